@@ -1,0 +1,5 @@
+apis:
+  placement: { root: openapi/placement.yaml }
+extends: [recommended-strict]
+rules:
+  info-license: off
