@@ -1,0 +1,43 @@
+import { Refusal } from '../model/refusal.ts';
+
+/** A step is one provider tried for one slot. */
+export const MAX_STEPS = 5_000_000;
+export const MAX_CANDIDATES = 100_000;
+/** Candidates times slots: bounds the size of an answer whose candidates are large. */
+export const MAX_PICKS = 1_000_000;
+const STEPS_BETWEEN_PAUSES = 50_000;
+const CODE = 'berth.search_too_large';
+
+/** Counts a search's work, ends it past the bound, and says when to let other requests run. */
+export class Budget {
+  #steps = 0;
+  #nextPause = STEPS_BETWEEN_PAUSES;
+
+  spend(steps: number): void {
+    this.#steps += steps;
+    if (this.#steps <= MAX_STEPS) return;
+    throw new Refusal(
+      400,
+      `The search was stopped after ${MAX_STEPS} steps. Add a limit or lower it, or narrow the request with in_tree, member_of or required.`,
+      CODE,
+    );
+  }
+
+  pauseIsDue(): boolean {
+    if (this.#steps < this.#nextPause) return false;
+    this.#nextPause = this.#steps + STEPS_BETWEEN_PAUSES;
+    return true;
+  }
+}
+
+export function mostCandidates(slotCount: number): number {
+  return Math.min(MAX_CANDIDATES, Math.floor(MAX_PICKS / slotCount));
+}
+
+export function tooManyCandidates(most: number): Refusal {
+  return new Refusal(
+    400,
+    `More than ${most} candidates match. Add a limit of at most ${most}, such as limit=1000.`,
+    CODE,
+  );
+}

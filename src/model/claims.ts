@@ -1,0 +1,133 @@
+// How a claim is decided. operations/claims.ts locks the rows, calls this, and saves the result.
+import { addTo, entryOf, unique } from './collections.ts';
+import type { Allocation, Consumer } from './consumer.ts';
+import { allowsChange, obeysUnits, type Inventory } from './inventory.ts';
+import * as refuse from './refusals.ts';
+
+/** Everything that one consumer is to hold from now on. No allocations ends the consumer. */
+export interface Claim extends Omit<Consumer, 'type' | 'generation'> {
+  /** Undefined keeps the present type. */
+  readonly type: string | null | undefined;
+  /** Null expects a new consumer; undefined accepts any. */
+  readonly expectedGeneration: number | null | undefined;
+}
+
+export interface ConsumerChange {
+  readonly uuid: string;
+  readonly before: Consumer | undefined;
+  readonly after: Consumer | undefined;
+}
+
+/** The part of a provider that claims read and change. */
+export interface Stock {
+  readonly uuid: string;
+  readonly name: string;
+  generation: number;
+  readonly inventories: Map<string, Inventory>;
+}
+
+/** The locked rows. Deciding changes them in place, so each request sees those before it. */
+export interface Ledger {
+  readonly consumers: Map<string, Consumer>;
+  readonly providers: ReadonlyMap<string, Stock>;
+  readonly resourceClasses: ReadonlySet<string>;
+}
+
+/** Amounts by provider UUID, then by class. */
+type Totals = Map<string, Map<string, number>>;
+
+/** Applies all of the claims, or throws a refusal and leaves the ledger as it was. */
+export function applyClaims(ledger: Ledger, claims: readonly Claim[]): ConsumerChange[] {
+  for (const claim of claims) checkGeneration(ledger, claim);
+  checkNames(ledger, claims);
+  const changes = claims.map((claim) => changeFor(ledger.consumers.get(claim.uuid), claim));
+  checkRoom(ledger, changes);
+
+  // As in Placement, a move advances only its destination, and an emptied consumer all that it held.
+  const claimedOn = changes.flatMap(({ before, after }) => (after ?? before)?.allocations ?? []);
+  for (const uuid of unique(claimedOn.map(({ provider }) => provider))) stockOf(ledger, uuid).generation++;
+  for (const change of changes) applyChange(ledger, change);
+  return changes.filter(({ before, after }) => before ?? after);
+}
+
+/** Ends a consumer. As in Placement, the providers' generations stay. */
+export function applyRelease(ledger: Ledger, uuid: string): ConsumerChange[] {
+  const before = ledger.consumers.get(uuid);
+  if (!before) throw refuse.consumerNotFound(uuid);
+  const change = { uuid, before, after: undefined };
+  applyChange(ledger, change);
+  return [change];
+}
+
+function checkGeneration(ledger: Ledger, { uuid, expectedGeneration }: Claim): void {
+  const actual = ledger.consumers.get(uuid)?.generation ?? null;
+  if (expectedGeneration !== undefined && expectedGeneration !== actual) {
+    throw refuse.consumerGenerationConflict(uuid, actual, expectedGeneration);
+  }
+}
+
+function checkNames(ledger: Ledger, claims: readonly Claim[]): void {
+  for (const { uuid, allocations } of claims) {
+    for (const { provider, resourceClass } of allocations) {
+      if (!ledger.providers.has(provider)) throw refuse.claimOnUnknownProvider(provider);
+      if (!ledger.resourceClasses.has(resourceClass)) throw refuse.claimOfUnknownClass(uuid, resourceClass);
+    }
+  }
+}
+
+function changeFor(before: Consumer | undefined, claim: Claim): ConsumerChange {
+  const { uuid, projectId, userId, allocations } = claim;
+  if (allocations.length === 0) return { uuid, before, after: undefined };
+  const type = claim.type === undefined ? (before?.type ?? null) : claim.type;
+  const generation = (before?.generation ?? 0) + 1;
+  return { uuid, before, after: { uuid, projectId, userId, type, generation, allocations } };
+}
+
+function checkRoom(ledger: Ledger, changes: readonly ConsumerChange[]): void {
+  const wanted = changes.flatMap(({ after }) => after?.allocations ?? []);
+  const requested = totalsOf(wanted);
+  const givenBack = totalsOf(changes.flatMap(({ before }) => before?.allocations ?? []));
+  for (const { provider, resourceClass, amount } of wanted) {
+    const stock = stockOf(ledger, provider);
+    const inventory = stock.inventories.get(resourceClass);
+    if (!inventory) throw refuse.claimWithoutInventory(stock, resourceClass, amount);
+    if (!obeysUnits(inventory, amount)) throw refuse.claimBreaksUnits(stock, resourceClass, inventory, amount);
+    const taken = requested.get(provider)?.get(resourceClass) ?? 0;
+    const returned = givenBack.get(provider)?.get(resourceClass) ?? 0;
+    if (!allowsChange(inventory, taken - returned)) {
+      throw refuse.claimExceedsCapacity(stock, resourceClass, inventory, taken, returned);
+    }
+  }
+}
+
+function totalsOf(allocations: readonly Allocation[]): Totals {
+  const totals: Totals = new Map();
+  for (const { provider, resourceClass, amount } of allocations) {
+    addTo(
+      entryOf(totals, provider, () => new Map()),
+      resourceClass,
+      amount,
+    );
+  }
+  return totals;
+}
+
+function applyChange(ledger: Ledger, { uuid, before, after }: ConsumerChange): void {
+  for (const allocation of before?.allocations ?? []) count(ledger, allocation, -1);
+  for (const allocation of after?.allocations ?? []) count(ledger, allocation, 1);
+  if (after) ledger.consumers.set(uuid, after);
+  else ledger.consumers.delete(uuid);
+}
+
+function count(ledger: Ledger, { provider, resourceClass, amount }: Allocation, sign: number): void {
+  const { inventories } = stockOf(ledger, provider);
+  const inventory = inventories.get(resourceClass)!;
+  // A counter edited by hand may be too low. Below zero it would offer more than the capacity.
+  inventories.set(resourceClass, { ...inventory, used: Math.max(0, inventory.used + sign * amount) });
+}
+
+function stockOf(ledger: Ledger, uuid: string): Stock {
+  const stock = ledger.providers.get(uuid);
+  if (!stock) throw new Error(`provider ${uuid} was not locked`);
+  return stock;
+}

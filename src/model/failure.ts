@@ -1,0 +1,2 @@
+/** Something the operator can put right, such as a bad setting. The message is shown without a stack trace. */
+export class Failure extends Error {}

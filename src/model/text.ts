@@ -1,0 +1,21 @@
+const QUOTED_CHARACTERS = 200;
+const LISTED_ITEMS = 5;
+
+/** Spells out control and bidirectional characters, so that text cannot forge a line or steer a terminal. */
+export function printable(text: string): string {
+  return text.replace(
+    /[\p{Cc}\p{Cs}\p{Zl}\p{Zp}\p{Bidi_Control}]/gu,
+    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
+}
+
+/** As much of a caller's text as a message should repeat. */
+export function excerpt(text: string): string {
+  return text.length > QUOTED_CHARACTERS ? `${text.slice(0, QUOTED_CHARACTERS)}...` : text;
+}
+
+/** "a, b, c and 7 more". `total` counts items that the caller did not fetch. */
+export function firstFew(items: readonly string[], total: number = items.length): string {
+  const shown = items.slice(0, LISTED_ITEMS).map(excerpt);
+  return shown.join(', ') + (total > shown.length ? ` and ${total - shown.length} more` : '');
+}

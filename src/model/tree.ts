@@ -1,0 +1,36 @@
+import { groupBy } from './collections.ts';
+import type { Provider } from './provider.ts';
+
+/** A root provider and its descendants. Immutable: a change builds a new tree, so a search can keep the old one. */
+export interface Tree {
+  readonly root: TreeProvider;
+  /** Parents come before their children. */
+  readonly providers: readonly TreeProvider[];
+}
+
+export interface TreeProvider extends Provider {
+  readonly parent: TreeProvider | undefined;
+  readonly tree: Tree;
+}
+
+export function buildTrees(providers: Iterable<Provider>): Tree[] {
+  const children = groupBy(providers, ({ parentUuid }) => parentUuid);
+  return (children.get(null) ?? []).map((root) => {
+    const members: TreeProvider[] = [];
+    const tree = { root: undefined as unknown as TreeProvider, providers: members };
+    const add = (provider: Provider, parent: TreeProvider | undefined): TreeProvider => {
+      const { uuid, name, parentUuid, generation, updatedAtMs, inventories, traits, aggregates } = provider;
+      const member = { uuid, name, parentUuid, generation, updatedAtMs, inventories, traits, aggregates, parent, tree };
+      members.push(member);
+      for (const child of children.get(uuid) ?? []) add(child, member);
+      return member;
+    };
+    tree.root = add(root, undefined);
+    return tree;
+  });
+}
+
+export function isWithin(provider: TreeProvider, top: TreeProvider): boolean {
+  for (let at: TreeProvider | undefined = provider; at; at = at.parent) if (at === top) return true;
+  return false;
+}
