@@ -1,0 +1,72 @@
+// How a claim reaches the database: lock, read, decide (model/claims.ts), write and journal, commit.
+import { applyClaims, applyRelease, type Claim, type ConsumerChange, type Ledger } from '../model/claims.ts';
+import { Refusal } from '../model/refusal.ts';
+import type { Database } from '../store/database.ts';
+import { DatabaseUnavailable } from '../store/errors.ts';
+import type { Author } from '../store/journal.ts';
+import { lockLedger, saveLedger, scopeOf, type AuthoredChanges, type Scope } from '../store/ledger.ts';
+import { Batcher, type BatchLimits } from './batcher.ts';
+
+const BATCHES: BatchLimits = { maxSize: 256, patienceMs: 100, maxRunning: 6 };
+
+/** One caller's change to the ledger. `decide` either makes all of it or throws before making any. */
+interface Order {
+  readonly author: Author;
+  readonly scope: Scope;
+  readonly decide: (ledger: Ledger) => ConsumerChange[];
+}
+
+/** Claims that arrive together share one transaction and one fsync, and each gets its own verdict. */
+export class ClaimDesk {
+  readonly #database: Database;
+  readonly #batcher = new Batcher<Order>((orders) => this.#settle(orders), BATCHES);
+
+  constructor(database: Database) {
+    this.#database = database;
+  }
+
+  claim(author: Author, claims: readonly Claim[]): Promise<void> {
+    return this.#batcher.add({ author, scope: scopeOf(claims), decide: (ledger) => applyClaims(ledger, claims) });
+  }
+
+  release(author: Author, consumer: string): Promise<void> {
+    const scope = { consumers: [consumer], providers: [], resourceClasses: [] };
+    return this.#batcher.add({ author, scope, decide: (ledger) => applyRelease(ledger, consumer) });
+  }
+
+  async #settle(orders: readonly Order[]): Promise<unknown[]> {
+    try {
+      return await this.#commit(orders);
+    } catch (error) {
+      // In an outage the commit may have gone through, so nothing is run again.
+      if (orders.length === 1 || error instanceof DatabaseUnavailable) return orders.map(() => error);
+      // Any other error rolled the batch back. Run singly, it fails only the order that causes it.
+      const verdicts = [];
+      for (const order of orders) verdicts.push(...(await this.#settle([order])));
+      return verdicts;
+    }
+  }
+
+  // Every row that any order touches is locked before the first is decided, and stays locked until the
+  // commit. So the batch equals its orders run one by one, and a refusal quotes the committed figures.
+  #commit(orders: readonly Order[]): Promise<(Refusal | undefined)[]> {
+    return this.#database.transaction(async (transaction) => {
+      const ledger = await lockLedger(
+        transaction,
+        orders.map(({ scope }) => scope),
+      );
+      const accepted: AuthoredChanges[] = [];
+      const verdicts = orders.map(({ author, decide }) => {
+        try {
+          accepted.push({ author, changes: decide(ledger) });
+          return undefined;
+        } catch (error) {
+          if (error instanceof Refusal) return error;
+          throw error;
+        }
+      });
+      saveLedger(transaction, ledger, accepted);
+      return verdicts;
+    });
+  }
+}

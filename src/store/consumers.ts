@@ -1,0 +1,129 @@
+import type { Allocation, Consumer } from '../model/consumer.ts';
+import type { Blockers } from '../model/refusals.ts';
+import { blockersFrom } from './blockers.ts';
+import type { Queryable, Transaction } from './session.ts';
+
+export interface StoredConsumer extends Consumer {
+  /** Changes with every write, and never repeats. */
+  readonly revision: number;
+  readonly createdAt: Date;
+  readonly updatedAt: Date;
+}
+
+const CONSUMER_COLUMNS = `
+  uuid, project_id AS "projectId", user_id AS "userId", consumer_type AS type, generation, revision,
+  created_at AS "createdAt", updated_at AS "updatedAt",
+  to_json(ARRAY(
+    SELECT json_build_object('provider', provider_uuid, 'resourceClass', resource_class, 'amount', amount)
+    FROM allocations WHERE consumer_uuid = consumers.uuid)) AS allocations`;
+
+export function readConsumers(source: Queryable, uuids: readonly string[]): Promise<StoredConsumer[]> {
+  return source.query(`SELECT ${CONSUMER_COLUMNS} FROM consumers WHERE uuid = ANY ($1::uuid[])`, [uuids]);
+}
+
+export type ConsumerWithGenerations = StoredConsumer & { readonly providerGenerations: Record<string, number> | null };
+
+export async function readConsumer(source: Queryable, uuid: string): Promise<ConsumerWithGenerations | undefined> {
+  const rows = await source.query<ConsumerWithGenerations>(
+    `SELECT ${CONSUMER_COLUMNS},
+       (SELECT json_object_agg(providers.uuid, providers.generation) FROM providers
+        WHERE providers.uuid = ANY (ARRAY(SELECT provider_uuid FROM allocations WHERE consumer_uuid = $1))
+       ) AS "providerGenerations"
+     FROM consumers WHERE uuid = $1`,
+    [uuid],
+  );
+  return rows[0];
+}
+
+export interface ProviderHolders {
+  readonly generation: number;
+  readonly holders: { uuid: string; generation: number; updatedAt: string; resources: Record<string, number> }[];
+}
+
+export async function readHolders(source: Queryable, provider: string): Promise<ProviderHolders | undefined> {
+  const rows = await source.query<ProviderHolders>(
+    `SELECT generation, to_json(ARRAY(
+       SELECT json_build_object('uuid', consumers.uuid, 'generation', consumers.generation,
+         'updatedAt', consumers.updated_at, 'resources', json_object_agg(resource_class, amount))
+       FROM allocations JOIN consumers ON consumers.uuid = consumer_uuid
+       WHERE provider_uuid = $1 GROUP BY consumers.uuid)) AS holders
+     FROM providers WHERE uuid = $1`,
+    [provider],
+  );
+  return rows[0];
+}
+
+/** Who holds any of these classes on a provider. It asks the allocations, which are right even if a counter is not. */
+export function readBlockingHolders(
+  source: Queryable,
+  provider: string,
+  classes: readonly string[],
+): Promise<Blockers> {
+  return blockersFrom(
+    source,
+    'SELECT DISTINCT consumer_uuid FROM allocations WHERE provider_uuid = $1 AND resource_class = ANY ($2::text[])',
+    [provider, classes],
+  );
+}
+
+export async function readHeldClasses(
+  source: Queryable,
+  provider: string,
+  classes: readonly string[],
+): Promise<string[]> {
+  const rows = await source.query<{ name: string }>(
+    `SELECT name FROM resource_classes
+     WHERE name = ANY ($2::text[]) AND EXISTS (SELECT FROM allocations WHERE provider_uuid = $1 AND resource_class = name)
+     ORDER BY ordinal`,
+    [provider, classes],
+  );
+  return rows.map(({ name }) => name);
+}
+
+export function deleteConsumers(transaction: Transaction, uuids: readonly string[]): void {
+  if (uuids.length > 0) transaction.send('DELETE FROM consumers WHERE uuid = ANY ($1::uuid[])', [uuids]);
+}
+
+export function insertConsumers(transaction: Transaction, consumers: readonly Consumer[]): void {
+  if (consumers.length === 0) return;
+  transaction.send(
+    `INSERT INTO consumers (uuid, project_id, user_id, consumer_type, generation)
+     SELECT uuid, project_id, user_id, consumer_type, generation FROM json_populate_recordset(NULL::consumers, $1)`,
+    [consumerRows(consumers)],
+  );
+  insertAllocations(transaction, consumers);
+}
+
+export function updateConsumers(transaction: Transaction, consumers: readonly Consumer[]): void {
+  if (consumers.length === 0) return;
+  transaction.send(
+    `UPDATE consumers
+     SET project_id = changed.project_id, user_id = changed.user_id, consumer_type = changed.consumer_type,
+       generation = changed.generation, revision = DEFAULT, updated_at = now()
+     FROM json_populate_recordset(NULL::consumers, $1) AS changed WHERE consumers.uuid = changed.uuid`,
+    [consumerRows(consumers)],
+  );
+  transaction.send('DELETE FROM allocations WHERE consumer_uuid = ANY ($1::uuid[])', [
+    consumers.map(({ uuid }) => uuid),
+  ]);
+  insertAllocations(transaction, consumers);
+}
+
+function consumerRows(consumers: readonly Consumer[]): string {
+  return JSON.stringify(
+    consumers.map(({ uuid, projectId, userId, type, generation }) => {
+      return { uuid, project_id: projectId, user_id: userId, consumer_type: type, generation };
+    }),
+  );
+}
+
+function insertAllocations(transaction: Transaction, consumers: readonly Consumer[]): void {
+  const rows = consumers.flatMap(({ uuid, allocations }) =>
+    allocations.map(({ provider, resourceClass, amount }: Allocation) => {
+      return { consumer_uuid: uuid, provider_uuid: provider, resource_class: resourceClass, amount };
+    }),
+  );
+  transaction.send('INSERT INTO allocations SELECT * FROM json_populate_recordset(NULL::allocations, $1)', [
+    JSON.stringify(rows),
+  ]);
+}

@@ -1,0 +1,55 @@
+import type pg from 'pg';
+import { entryOf } from '../model/collections.ts';
+import { DatabaseUnavailable, isOutage } from './errors.ts';
+
+export interface Queryable {
+  query<Row>(sql: string, values?: unknown[]): Promise<Row[]>;
+}
+
+export interface Transaction extends Queryable {
+  /** Sends a statement without waiting for it. If it fails, so do the next query and the commit. */
+  send(sql: string, values?: unknown[]): void;
+}
+
+/** All SQL is constant text, so this stays small. */
+const statementNames = new Map<string, string>();
+
+/** One use of one connection. Statements are pipelined: those sent together cost one round trip. */
+export class Session implements Transaction {
+  readonly #client: pg.PoolClient;
+  readonly #prepares: boolean;
+  #failure: unknown;
+  #corked = false;
+
+  constructor(client: pg.PoolClient, prepares: boolean) {
+    this.#client = client;
+    this.#prepares = prepares;
+  }
+
+  async query<Row>(sql: string, values?: unknown[]): Promise<Row[]> {
+    const name =
+      values && this.#prepares ? entryOf(statementNames, sql, () => `berth_${statementNames.size}`) : undefined;
+    this.#writeTogether();
+    const result = await this.#client.query({ name, text: sql, values }).catch((error: unknown) => {
+      this.#failure ??= isOutage(error) ? new DatabaseUnavailable(error) : error;
+    });
+    // The first error is the cause; those after it only say that the transaction is aborted.
+    if (!result || this.#failure) throw this.#failure;
+    return result.rows as Row[];
+  }
+
+  send(sql: string, values?: unknown[]): void {
+    this.query(sql, values).catch(() => {});
+  }
+
+  #writeTogether(): void {
+    if (this.#corked) return;
+    const { stream } = this.#client.connection;
+    this.#corked = true;
+    stream.cork();
+    process.nextTick(() => {
+      this.#corked = false;
+      stream.uncork();
+    });
+  }
+}
