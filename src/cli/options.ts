@@ -1,0 +1,32 @@
+// Flags that can also be set by a variable, and parsers for their values.
+import { InvalidArgumentError, Option } from 'commander';
+
+/** `--data-dir` is also read from BERTH_DATA_DIR. */
+export function setting(flags: string, description: string): Option {
+  const option = new Option(flags, description);
+  return option.env(`BERTH_${option.name().toUpperCase().replaceAll('-', '_')}`);
+}
+
+/** Takes a value, because a plain flag would be turned on by BERTH_X=false. */
+export function toggle(flag: string, description: string): Option {
+  const parse = (value: string): boolean => {
+    if (/^(true|yes|on|1)$/i.test(value)) return true;
+    if (/^(false|no|off|0|)$/i.test(value)) return false;
+    throw new InvalidArgumentError('Use true or false.');
+  };
+  return setting(`${flag} [true|false]`, description).preset('true').argParser(parse).default(false);
+}
+
+export function wholeNumber(least: number, most: number): (value: string) => number {
+  return (value) => {
+    if (/^\d+$/.test(value) && Number(value) >= least && Number(value) <= most) return Number(value);
+    throw new InvalidArgumentError(`Use a whole number from ${least} to ${most}.`);
+  };
+}
+
+export function databaseOptions(): Option[] {
+  return [
+    setting('--database-url <url>', 'a PostgreSQL database; without it, Berth uses an embedded one'),
+    setting('--data-dir <folder>', 'where the embedded database is kept').default('./berth-data'),
+  ];
+}

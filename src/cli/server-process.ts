@@ -1,0 +1,91 @@
+// The life of `berth serve`: prepare the database, listen, and stop cleanly on a signal.
+import { lookup } from 'node:dns/promises';
+import { BlockList, isIPv6 } from 'node:net';
+import { resolve } from 'node:path';
+import type { Logger } from 'winston';
+import { createApp } from '../http/app.ts';
+import { trustHeaders } from '../http/auth/noauth2.ts';
+import { listen } from '../http/server.ts';
+import { Failure } from '../model/failure.ts';
+import { addStandardNames } from '../operations/names.ts';
+import { createService, type ServiceSettings } from '../operations/service.ts';
+import { keepUp } from '../operations/upkeep.ts';
+import type { DatabaseLocation } from '../store/connect.ts';
+import type { Database } from '../store/database.ts';
+import { migrate } from '../store/migrations.ts';
+import { createLog } from './log.ts';
+import { withDatabase } from './with-database.ts';
+
+export interface ServeOptions extends DatabaseLocation, ServiceSettings {
+  readonly port: number;
+  readonly host: string;
+  readonly prefix: string;
+  readonly allowRemoteNoauth: boolean;
+  readonly journalDays: number;
+  readonly standardTraits: string[];
+  readonly standardClasses: string[];
+  readonly logLevel: string;
+}
+
+const LOOPBACK = new BlockList();
+LOOPBACK.addSubnet('127.0.0.0', 8);
+LOOPBACK.addAddress('::1', 'ipv6');
+
+export async function serve(options: ServeOptions): Promise<void> {
+  const log = createLog(options.logLevel);
+  const address = await addressToBind(options, log);
+  if (options.databaseUrl === undefined) {
+    log.warn(
+      `Using the embedded database in ${resolve(options.dataDir)}. It suits trials: it serves one process, ` +
+        'one query at a time, and a power cut can lose recent writes. For production, pass --database-url.',
+    );
+  }
+  await withDatabase(options, (database) => serveFrom(database, address, options, log));
+  log.info('Stopped.');
+}
+
+async function serveFrom(database: Database, address: string, options: ServeOptions, log: Logger): Promise<void> {
+  const { prefix } = options;
+  for (const name of await migrate(database)) log.info(`Applied migration ${name}.`);
+  await addStandardNames(database, 'resource_class', options.standardClasses);
+  await addStandardNames(database, 'trait', options.standardTraits);
+  const service = createService(database, options);
+  const fleet = await service.mirror.current().then(({ providers }) => ({ providers: providers.size }));
+
+  const app = createApp({ service, prefix, authenticate: trustHeaders }, log);
+  const listener = await listen(app, address, options.port, log).catch((error: Error) => {
+    throw new Failure(`Cannot listen: ${error.message}. Choose another --port or --host.`);
+  });
+  const stopping = new AbortController();
+  const upkeep = keepUp(service, options.journalDays, log, stopping.signal);
+  const signal = nextSignal();
+  const url = `http://${isIPv6(address) ? `[${address}]` : address}:${listener.port}${prefix}`;
+  log.info(`Listening on ${url}`, fleet);
+
+  log.info(`Received ${await signal}. Finishing the requests in flight.`);
+  await listener.drain();
+  stopping.abort();
+  await upkeep;
+}
+
+async function addressToBind({ host, allowRemoteNoauth }: ServeOptions, log: Logger): Promise<string> {
+  const { address, family } = await lookup(host || '0.0.0.0').catch(() => {
+    throw new Failure(`--host ${host} is not an address or a name that resolves to one.`);
+  });
+  if (LOOPBACK.check(address, family === 6 ? 'ipv6' : 'ipv4')) return address;
+  const danger = `In noauth2 mode, anyone who can reach ${address} can act as admin.`;
+  if (!allowRemoteNoauth) throw new Failure(`${danger} Listen on 127.0.0.1, or pass --allow-remote-noauth.`);
+  log.warn(danger);
+  return address;
+}
+
+/** A second signal meets no handler, and ends the process at once. */
+function nextSignal(): Promise<string> {
+  return new Promise((received) => {
+    const onSignal = (signal: string): void => {
+      process.off('SIGTERM', onSignal).off('SIGINT', onSignal);
+      received(signal);
+    };
+    process.on('SIGTERM', onSignal).on('SIGINT', onSignal);
+  });
+}

@@ -1,0 +1,22 @@
+import { Failure } from '../model/failure.ts';
+import { openDatabase, type DatabaseLocation } from '../store/connect.ts';
+import type { Database } from '../store/database.ts';
+import { DatabaseUnavailable } from '../store/errors.ts';
+
+/** Opens the database for one command, and turns the ways that can fail into a message for the operator. */
+export async function withDatabase<Result>(
+  location: DatabaseLocation,
+  work: (database: Database) => Promise<Result>,
+): Promise<Result> {
+  const database = await openDatabase(location);
+  try {
+    return await work(database);
+  } catch (error) {
+    if (!(error instanceof DatabaseUnavailable)) throw error;
+    throw new Failure(
+      `Cannot use the database: ${error.reason}. Check --database-url, and that PostgreSQL is running.`,
+    );
+  } finally {
+    await database.close();
+  }
+}

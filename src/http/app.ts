@@ -1,0 +1,34 @@
+import express, { type ErrorRequestHandler, type Express, type RequestHandler } from 'express';
+import type { Logger } from 'winston';
+import { groupBy } from '../model/collections.ts';
+import { dispatch, type Site } from './dispatch.ts';
+import { Exchange } from './exchange.ts';
+import { unstorable } from './input-text.ts';
+import { placementApi } from './placement/api.ts';
+import type { Api, Route } from './route.ts';
+
+export function createApp(site: Site, log: Logger): Express {
+  const app = express();
+  app.disable('x-powered-by').enable('strict routing').enable('case sensitive routing');
+
+  const handler =
+    (api: Api, routes: readonly Route[]): RequestHandler =>
+    async (request, response) => {
+      const exchange = new Exchange(request, response, log);
+      try {
+        exchange.reply(await dispatch(site, api, routes, exchange), site.prefix);
+      } catch (error) {
+        exchange.fail(error);
+      }
+    };
+  for (const [path, routes] of groupBy(placementApi.routes, (route) => route.path)) {
+    const pattern = site.prefix + path.replace(/\{(\w+)\}/g, ':$1');
+    app.all(path === '/' && site.prefix ? [pattern, site.prefix] : pattern, handler(placementApi, routes));
+  }
+  app.use(handler(placementApi, []));
+
+  const onRouterError: ErrorRequestHandler = (error, request, response, _next) => {
+    new Exchange(request, response, log).fail(error instanceof URIError ? unstorable('the path') : error);
+  };
+  return app.use(onRouterError);
+}

@@ -1,0 +1,76 @@
+import express, { type Request, type Response } from 'express';
+import { Refusal } from '../model/refusal.ts';
+import { excerpt } from '../model/text.ts';
+import { isStorable, unstorable } from './input-text.ts';
+
+export const MAX_BODY_BYTES = 8 * 1024 * 1024;
+export const MAX_BODY_DEPTH = 32;
+
+const readRaw = express.raw({ type: () => true, limit: MAX_BODY_BYTES });
+const utf8 = new TextDecoder('utf-8', { fatal: true });
+// Python writes these, and the parser's own message would not say where.
+const NOT_A_NUMBER = /"(\w{1,64})"\s{0,8}:\s{0,8}(NaN|-?Infinity)/;
+
+export function checkMediaType({ headers }: Request): void {
+  const mediaType = headers['content-type']?.split(';', 1)[0]!.trim();
+  if (mediaType?.toLowerCase() === 'application/json') return;
+  if (!mediaType && Number(headers['content-length']) > 0) {
+    throw new Refusal(400, 'content-type header required when content-length > 0');
+  }
+  throw new Refusal(415, `The media type ${excerpt(mediaType || 'None')} is not supported, use application/json`);
+}
+
+export function readBody(request: Request, response: Response): Promise<Buffer | undefined> {
+  return new Promise((resolve, reject) => {
+    readRaw(request, response, (error?: { status?: number; message: string }) => {
+      if (!error) resolve(request.body as Buffer | undefined);
+      else if (error.status === 413)
+        reject(new Refusal(413, `The request body is larger than ${MAX_BODY_BYTES} bytes.`));
+      else
+        reject(
+          new Refusal(
+            error.status === 415 ? 415 : 400,
+            `The request body could not be read: ${excerpt(error.message)}`,
+          ),
+        );
+    });
+  });
+}
+
+export function parseJson(bytes: Buffer | undefined): unknown {
+  let text = '';
+  let value: unknown;
+  try {
+    text = utf8.decode(bytes);
+    value = JSON.parse(text);
+  } catch (error) {
+    const [, field, word] = NOT_A_NUMBER.exec(text) ?? [];
+    throw new Refusal(
+      400,
+      `Malformed JSON: ${field ? `'${field}' is ${word}, which is not a JSON number` : (error as Error).message}`,
+    );
+  }
+  checkContent(value, []);
+  return value;
+}
+
+function checkContent(value: unknown, path: (string | number)[]): void {
+  if (typeof value === 'string' && !isStorable(value)) throw unstorable(fieldAt(path));
+  if (typeof value !== 'object' || value === null) return;
+  if (path.length === MAX_BODY_DEPTH) {
+    throw new Refusal(
+      400,
+      `JSON is nested more than ${MAX_BODY_DEPTH} levels deep in ${excerpt(fieldAt(path.slice(0, 3)))}.`,
+    );
+  }
+  for (const key of Array.isArray(value) ? value.keys() : Object.keys(value)) {
+    path.push(key);
+    checkContent(key, path);
+    checkContent((value as Record<string, unknown>)[key], path);
+    path.pop();
+  }
+}
+
+function fieldAt(path: readonly (string | number)[]): string {
+  return path.length > 0 ? `field '${path.join('.')}'` : 'the body';
+}

@@ -1,0 +1,88 @@
+// An OpenAPI document, read as it stands at one version.
+import { parse } from 'yaml';
+import { entryOf } from '../model/collections.ts';
+import { readPackageFile } from '../package-files.ts';
+
+export type Schema = Record<string, unknown>;
+
+interface Parameter {
+  readonly name: string;
+  readonly in: string;
+  readonly required?: boolean;
+  readonly schema: Schema;
+}
+
+interface Content {
+  readonly content?: { readonly 'application/json'?: { readonly schema: Schema } };
+}
+
+export interface Operation {
+  readonly parameters?: readonly Parameter[];
+  readonly requestBody?: Content;
+  readonly responses: Readonly<Record<string, Content>>;
+}
+
+interface Document {
+  readonly paths: Record<string, Record<string, { 'x-status-before'?: number } | undefined> | undefined>;
+}
+
+export class Description {
+  readonly document: Document;
+  readonly #operations = new Map<string, Operation | null>();
+
+  constructor(file: string) {
+    this.document = parse(readPackageFile(file), { merge: true }) as Document;
+  }
+
+  /** With references resolved and other versions' parts left out. Null if the version lacks the operation. */
+  operation(method: string, path: string, version: number): Operation | null {
+    return entryOf(this.#operations, `${version} ${method} ${path}`, () => {
+      const described = this.document.paths[path]?.[method.toLowerCase()];
+      return described && existsAt(described, version) ? (this.#specialise(described, version) as Operation) : null;
+    });
+  }
+
+  statusBefore(method: string, path: string): number {
+    return this.document.paths[path]?.[method.toLowerCase()]?.['x-status-before'] ?? 404;
+  }
+
+  schema(name: string, version: number): Schema {
+    return this.#specialise({ $ref: `#/components/schemas/${name}` }, version) as Schema;
+  }
+
+  #specialise(node: unknown, version: number): unknown {
+    if (typeof node !== 'object' || node === null) return node;
+    if (Array.isArray(node))
+      return node.filter((item) => existsAt(item, version)).map((item) => this.#specialise(item, version));
+    const { $ref, ...own } = node as Schema;
+    if (typeof $ref === 'string') return this.#specialise({ ...this.#resolve($ref), ...own }, version);
+
+    const kept = Object.entries(own).filter(([key, value]) => !key.startsWith('x-') && existsAt(value, version));
+    const result: Schema = Object.fromEntries(kept.map(([key, value]) => [key, this.#specialise(value, version)]));
+    const { anyOf, required, properties } = result;
+    if (Array.isArray(anyOf) && anyOf.length === 1) return anyOf[0];
+    if (Array.isArray(required) && properties)
+      result.required = required.filter((name: string) => name in (properties as Schema));
+    return result;
+  }
+
+  #resolve(reference: string): Schema {
+    return reference
+      .split('/')
+      .slice(1)
+      .reduce((node, key) => node[key] as Schema, this.document as unknown as Schema);
+  }
+}
+
+function existsAt(node: unknown, version: number): boolean {
+  const { 'x-since': since, 'x-until': until } = (node ?? {}) as { 'x-since'?: string; 'x-until'?: string };
+  return (!since || version >= minorOf(since)) && (!until || version <= minorOf(until));
+}
+
+function minorOf(version: string): number {
+  return Number(version.split('.')[1]);
+}
+
+export function jsonSchemaOf(part: Content | undefined): Schema | undefined {
+  return part?.content?.['application/json']?.schema;
+}

@@ -1,0 +1,76 @@
+// The steps that every request goes through, in the order in which Placement refuses.
+import { Refusal } from '../model/refusal.ts';
+import type { Service } from '../operations/service.ts';
+import { authorize } from './auth/access.ts';
+import { ANONYMOUS, type Authenticate } from './auth/caller.ts';
+import { checkMediaType, parseJson, readBody } from './body.ts';
+import { jsonSchemaOf, type Operation } from './description.ts';
+import { methodNotAllowed, routeNotFound } from './errors.ts';
+import type { Exchange } from './exchange.ts';
+import { isStorable, unstorable } from './input-text.ts';
+import { Query } from './query.ts';
+import type { Api, Call, Reply, Route } from './route.ts';
+import { checkBody, checkQuery } from './validation.ts';
+
+export interface Site {
+  readonly service: Service;
+  readonly prefix: string;
+  readonly authenticate: Authenticate;
+}
+
+/** `routes` are those of the request's path; there are none if it matched no path. */
+export async function dispatch(site: Site, api: Api, routes: readonly Route[], exchange: Exchange): Promise<Reply> {
+  const { request, response } = exchange;
+  const { version } = (exchange.dialect = api.negotiate(request.headers));
+  const isPublic = routes.length > 0 && routes.every(({ rule }) => rule === null);
+  const caller = isPublic ? ANONYMOUS : await site.authenticate(request.headers);
+  const { route, operation } = select(api, routes, request.method, version);
+
+  if (operation.requestBody) checkMediaType(request);
+  if (route.method === 'GET' && jsonSchemaOf(operation.responses['200']) && !request.accepts('json')) {
+    throw new Refusal(406, 'Only application/json is provided');
+  }
+  const query = new Query(/\?(.*)/s.exec(request.url)?.[1] ?? '');
+  if (route.rule) authorize(caller, route.rule, query.last('project_id'));
+  const bytes = operation.requestBody && (await readBody(request, response));
+
+  const call: Call = {
+    service: site.service,
+    prefix: site.prefix,
+    caller,
+    version,
+    author: { actor: caller.userId, requestId: exchange.id },
+    param: (name) => {
+      const value = request.params[name] as string;
+      if (!isStorable(value)) throw unstorable(`the path's ${name}`);
+      return value;
+    },
+    query: () => {
+      checkQuery(operation, query);
+      return query;
+    },
+    body: <Body>() => {
+      const body = parseJson(bytes);
+      checkBody(operation, body);
+      return body as Body;
+    },
+  };
+  return route.handle(call);
+}
+
+function select(
+  api: Api,
+  routes: readonly Route[],
+  method: string,
+  version: number,
+): { route: Route; operation: Operation } {
+  const operationOf = (route: Route): Operation | null => api.description.operation(route.method, route.path, version);
+  const route = routes.find((candidate) => candidate.method === method);
+  const operation = route && operationOf(route);
+  if (operation) return { route, operation };
+  if (routes.length === 0 || (route && api.description.statusBefore(method, route.path) === 404)) throw routeNotFound();
+  throw methodNotAllowed(
+    method,
+    routes.filter((other) => other !== route).map((other) => other.method),
+  );
+}

@@ -1,0 +1,12 @@
+import { findCandidates } from '../../operations/candidates.ts';
+import { paced } from '../../operations/pacing.ts';
+import { route } from '../route.ts';
+import { candidatesJson } from './candidate-json.ts';
+import { parseCandidateQuery } from './candidate-query.ts';
+
+export const candidateRoutes = [
+  route('GET /allocation_candidates', 'placement:allocation_candidates:list', async ({ service, query, version }) => {
+    const result = await findCandidates(service, parseCandidateQuery(query(), version));
+    return { chunks: await paced(candidatesJson(result, version)) };
+  }),
+];

@@ -1,0 +1,38 @@
+import type { Claim } from '../../model/claims.ts';
+import { byUuid } from './identities.ts';
+
+/** Owns the consumers of clients from before 1.8, which name no owner. */
+const NO_OWNER = '00000000-0000-0000-0000-000000000000';
+
+interface Share {
+  readonly resources: Record<string, number>;
+}
+
+/** The description has already refused any field that the request's microversion lacks. */
+export interface ClaimBody {
+  readonly allocations: Record<string, Share> | (Share & { resource_provider: { uuid: string } })[];
+  readonly project_id?: string;
+  readonly user_id?: string;
+  readonly consumer_generation?: number | null;
+  readonly consumer_type?: string;
+}
+
+export function claimFrom(uuid: string, body: ClaimBody): Claim {
+  const shares = Array.isArray(body.allocations)
+    ? body.allocations.map((share) => [share.resource_provider.uuid, share] as const)
+    : Object.entries(body.allocations);
+  return {
+    uuid,
+    projectId: body.project_id ?? NO_OWNER,
+    userId: body.user_id ?? NO_OWNER,
+    type: body.consumer_type,
+    expectedGeneration: body.consumer_generation,
+    allocations: byUuid<Share>(shares, 'allocations').flatMap(([provider, { resources }]) =>
+      Object.entries(resources).map(([resourceClass, amount]) => ({ provider, resourceClass, amount })),
+    ),
+  };
+}
+
+export function claimsFrom(bodies: Record<string, ClaimBody>): Claim[] {
+  return byUuid(Object.entries(bodies), 'the consumers').map(([uuid, body]) => claimFrom(uuid, body));
+}

@@ -1,0 +1,3 @@
+import { Description } from '../description.ts';
+
+export const placementDescription = new Description('openapi/placement.yaml');

@@ -1,0 +1,59 @@
+// What a route is. dispatch.ts runs the steps that all of them share.
+import type { IncomingHttpHeaders } from 'node:http';
+import type { Author, Service } from '../operations/service.ts';
+import type { RuleName } from './auth/access.ts';
+import type { Caller } from './auth/caller.ts';
+import type { Description } from './description.ts';
+import type { Query } from './query.ts';
+
+export interface Call {
+  readonly service: Service;
+  readonly caller: Caller;
+  readonly author: Author;
+  /** The version of the API that the request asked for. */
+  readonly version: number;
+  /** The path at which Berth is served, without a final slash. */
+  readonly prefix: string;
+  readonly param: (name: string) => string;
+  /** Both are checked against the OpenAPI description, which is what makes the type argument true. */
+  readonly query: () => Query;
+  readonly body: <Body>() => Body;
+}
+
+export interface Reply {
+  readonly status?: number;
+  readonly body?: object;
+  /** A body that is JSON already. */
+  readonly chunks?: readonly Buffer[];
+  /** A path below the prefix. */
+  readonly location?: string;
+  readonly modifiedAtMs?: number;
+}
+
+export interface Route {
+  readonly method: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
+  /** As the description spells it. */
+  readonly path: string;
+  /** Null for a route that needs no token. */
+  readonly rule: RuleName | null;
+  readonly handle: (call: Call) => Promise<Reply>;
+}
+
+export function route(line: `${Route['method']} /${string}`, rule: Route['rule'], handle: Route['handle']): Route {
+  const [method, path] = line.split(' ') as [Route['method'], string];
+  return { method, path, rule, handle };
+}
+
+/** How one request's version shows in its answer. */
+export interface Dialect {
+  readonly version: number;
+  readonly headers: Readonly<Record<string, string>>;
+  readonly hasErrorCodes: boolean;
+  readonly hasCacheHeaders: boolean;
+}
+
+export interface Api {
+  readonly description: Description;
+  readonly routes: readonly Route[];
+  readonly negotiate: (headers: IncomingHttpHeaders) => Dialect;
+}

@@ -1,0 +1,62 @@
+import { once } from 'node:events';
+import { createServer, STATUS_CODES, type Server, type ServerResponse } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import type { Duplex } from 'node:stream';
+import type { Express } from 'express';
+import type { Logger } from 'winston';
+import { Refusal } from '../model/refusal.ts';
+import { errorDocument } from './errors.ts';
+import { newRequestId } from './exchange.ts';
+
+/** Nova's URLs grow with its aggregates, far past Node's default of 16 KiB. */
+export const MAX_HEADER_BYTES = 128 * 1024;
+/** Longer than a load balancer's usual 60 s, so that the balancer is the one to close. */
+const KEEP_ALIVE_MS = 75_000;
+const DRAIN_DEADLINE_MS = 30_000;
+
+export interface Listener {
+  readonly port: number;
+  /** Stops taking requests, and resolves when those in flight have been answered. */
+  readonly drain: () => Promise<void>;
+}
+
+export async function listen(app: Express, host: string, port: number, log: Logger): Promise<Listener> {
+  const server = createServer({ maxHeaderSize: MAX_HEADER_BYTES, keepAliveTimeout: KEEP_ALIVE_MS }, app);
+  server.on('clientError', (error, socket) => refuseUnparsable(error, socket, log));
+  await once(server.listen(port, host), 'listening');
+  return { port: (server.address() as AddressInfo).port, drain: () => drain(server) };
+}
+
+async function drain(server: Server): Promise<void> {
+  server.prependListener('request', (_request, response: ServerResponse) => response.setHeader('connection', 'close'));
+  const sweep = setInterval(() => server.closeIdleConnections(), 50);
+  const deadline = setTimeout(() => server.closeAllConnections(), DRAIN_DEADLINE_MS);
+  await once(server.close(), 'close');
+  clearInterval(sweep);
+  clearTimeout(deadline);
+}
+
+const UNPARSABLE: Record<string, [number, string]> = {
+  HPE_INVALID_CONTENT_LENGTH: [400, 'content-length header must be an integer'],
+  HPE_HEADER_OVERFLOW: [431, `The URL and headers are larger than ${MAX_HEADER_BYTES} bytes.`],
+  ERR_HTTP_REQUEST_TIMEOUT: [408, 'The request did not arrive in time.'],
+};
+
+function refuseUnparsable(error: NodeJS.ErrnoException, socket: Duplex, log: Logger): void {
+  if (!socket.writable || error.code === 'ECONNRESET') {
+    socket.destroy();
+    return;
+  }
+  const [status, detail] = UNPARSABLE[error.code ?? ''] ?? [400, `The request is not valid HTTP: ${error.message}`];
+  const id = newRequestId();
+  const body = errorDocument(new Refusal(status, detail), id, false);
+  const head = [
+    `HTTP/1.1 ${status} ${STATUS_CODES[status]}`,
+    'content-type: application/json',
+    `content-length: ${Buffer.byteLength(body)}`,
+    `x-openstack-request-id: ${id}`,
+    'connection: close',
+  ];
+  socket.end(`${head.join('\r\n')}\r\n\r\n${body}`);
+  log.info('Unreadable request', { status, request_id: id, error: detail });
+}

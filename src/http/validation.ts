@@ -1,0 +1,59 @@
+import { Ajv2020, type ValidateFunction } from 'ajv/dist/2020.js';
+import { fullFormats } from 'ajv-formats/dist/formats.js';
+import { entryOf } from '../model/collections.ts';
+import { Refusal } from '../model/refusal.ts';
+import { canonicalUuid } from '../model/uuid.ts';
+import { jsonSchemaOf, type Operation, type Schema } from './description.ts';
+import type { Query } from './query.ts';
+import { describeViolation } from './violations.ts';
+
+const OPTIONS = {
+  verbose: true,
+  allowUnionTypes: true,
+  formats: { uuid: (text: string) => canonicalUuid(text) !== undefined, 'date-time': fullFormats['date-time'] },
+};
+const bodies = new Ajv2020(OPTIONS);
+const queries = new Ajv2020({ ...OPTIONS, coerceTypes: true });
+
+// Compiled on first use: there is a schema for each operation at each of forty versions.
+const bodyValidators = new Map<Operation | Schema, ValidateFunction>();
+const queryValidators = new Map<Operation, ValidateFunction>();
+
+export function checkBody(operation: Operation, body: unknown): void {
+  checkJson(jsonSchemaOf(operation.requestBody)!, body);
+}
+
+export function checkJson(schema: Schema, value: unknown): void {
+  const validate = entryOf(bodyValidators, schema, () => bodies.compile(schema));
+  if (!validate(value)) throw new Refusal(400, `JSON does not validate: ${describeViolation(validate.errors!)}`);
+}
+
+export function checkQuery(operation: Operation, query: Query): void {
+  const validate = entryOf(queryValidators, operation, () => queries.compile(querySchema(operation)));
+  if (!validate(query.toObject())) {
+    throw new Refusal(
+      400,
+      `Invalid query string parameters: ${describeViolation(validate.errors!, { repeatable: true })}`,
+    );
+  }
+}
+
+/** One schema for the whole query, in which each parameter is a list, so that every repeat is checked. */
+function querySchema({ parameters = [] }: Operation): Schema {
+  const inQuery = parameters.filter((parameter) => parameter.in === 'query');
+  const exploded = inQuery.find(({ schema }) => schema.type === 'object');
+  const named = inQuery.filter((parameter) => parameter !== exploded);
+  const { properties = {}, patternProperties = {}, required = [] } = exploded?.schema ?? {};
+  const asLists = (entries: (readonly [string, unknown])[]): Schema =>
+    Object.fromEntries(entries.map(([key, items]) => [key, { type: 'array', items }]));
+  return {
+    type: 'object',
+    additionalProperties: false,
+    required: [...(required as string[]), ...named.filter((parameter) => parameter.required).map(({ name }) => name)],
+    properties: asLists([
+      ...Object.entries(properties as Schema),
+      ...named.map(({ name, schema }) => [name, schema] as const),
+    ]),
+    patternProperties: asLists(Object.entries(patternProperties as Schema)),
+  };
+}
