@@ -1,0 +1,10 @@
+export default {
+  roots: ['test'],
+  testMatch: ['**/*.test.ts'],
+  transform: { '\\.ts$': ['@swc/jest', { jsc: { target: 'es2022', parser: { syntax: 'typescript' } } }] },
+  extensionsToTreatAsEsm: ['.ts'],
+  globalSetup: './test/support/create-template.js',
+  globalTeardown: './test/support/drop-template.js',
+  testTimeout: 120_000,
+  maxWorkers: 2,
+};
