@@ -1,0 +1,32 @@
+# POSTGRES_PASSWORD=... docker compose up
+services:
+  berth:
+    build: .
+    restart: unless-stopped
+    depends_on:
+      postgres: { condition: service_healthy }
+    environment:
+      BERTH_DATABASE_URL: postgresql://berth@postgres/berth
+      PGPASSWORD: ${POSTGRES_PASSWORD:?choose a password for the database}
+      # Any caller can be admin, so the port is published on loopback alone.
+      BERTH_HOST: 0.0.0.0
+      BERTH_ALLOW_REMOTE_NOAUTH: 'true'
+    ports:
+      - 127.0.0.1:8778:8778
+    stop_grace_period: 35s
+
+  postgres:
+    image: postgres:17
+    restart: unless-stopped
+    environment:
+      POSTGRES_USER: berth
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?choose a password for the database}
+    healthcheck:
+      test: [CMD, pg_isready, -h, 127.0.0.1, -U, berth]
+      interval: 2s
+      retries: 30
+    volumes:
+      - postgres:/var/lib/postgresql/data
+
+volumes:
+  postgres:
