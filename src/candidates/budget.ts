@@ -10,15 +10,20 @@ const CODE = 'berth.search_too_large';
 
 /** Counts a search's work, ends it past the bound, and says when to let other requests run. */
 export class Budget {
+  readonly #maxSteps: number;
   #steps = 0;
   #nextPause = STEPS_BETWEEN_PAUSES;
 
+  constructor(maxSteps: number = MAX_STEPS) {
+    this.#maxSteps = maxSteps;
+  }
+
   spend(steps: number): void {
     this.#steps += steps;
-    if (this.#steps <= MAX_STEPS) return;
+    if (this.#steps <= this.#maxSteps) return;
     throw new Refusal(
       400,
-      `The search was stopped after ${MAX_STEPS} steps. Add a limit or lower it, or narrow the request with in_tree, member_of or required.`,
+      `The search was stopped after ${this.#maxSteps} steps. Add a limit or lower it, or narrow the request with in_tree, member_of or required.`,
       CODE,
     );
   }

@@ -29,7 +29,7 @@ export function slotsOf(request: CandidateRequest): Slot[] {
       return group.suffix === '' ? demands.map((demand) => ({ group, demands: [demand] })) : [{ group, demands }];
     });
   const byClass = groupBy(
-    parts.flatMap(({ demands }) => demands),
+    parts.flatMap(({ demands }) => demands).filter(({ amount }) => amount > 0),
     ({ resourceClass }) => resourceClass,
   );
   const indexOf = new Map(parts.map(({ group }, index) => [group.suffix, index]));
@@ -48,7 +48,7 @@ export function slotsOf(request: CandidateRequest): Slot[] {
       group,
       suffixed,
       demands,
-      contested: demands.filter(({ resourceClass }) => byClass.get(resourceClass)!.length > 1),
+      contested: demands.filter(({ resourceClass, amount }) => amount > 0 && byClass.get(resourceClass)!.length > 1),
       kind: descriptions.indexOf(description),
       subtrees: allSubtrees.filter((_, position) => memberships[position]),
     };

@@ -2,6 +2,7 @@
 import { addTo, entryOf, unique } from './collections.ts';
 import type { Allocation, Consumer } from './consumer.ts';
 import { allowsChange, obeysUnits, type Inventory } from './inventory.ts';
+import { Refusal } from './refusal.ts';
 import * as refuse from './refusals.ts';
 
 /** Everything that one consumer is to hold from now on. No allocations ends the consumer. */
@@ -10,6 +11,8 @@ export interface Claim extends Omit<Consumer, 'type' | 'generation'> {
   readonly type: string | null | undefined;
   /** Null expects a new consumer; undefined accepts any. */
   readonly expectedGeneration: number | null | undefined;
+  /** For a consumer that is being put back as it was. */
+  readonly firstGeneration?: number;
 }
 
 export interface ConsumerChange {
@@ -59,6 +62,24 @@ export function applyRelease(ledger: Ledger, uuid: string): ConsumerChange[] {
   return [change];
 }
 
+/** Takes away a consumer's shares on some providers. What stays is not checked again: it may no longer fit. */
+export function applyTrim(ledger: Ledger, before: Consumer, providers: readonly string[]): ConsumerChange[] {
+  const allocations = before.allocations.filter(({ provider }) => !providers.includes(provider));
+  const change = changeFor(before, { ...before, allocations, expectedGeneration: undefined });
+  applyChange(ledger, change);
+  return [change];
+}
+
+/** For callers that take a refusal as one result among several. Anything else is thrown on. */
+export function verdictOf(decide: () => ConsumerChange[]): ConsumerChange[] | Refusal {
+  try {
+    return decide();
+  } catch (error) {
+    if (error instanceof Refusal) return error;
+    throw error;
+  }
+}
+
 function checkGeneration(ledger: Ledger, { uuid, expectedGeneration }: Claim): void {
   const actual = ledger.consumers.get(uuid)?.generation ?? null;
   if (expectedGeneration !== undefined && expectedGeneration !== actual) {
@@ -79,7 +100,7 @@ function changeFor(before: Consumer | undefined, claim: Claim): ConsumerChange {
   const { uuid, projectId, userId, allocations } = claim;
   if (allocations.length === 0) return { uuid, before, after: undefined };
   const type = claim.type === undefined ? (before?.type ?? null) : claim.type;
-  const generation = (before?.generation ?? 0) + 1;
+  const generation = before ? before.generation + 1 : (claim.firstGeneration ?? 1);
   return { uuid, before, after: { uuid, projectId, userId, type, generation, allocations } };
 }
 

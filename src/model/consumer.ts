@@ -1,3 +1,6 @@
+/** Stands for the project and the user of a consumer that was claimed without them. */
+export const NO_OWNER = '00000000-0000-0000-0000-000000000000';
+
 export interface Allocation {
   readonly provider: string;
   readonly resourceClass: string;
@@ -43,4 +46,10 @@ export function recordOf(consumer: Consumer): ConsumerRecord {
     generation: consumer.generation,
     allocations: holdingsOf(consumer.allocations),
   };
+}
+
+export function allocationsOf(holdings: Holdings): Allocation[] {
+  return Object.entries(holdings).flatMap(([provider, resources]) =>
+    Object.entries(resources).map(([resourceClass, amount]) => ({ provider, resourceClass, amount })),
+  );
 }

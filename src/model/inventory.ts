@@ -39,6 +39,10 @@ export function freeIn(inventory: Inventory): number {
   return Math.max(0, capacityOf(inventory) - inventory.used);
 }
 
+export function isOverCapacity(inventory: Inventory): boolean {
+  return inventory.used > capacityOf(inventory);
+}
+
 /** The most that one more consumer could take. */
 export function roomIn(inventory: Inventory): number {
   return Math.min(freeIn(inventory), inventory.max_unit);
@@ -48,12 +52,16 @@ export function obeysUnits(spec: InventorySpec, amount: number): boolean {
   return amount >= spec.min_unit && amount <= spec.max_unit && amount % spec.step_size === 0;
 }
 
+export function describeUnits(spec: InventorySpec): string {
+  return `min_unit ${spec.min_unit}, max_unit ${spec.max_unit}, step_size ${spec.step_size}`;
+}
+
 /** An over-capacity inventory accepts a change that leaves it no worse, so that work can shrink or leave. */
 export function allowsChange(inventory: Inventory, change: number): boolean {
   return change <= freeIn(inventory);
 }
 
-/** Whether a new consumer could claim this amount. */
+/** Whether a new consumer could claim this amount. Zero asks only that the inventory exist. */
 export function fits(inventory: Inventory | undefined, amount: number): boolean {
-  return inventory !== undefined && allowsChange(inventory, amount) && obeysUnits(inventory, amount);
+  return inventory !== undefined && allowsChange(inventory, amount) && (amount === 0 || obeysUnits(inventory, amount));
 }

@@ -18,6 +18,10 @@ type Owner = Pick<ConsumerRecord, 'project_id' | 'user_id' | 'consumer_type'>;
 export class ProjectUsage {
   readonly #projects = new Map<string, Map<string, UsageTotal>>();
 
+  projectIds(): string[] {
+    return [...this.#projects.keys()];
+  }
+
   of(projectId: string): UsageTotal[] {
     return [...(this.#projects.get(projectId)?.values() ?? [])];
   }

@@ -1,6 +1,6 @@
 // The ledger's named refusals. Clients match on the opening phrases and the codes, which are Placement's
 // and must not change. Berth's figures follow the phrase.
-import { capacityOf, freeIn, type Inventory, type InventorySpec } from './inventory.ts';
+import { capacityOf, describeUnits, freeIn, type Inventory, type InventorySpec } from './inventory.ts';
 import { MAX_TREE_DEPTH } from './provider.ts';
 import { Refusal } from './refusal.ts';
 import { excerpt, firstFew } from './text.ts';
@@ -183,7 +183,7 @@ export const claimBreaksUnits = (provider: Named, name: string, inventory: Inven
   new Refusal(
     409,
     `${unableToAllocate(provider, name, 'violate inventory constraints', inventory, requested)}, ` +
-      `min_unit ${inventory.min_unit}, max_unit ${inventory.max_unit}, step_size ${inventory.step_size}.`,
+      `${describeUnits(inventory)}.`,
   );
 
 export const claimExceedsCapacity = (

@@ -19,3 +19,14 @@ export function firstFew(items: readonly string[], total: number = items.length)
   const shown = items.slice(0, LISTED_ITEMS).map(excerpt);
   return shown.join(', ') + (total > shown.length ? ` and ${total - shown.length} more` : '');
 }
+
+export function plural(count: number, one: string, many: string = `${one}s`): string {
+  return `${count} ${count === 1 ? one : many}`;
+}
+
+/** "VCPU 2, MEMORY_MB 512". */
+export function describeAmounts(amounts: Readonly<Record<string, number>>): string {
+  return Object.entries(amounts)
+    .map(([name, amount]) => `${name} ${amount}`)
+    .join(', ');
+}

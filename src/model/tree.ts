@@ -30,6 +30,10 @@ export function buildTrees(providers: Iterable<Provider>): Tree[] {
   });
 }
 
+export function subtreeOf(top: TreeProvider): TreeProvider[] {
+  return top.tree.providers.filter((provider) => isWithin(provider, top));
+}
+
 export function isWithin(provider: TreeProvider, top: TreeProvider): boolean {
   for (let at: TreeProvider | undefined = provider; at; at = at.parent) if (at === top) return true;
   return false;

@@ -1,0 +1,61 @@
+import { namesIn, passes } from '../model/filters.ts';
+import type { Fleet } from '../model/fleet.ts';
+import type { Tree } from '../model/tree.ts';
+import { possibleAnchors } from './anchors.ts';
+import type { Budget } from './budget.ts';
+import { optionsIn, sourceFor, type Options, type Source } from './options.ts';
+import type { CandidateRequest } from './request.ts';
+import { allAreServed, rivalriesOf, type Rivalry } from './rivalries.ts';
+import { slotsOf, type Slot } from './slots.ts';
+import { TreeSearch, type Candidate } from './tree-search.ts';
+
+/** Passing one makes a limit take a random sample of hosts and providers. */
+export type Shuffle = <Item>(items: Item[]) => Item[];
+
+/** A request made ready for one fleet, to be searched tree by tree. */
+export class SearchPlan {
+  readonly slots: readonly Slot[];
+  readonly budget: Budget;
+  readonly #fleet: Fleet;
+  readonly #request: CandidateRequest;
+  readonly #sources: readonly Source[];
+  readonly #rivalries: readonly Rivalry[];
+
+  constructor(fleet: Fleet, request: CandidateRequest, budget: Budget) {
+    fleet.assertKnown(
+      request.groups.flatMap(({ resources }) => [...resources.keys()]),
+      [request.rootTraits, ...request.groups.map(({ traits }) => traits)].flatMap(namesIn),
+    );
+    this.slots = slotsOf(request);
+    this.budget = budget;
+    this.#fleet = fleet;
+    this.#request = request;
+    this.#sources = this.slots.map((slot) => sourceFor(fleet, slot, budget));
+    this.#rivalries = rivalriesOf(this.slots, request.isolate);
+  }
+
+  possibleAnchors(): Iterable<string> {
+    return possibleAnchors(this.#fleet, this.#request, this.#sources);
+  }
+
+  /** Undefined if the tree is ruled out without backtracking. */
+  searchIn(anchor: Tree, shuffle?: Shuffle): TreeSearch | undefined {
+    this.budget.spend(1);
+    const options =
+      passes(anchor.root.traits, this.#request.rootTraits) && optionsIn(anchor, this.#sources, this.budget);
+    if (!options || !allAreServed(this.#rivalries, options, this.budget)) return undefined;
+    return new TreeSearch(this.#request, this.slots, shuffle ? options.map(shuffle) : options, this.budget);
+  }
+
+  optionsIn(anchor: Tree): Options | undefined {
+    return optionsIn(anchor, this.#sources, this.budget);
+  }
+
+  *firstIn(anchor: Tree): Generator<void, Candidate | undefined> {
+    if (this.budget.pauseIsDue()) yield;
+    const tree = this.searchIn(anchor);
+    let found;
+    while ((found = tree?.next()) === 'pause') yield;
+    return found === 'done' ? undefined : found;
+  }
+}
