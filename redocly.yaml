@@ -1,5 +1,6 @@
 apis:
   placement: { root: openapi/placement.yaml }
+  berth: { root: openapi/berth.yaml }
 extends: [recommended-strict]
 rules:
   info-license: off

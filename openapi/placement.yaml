@@ -333,6 +333,7 @@ paths:
       x-since: '1.2'
       requestBody:
         x-until: '1.6'
+        required: true
         content: { application/json: { schema: { $ref: '#/components/schemas/CustomName' } } }
       responses:
         '200':

@@ -1,11 +1,14 @@
 import express, { type ErrorRequestHandler, type Express, type RequestHandler } from 'express';
 import type { Logger } from 'winston';
 import { groupBy } from '../model/collections.ts';
+import { berthApi } from './berth/api.ts';
 import { dispatch, type Site } from './dispatch.ts';
 import { Exchange } from './exchange.ts';
 import { unstorable } from './input-text.ts';
 import { placementApi } from './placement/api.ts';
 import type { Api, Route } from './route.ts';
+
+export const APIS: readonly Api[] = [placementApi, berthApi];
 
 export function createApp(site: Site, log: Logger): Express {
   const app = express();
@@ -21,10 +24,13 @@ export function createApp(site: Site, log: Logger): Express {
         exchange.fail(error);
       }
     };
-  for (const [path, routes] of groupBy(placementApi.routes, (route) => route.path)) {
-    const pattern = site.prefix + path.replace(/\{(\w+)\}/g, ':$1');
-    app.all(path === '/' && site.prefix ? [pattern, site.prefix] : pattern, handler(placementApi, routes));
+  for (const api of APIS) {
+    for (const [path, routes] of groupBy(api.routes, (route) => route.path)) {
+      const pattern = site.prefix + path.replace(/\{(\w+)\}/g, ':$1');
+      app.all(path === '/' && site.prefix ? [pattern, site.prefix] : pattern, handler(api, routes));
+    }
   }
+  app.use(`${site.prefix}/berth`, handler(berthApi, []));
   app.use(handler(placementApi, []));
 
   const onRouterError: ErrorRequestHandler = (error, request, response, _next) => {

@@ -1,15 +1,20 @@
-import express, { type Request, type Response } from 'express';
+import express, { type Request, type RequestHandler, type Response } from 'express';
+import { entryOf } from '../model/collections.ts';
 import { Refusal } from '../model/refusal.ts';
 import { excerpt } from '../model/text.ts';
 import { isStorable, unstorable } from './input-text.ts';
 
-export const MAX_BODY_BYTES = 8 * 1024 * 1024;
-export const MAX_BODY_DEPTH = 32;
+const DEFAULT_MAX_BYTES = 8 * 1024 * 1024;
+const MAX_BODY_DEPTH = 32;
 
-const readRaw = express.raw({ type: () => true, limit: MAX_BODY_BYTES });
+const readers = new Map<number, RequestHandler>();
 const utf8 = new TextDecoder('utf-8', { fatal: true });
 // Python writes these, and the parser's own message would not say where.
 const NOT_A_NUMBER = /"(\w{1,64})"\s{0,8}:\s{0,8}(NaN|-?Infinity)/;
+
+export function carriesBody({ headers }: Request): boolean {
+  return Number(headers['content-length']) > 0 || headers['transfer-encoding'] !== undefined;
+}
 
 export function checkMediaType({ headers }: Request): void {
   const mediaType = headers['content-type']?.split(';', 1)[0]!.trim();
@@ -20,19 +25,18 @@ export function checkMediaType({ headers }: Request): void {
   throw new Refusal(415, `The media type ${excerpt(mediaType || 'None')} is not supported, use application/json`);
 }
 
-export function readBody(request: Request, response: Response): Promise<Buffer | undefined> {
+export function readBody(
+  request: Request,
+  response: Response,
+  limit: number = DEFAULT_MAX_BYTES,
+): Promise<Buffer | undefined> {
+  const read = entryOf(readers, limit, () => express.raw({ type: () => true, limit }));
   return new Promise((resolve, reject) => {
-    readRaw(request, response, (error?: { status?: number; message: string }) => {
-      if (!error) resolve(request.body as Buffer | undefined);
-      else if (error.status === 413)
-        reject(new Refusal(413, `The request body is larger than ${MAX_BODY_BYTES} bytes.`));
-      else
-        reject(
-          new Refusal(
-            error.status === 415 ? 415 : 400,
-            `The request body could not be read: ${excerpt(error.message)}`,
-          ),
-        );
+    void read(request, response, (error?: unknown) => {
+      if (!error) return resolve(request.body as Buffer | undefined);
+      const { status, message } = error as { status?: number; message: string };
+      if (status === 413) return reject(new Refusal(413, `The request body is larger than ${limit} bytes.`));
+      return reject(new Refusal(status === 415 ? 415 : 400, `The request body could not be read: ${excerpt(message)}`));
     });
   });
 }

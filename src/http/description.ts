@@ -18,7 +18,7 @@ interface Content {
 
 export interface Operation {
   readonly parameters?: readonly Parameter[];
-  readonly requestBody?: Content;
+  readonly requestBody?: Content & { readonly required?: boolean; readonly 'x-max-bytes'?: number };
   readonly responses: Readonly<Record<string, Content>>;
 }
 
@@ -31,7 +31,7 @@ export class Description {
   readonly #operations = new Map<string, Operation | null>();
 
   constructor(file: string) {
-    this.document = parse(readPackageFile(file), { merge: true }) as Document;
+    this.document = parse(readPackageFile(`openapi/${file}`), { merge: true }) as Document;
   }
 
   /** With references resolved and other versions' parts left out. Null if the version lacks the operation. */
@@ -55,9 +55,11 @@ export class Description {
     if (Array.isArray(node))
       return node.filter((item) => existsAt(item, version)).map((item) => this.#specialise(item, version));
     const { $ref, ...own } = node as Schema;
-    if (typeof $ref === 'string') return this.#specialise({ ...this.#resolve($ref), ...own }, version);
+    if (typeof $ref === 'string') return this.#follow($ref, own, version);
 
-    const kept = Object.entries(own).filter(([key, value]) => !key.startsWith('x-') && existsAt(value, version));
+    const kept = Object.entries(own).filter(
+      ([key, value]) => key !== 'x-since' && key !== 'x-until' && existsAt(value, version),
+    );
     const result: Schema = Object.fromEntries(kept.map(([key, value]) => [key, this.#specialise(value, version)]));
     const { anyOf, required, properties } = result;
     if (Array.isArray(anyOf) && anyOf.length === 1) return anyOf[0];
@@ -66,12 +68,22 @@ export class Description {
     return result;
   }
 
-  #resolve(reference: string): Schema {
-    return reference
+  /** A reference into another file takes that file's latest version. */
+  #follow(reference: string, siblings: Schema, version: number): unknown {
+    const [file, pointer = ''] = reference.split('#');
+    const source = file ? descriptionOf(file) : this;
+    const target = pointer
       .split('/')
       .slice(1)
-      .reduce((node, key) => node[key] as Schema, this.document as unknown as Schema);
+      .reduce((node, key) => node[key] as Schema, source.document as unknown as Schema);
+    return source.#specialise({ ...target, ...siblings }, file ? Infinity : version);
   }
+}
+
+const descriptions = new Map<string, Description>();
+
+export function descriptionOf(file: string): Description {
+  return entryOf(descriptions, file, () => new Description(file));
 }
 
 function existsAt(node: unknown, version: number): boolean {

@@ -3,7 +3,7 @@ import { Refusal } from '../model/refusal.ts';
 import type { Service } from '../operations/service.ts';
 import { authorize } from './auth/access.ts';
 import { ANONYMOUS, type Authenticate } from './auth/caller.ts';
-import { checkMediaType, parseJson, readBody } from './body.ts';
+import { carriesBody, checkMediaType, parseJson, readBody } from './body.ts';
 import { jsonSchemaOf, type Operation } from './description.ts';
 import { methodNotAllowed, routeNotFound } from './errors.ts';
 import type { Exchange } from './exchange.ts';
@@ -26,13 +26,15 @@ export async function dispatch(site: Site, api: Api, routes: readonly Route[], e
   const caller = isPublic ? ANONYMOUS : await site.authenticate(request.headers);
   const { route, operation } = select(api, routes, request.method, version);
 
-  if (operation.requestBody) checkMediaType(request);
+  const { requestBody } = operation;
+  const hasBody = requestBody && (requestBody.required || carriesBody(request));
+  if (hasBody) checkMediaType(request);
   if (route.method === 'GET' && jsonSchemaOf(operation.responses['200']) && !request.accepts('json')) {
     throw new Refusal(406, 'Only application/json is provided');
   }
   const query = new Query(/\?(.*)/s.exec(request.url)?.[1] ?? '');
   if (route.rule) authorize(caller, route.rule, query.last('project_id'));
-  const bytes = operation.requestBody && (await readBody(request, response));
+  const bytes = hasBody ? await readBody(request, response, requestBody['x-max-bytes']) : undefined;
 
   const call: Call = {
     service: site.service,
@@ -50,7 +52,7 @@ export async function dispatch(site: Site, api: Api, routes: readonly Route[], e
       return query;
     },
     body: <Body>() => {
-      const body = parseJson(bytes);
+      const body = hasBody ? parseJson(bytes) : {};
       checkBody(operation, body);
       return body as Body;
     },

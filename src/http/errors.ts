@@ -20,14 +20,14 @@ export const methodNotAllowed = (method: string, allowed: readonly string[]): Re
     headers: { allow: allowed.join(', ') },
   });
 
-export function errorDocument(refusal: Refusal, requestId: string, withCode: boolean): string {
-  const { status, message: detail, code } = refusal;
+export function errorDocument(refusal: Refusal, requestId: string, code?: string): string {
+  const { status, message: detail } = refusal;
   const fields = refusal instanceof HttpRefusal ? refusal.fields : {};
   const error = {
     status,
     title: STATUS_CODES[status],
     detail,
-    code: withCode ? code : undefined,
+    code,
     request_id: requestId,
   };
   return JSON.stringify({ errors: [{ ...error, ...fields }] });

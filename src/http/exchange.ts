@@ -53,7 +53,7 @@ export class Exchange {
         ? ['text/html; charset=utf-8', errorPage(refusal)]
         : format === 'text'
           ? ['text/plain; charset=utf-8', errorText(refusal)]
-          : ['application/json', errorDocument(refusal, this.id, this.dialect?.hasErrorCodes ?? false)];
+          : ['application/json', errorDocument(refusal, this.id, this.dialect?.errorCode(refusal))];
     const cause = error instanceof Refusal ? error.message : error instanceof Error ? error.stack : String(error);
     this.#send(refusal.status, { ...headers, 'content-type': type }, [text], cause);
   }

@@ -1,5 +1,6 @@
 // What a route is. dispatch.ts runs the steps that all of them share.
 import type { IncomingHttpHeaders } from 'node:http';
+import type { Refusal } from '../model/refusal.ts';
 import type { Author, Service } from '../operations/service.ts';
 import type { RuleName } from './auth/access.ts';
 import type { Caller } from './auth/caller.ts';
@@ -48,7 +49,7 @@ export function route(line: `${Route['method']} /${string}`, rule: Route['rule']
 export interface Dialect {
   readonly version: number;
   readonly headers: Readonly<Record<string, string>>;
-  readonly hasErrorCodes: boolean;
+  readonly errorCode: (refusal: Refusal) => string | undefined;
   readonly hasCacheHeaders: boolean;
 }
 

@@ -49,7 +49,7 @@ function refuseUnparsable(error: NodeJS.ErrnoException, socket: Duplex, log: Log
   }
   const [status, detail] = UNPARSABLE[error.code ?? ''] ?? [400, `The request is not valid HTTP: ${error.message}`];
   const id = newRequestId();
-  const body = errorDocument(new Refusal(status, detail), id, false);
+  const body = errorDocument(new Refusal(status, detail), id);
   const head = [
     `HTTP/1.1 ${status} ${STATUS_CODES[status]}`,
     'content-type: application/json',

@@ -1,7 +1,7 @@
 import { Ajv2020, type ValidateFunction } from 'ajv/dist/2020.js';
-import { fullFormats } from 'ajv-formats/dist/formats.js';
 import { entryOf } from '../model/collections.ts';
 import { Refusal } from '../model/refusal.ts';
+import { isTime } from '../model/time.ts';
 import { canonicalUuid } from '../model/uuid.ts';
 import { jsonSchemaOf, type Operation, type Schema } from './description.ts';
 import type { Query } from './query.ts';
@@ -10,7 +10,7 @@ import { describeViolation } from './violations.ts';
 const OPTIONS = {
   verbose: true,
   allowUnionTypes: true,
-  formats: { uuid: (text: string) => canonicalUuid(text) !== undefined, 'date-time': fullFormats['date-time'] },
+  formats: { uuid: (text: string) => canonicalUuid(text) !== undefined, 'date-time': isTime },
 };
 const bodies = new Ajv2020(OPTIONS);
 const queries = new Ajv2020({ ...OPTIONS, coerceTypes: true });

@@ -4,6 +4,7 @@ import { excerpt } from '../model/text.ts';
 
 const PHRASES: Record<string, (value: string, error: ErrorObject) => string> = {
   required: (_, { params }) => `'${params.missingProperty}' is a required property`,
+  dependentRequired: (_, { params }) => `'${params.missingProperty}' is required with '${params.property}'`,
   type: (value, { schema }) => `${value} is not of type ${[schema].flat().map(literal).join(', ')}`,
   enum: (value, { schema }) => `${value} is not one of [${(schema as unknown[]).map(literal).join(', ')}]`,
   format: (value, { schema }) => `${value} is not a ${literal(schema)}`,

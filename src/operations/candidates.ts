@@ -1,3 +1,4 @@
+import { explain, type Explanation } from '../candidates/explain.ts';
 import type { CandidateRequest } from '../candidates/request.ts';
 import { search, type SearchResult } from '../candidates/search.ts';
 import { paced } from './pacing.ts';
@@ -13,4 +14,8 @@ function shuffle<Item>(items: Item[]): Item[] {
     [items[last], items[other]] = [items[other]!, items[last]!];
   }
   return items;
+}
+
+export async function explainRequest({ mirror }: Service, request: CandidateRequest): Promise<Explanation> {
+  return paced(explain(await mirror.current(), request));
 }

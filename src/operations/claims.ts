@@ -1,5 +1,5 @@
 // How a claim reaches the database: lock, read, decide (model/claims.ts), write and journal, commit.
-import { applyClaims, applyRelease, type Claim, type ConsumerChange, type Ledger } from '../model/claims.ts';
+import { applyClaims, applyRelease, verdictOf, type Claim, type ConsumerChange, type Ledger } from '../model/claims.ts';
 import { Refusal } from '../model/refusal.ts';
 import type { Database } from '../store/database.ts';
 import { DatabaseUnavailable } from '../store/errors.ts';
@@ -57,13 +57,10 @@ export class ClaimDesk {
       );
       const accepted: AuthoredChanges[] = [];
       const verdicts = orders.map(({ author, decide }) => {
-        try {
-          accepted.push({ author, changes: decide(ledger) });
-          return undefined;
-        } catch (error) {
-          if (error instanceof Refusal) return error;
-          throw error;
-        }
+        const verdict = verdictOf(() => decide(ledger));
+        if (verdict instanceof Refusal) return verdict;
+        accepted.push({ author, changes: verdict });
+        return undefined;
       });
       saveLedger(transaction, ledger, accepted);
       return verdicts;

@@ -110,7 +110,7 @@ export async function finishInventoryChange(
   const removed = [...before.keys()].filter((name) => !after.has(name));
   if (removed.length > 0) {
     const held = await readHeldClasses(transaction, uuid, removed);
-    if (held.length > 0) throw refuseInUse(uuid, held, await readBlockingHolders(transaction, uuid, held));
+    if (held.length > 0) throw refuseInUse(uuid, held, await readBlockingHolders(transaction, [uuid], held));
     deleteInventories(transaction, uuid, removed);
   }
   const journalled = (specs: InventorySpecs): object =>

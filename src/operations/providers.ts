@@ -81,7 +81,7 @@ async function faultOfMove(
   if (parentUuid && newAncestors.length === 0) return 'unknown';
   if (provider.parentUuid && !mayReparent) return parentUuid ? 'moved' : 'detached';
   if (newAncestors.includes(provider.uuid)) return 'loop';
-  const depth = newAncestors.length + (await providers.readHeight(transaction, provider.uuid));
+  const depth = newAncestors.length + (await providers.readSubtree(transaction, provider.uuid)).at(-1)!.level;
   return depth > MAX_TREE_DEPTH ? 'deep' : undefined;
 }
 
@@ -91,11 +91,27 @@ export function deleteProvider(database: Database, author: Author, uuid: string)
     if (!provider) throw refuse.providerNotFoundForDelete(uuid);
     const [children, holders] = await Promise.all([
       providers.readChildren(transaction, uuid),
-      readBlockingHolders(transaction, uuid, [...provider.inventories.keys()]),
+      readBlockingHolders(transaction, [uuid]),
     ]);
     if (children.count > 0) throw refuse.providerHasChildren(uuid, children);
     if (holders.count > 0) throw refuse.providerInUse(uuid, holders);
-    providers.deleteProvider(transaction, uuid);
-    record(transaction, [{ kind: 'provider.deleted', author, providers: [uuid], before: journalled(provider) }]);
+    removeProviders(transaction, author, [provider]);
   });
+}
+
+/** The caller has locked them, and made sure that they have no holders and no other children. */
+export function removeProviders(transaction: Transaction, author: Author, removed: readonly Provider[]): void {
+  providers.deleteProviders(
+    transaction,
+    removed.map(({ uuid }) => uuid),
+  );
+  record(
+    transaction,
+    removed.map((provider) => ({
+      kind: 'provider.deleted',
+      author,
+      providers: [provider.uuid],
+      before: journalled(provider),
+    })),
+  );
 }

@@ -21,6 +21,45 @@ export function readConsumers(source: Queryable, uuids: readonly string[]): Prom
   return source.query(`SELECT ${CONSUMER_COLUMNS} FROM consumers WHERE uuid = ANY ($1::uuid[])`, [uuids]);
 }
 
+/** Those of these UUIDs that no consumer has. */
+export async function readAbsent(source: Queryable, uuids: readonly string[]): Promise<string[]> {
+  const rows = await source.query<{ uuid: string }>(
+    'SELECT uuid FROM unnest($1::uuid[]) AS given (uuid) WHERE NOT EXISTS (SELECT FROM consumers WHERE uuid = given.uuid)',
+    [uuids],
+  );
+  return rows.map(({ uuid }) => uuid);
+}
+
+export interface ConsumerFilter {
+  /** Only consumers that hold something on one of these. */
+  readonly providers?: readonly string[] | undefined;
+  readonly projectId?: string | undefined;
+  /** "unknown" picks the untyped. */
+  readonly type?: string | undefined;
+}
+
+/** One page, in the order of UUIDs. */
+export function listConsumers(
+  snapshot: Queryable,
+  filter: ConsumerFilter,
+  after: string | undefined,
+  limit: number,
+): Promise<StoredConsumer[]> {
+  return snapshot.query(
+    `SELECT ${CONSUMER_COLUMNS}
+     FROM (
+       SELECT * FROM consumers
+       WHERE ($1::uuid IS NULL OR uuid > $1)
+         AND ($2::uuid[] IS NULL OR uuid = ANY (ARRAY(SELECT consumer_uuid FROM allocations WHERE provider_uuid = ANY ($2))))
+         AND ($3::text IS NULL OR project_id = $3)
+         AND ($4::text IS NULL OR coalesce(consumer_type, 'unknown') = $4)
+       ORDER BY uuid LIMIT $5
+     ) AS consumers
+     ORDER BY uuid`,
+    [after, filter.providers, filter.projectId, filter.type, limit],
+  );
+}
+
 export type ConsumerWithGenerations = StoredConsumer & { readonly providerGenerations: Record<string, number> | null };
 
 export async function readConsumer(source: Queryable, uuid: string): Promise<ConsumerWithGenerations | undefined> {
@@ -53,16 +92,17 @@ export async function readHolders(source: Queryable, provider: string): Promise<
   return rows[0];
 }
 
-/** Who holds any of these classes on a provider. It asks the allocations, which are right even if a counter is not. */
+/** Who holds anything, or any of some classes. It asks the allocations, which are right even if a counter is not. */
 export function readBlockingHolders(
   source: Queryable,
-  provider: string,
-  classes: readonly string[],
+  providers: readonly string[],
+  classes?: readonly string[],
 ): Promise<Blockers> {
   return blockersFrom(
     source,
-    'SELECT DISTINCT consumer_uuid FROM allocations WHERE provider_uuid = $1 AND resource_class = ANY ($2::text[])',
-    [provider, classes],
+    `SELECT DISTINCT consumer_uuid FROM allocations
+     WHERE provider_uuid = ANY ($1::uuid[]) AND ($2::text[] IS NULL OR resource_class = ANY ($2))`,
+    [providers, classes],
   );
 }
 
@@ -107,6 +147,17 @@ export function updateConsumers(transaction: Transaction, consumers: readonly Co
     consumers.map(({ uuid }) => uuid),
   ]);
   insertAllocations(transaction, consumers);
+}
+
+export function restoreCreationTimes(
+  transaction: Transaction,
+  times: readonly { uuid: string; created_at: string }[],
+): void {
+  transaction.send(
+    `UPDATE consumers SET created_at = original.created_at
+     FROM json_populate_recordset(NULL::consumers, $1) AS original WHERE consumers.uuid = original.uuid`,
+    [JSON.stringify(times)],
+  );
 }
 
 function consumerRows(consumers: readonly Consumer[]): string {

@@ -70,7 +70,7 @@ export class FleetMirror {
     // Let go of the old fleet first, or memory would hold two.
     this.#picture = undefined;
     const { disruptions } = this.#database;
-    this.#picture = { ...(await readFleet(this.#database)), disruptions };
+    this.#picture = { ...(await this.#database.snapshot(readFleet)), disruptions };
     return this.#picture;
   }
 }
@@ -83,6 +83,6 @@ function continues(since: Position, changes: Changes): boolean {
     changes.server === since.server &&
     !prunedPast &&
     changes.events.length < MAX_CATCH_UP_ROWS &&
-    !changes.events.some(({ kind }) => kind === 'resource_class.renamed')
+    !changes.events.some(({ kind }) => kind === 'resource_class.renamed' || kind === 'fleet.reloaded')
   );
 }

@@ -1,7 +1,6 @@
 // The two ways to learn the fleet: whole, or what has changed since a known snapshot.
 import type { ConsumerRecord } from '../model/consumer.ts';
 import { Fleet } from '../model/fleet.ts';
-import type { Database } from './database.ts';
 import type { EventKind } from './journal.ts';
 import { VOCABULARY_JSON, vocabularyFrom, type VocabularyRow } from './names.ts';
 import { readAllProviders, SELECT_PROVIDERS, type ProviderRow } from './providers.ts';
@@ -67,17 +66,14 @@ export async function readChanges(source: Queryable, since: Position): Promise<C
   return changes!;
 }
 
-export function readFleet(database: Database): Promise<{ fleet: Fleet; position: Position }> {
-  return database.snapshot(async (snapshot) => {
-    const [head] = await snapshot.query<Position & { vocabulary: VocabularyRow }>(
-      `WITH ${ERA} SELECT ${POSITION_COLUMNS}, ${VOCABULARY_JSON} AS vocabulary FROM era`,
-    );
-    const { vocabulary, ...position } = head!;
-    const fleet = new Fleet(vocabularyFrom(vocabulary), await readAllProviders(snapshot));
-    for (const row of await readUsageTotals(snapshot))
-      fleet.usage.add(row, row.consumers, Object.entries(row.resources));
-    return { fleet, position };
-  });
+export async function readFleet(snapshot: Queryable): Promise<{ fleet: Fleet; position: Position; now: Date }> {
+  const [head] = await snapshot.query<Position & { vocabulary: VocabularyRow; now: Date }>(
+    `WITH ${ERA} SELECT ${POSITION_COLUMNS}, ${VOCABULARY_JSON} AS vocabulary, now() FROM era`,
+  );
+  const { vocabulary, now, ...position } = head!;
+  const fleet = new Fleet(vocabularyFrom(vocabulary), await readAllProviders(snapshot));
+  for (const row of await readUsageTotals(snapshot)) fleet.usage.add(row, row.consumers, Object.entries(row.resources));
+  return { fleet, position, now };
 }
 
 interface UsageRow extends Pick<ConsumerRecord, 'project_id' | 'user_id' | 'consumer_type'> {

@@ -1,5 +1,5 @@
 import type { InventorySpecs } from '../model/inventory.ts';
-import type { Transaction } from './session.ts';
+import type { Queryable, Transaction } from './session.ts';
 
 /** The inventories of the row `providers`, as JSON pairs of class and inventory. */
 export const INVENTORIES_JSON = `to_json(ARRAY(
@@ -43,5 +43,14 @@ export function saveCounters(transaction: Transaction, counters: readonly Counte
      FROM json_to_recordset($1) AS counter (provider uuid, "resourceClass" text, used bigint)
      WHERE provider_uuid = counter.provider AND resource_class = counter."resourceClass"`,
     [JSON.stringify(counters)],
+  );
+}
+
+/** The true usage of every inventory of some providers, or of all. */
+export function sumAllocations(source: Queryable, providers?: readonly string[]): Promise<Counter[]> {
+  return source.query(
+    `SELECT provider_uuid AS provider, resource_class AS "resourceClass", sum(amount) AS used FROM allocations
+     ${providers ? 'WHERE provider_uuid = ANY ($1::uuid[])' : ''} GROUP BY 1, 2`,
+    providers && [providers],
   );
 }

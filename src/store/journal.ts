@@ -15,9 +15,10 @@ export interface Author {
 
 export type EventKind =
   | `consumer.${'created' | 'updated' | 'deleted'}`
-  | `provider.${'created' | 'updated' | 'deleted' | 'inventories' | 'traits' | 'aggregates'}`
+  | `provider.${'created' | 'updated' | 'deleted' | 'inventories' | 'traits' | 'aggregates' | 'recounted'}`
   | `${NameKind}.${'created' | 'deleted'}`
-  | 'resource_class.renamed';
+  | 'resource_class.renamed'
+  | 'fleet.reloaded';
 
 export interface JournalEntry {
   readonly kind: EventKind;

@@ -31,7 +31,7 @@ interface StockRow extends Omit<Stock, 'inventories'> {
   readonly inventories: [string, Inventory][];
 }
 
-export function scopeOf(claims: readonly Claim[]): Scope {
+export function scopeOf(claims: readonly Pick<Claim, 'uuid' | 'allocations'>[]): Scope {
   const allocations = claims.flatMap((claim) => claim.allocations);
   return {
     consumers: claims.map(({ uuid }) => uuid),
@@ -64,7 +64,7 @@ export async function lockLedger(transaction: Transaction, scopes: readonly Scop
   return {
     consumers: new Map(byUuid),
     providers: new Map(providers.map((row) => [row.uuid, { ...row, inventories: new Map(row.inventories) }])),
-    resourceClasses: new Set(classes.map(({ name }) => name)),
+    resourceClasses: new Set([...classes.map(({ name }) => name), ...scopeOf(consumers).resourceClasses]),
     read: { consumers: byUuid, providers },
   };
 }

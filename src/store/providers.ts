@@ -92,19 +92,18 @@ export async function readAncestry(source: Queryable, uuid: string): Promise<str
   return rows.map((row) => row.uuid);
 }
 
-/** How many levels a provider and its descendants span. */
-export async function readHeight(source: Queryable, uuid: string): Promise<number> {
-  const [row] = await source.query<{ height: number }>(
+/** A provider, at level 1, and then its descendants level by level. */
+export function readSubtree(source: Queryable, uuid: string): Promise<{ uuid: string; level: number }[]> {
+  return source.query(
     `WITH RECURSIVE subtree AS (
        SELECT $1::uuid AS uuid, 1 AS level
        UNION ALL
        SELECT child.uuid, level + 1
        FROM subtree JOIN providers AS child ON child.parent_uuid = subtree.uuid WHERE level < $2
      )
-     SELECT max(level) AS height FROM subtree`,
+     SELECT uuid, level FROM subtree ORDER BY level`,
     [uuid, MAX_TREE_DEPTH],
   );
-  return row!.height;
 }
 
 export function readChildren(source: Queryable, uuid: string): Promise<Blockers> {
@@ -125,8 +124,8 @@ export function updateProvider(transaction: Transaction, { uuid, name, parentUui
   ]);
 }
 
-export function deleteProvider(transaction: Transaction, uuid: string): void {
-  transaction.send('DELETE FROM providers WHERE uuid = $1', [uuid]);
+export function deleteProviders(transaction: Transaction, uuids: readonly string[]): void {
+  transaction.send('DELETE FROM providers WHERE uuid = ANY ($1::uuid[])', [uuids]);
 }
 
 export function saveGenerations(

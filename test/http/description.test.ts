@@ -1,5 +1,5 @@
 import { RULE_NAMES } from '../../src/http/auth/access.ts';
-import { APIS } from '../support/client.ts';
+import { APIS } from '../../src/http/app.ts';
 
 // Requests are validated with the description, and support/client.ts holds every answer in every test to it.
 test.each(APIS.map((api) => [api.description.document.info.title, api]))(

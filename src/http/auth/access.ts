@@ -1,4 +1,4 @@
-// Who may do what. The names and the defaults are Placement's.
+// Who may do what. The placement: rules have Placement's names and defaults.
 import { Refusal } from '../../model/refusal.ts';
 import type { Caller } from './caller.ts';
 
@@ -11,6 +11,20 @@ interface Rule {
 const ADMIN_OR_SERVICE: Rule = { roles: ['admin', 'service'] };
 
 const RULES = {
+  'berth:audits:create': ADMIN_OR_SERVICE,
+  'berth:audits:list': ADMIN_OR_SERVICE,
+  'berth:audits:repair': ADMIN_OR_SERVICE,
+  'berth:audits:show': ADMIN_OR_SERVICE,
+  'berth:audits:undo': ADMIN_OR_SERVICE,
+  'berth:consumers:list': ADMIN_OR_SERVICE,
+  'berth:consumers:show': ADMIN_OR_SERVICE,
+  'berth:events:list': ADMIN_OR_SERVICE,
+  'berth:explain': ADMIN_OR_SERVICE,
+  'berth:heal': ADMIN_OR_SERVICE,
+  'berth:hosts:delete': ADMIN_OR_SERVICE,
+  'berth:hosts:list': ADMIN_OR_SERVICE,
+  'berth:hosts:show': ADMIN_OR_SERVICE,
+  'berth:usage': ADMIN_OR_SERVICE,
   'placement:allocation_candidates:list': ADMIN_OR_SERVICE,
   'placement:allocations:delete': ADMIN_OR_SERVICE,
   'placement:allocations:list': ADMIN_OR_SERVICE,

@@ -1,7 +1,7 @@
+import { descriptionOf } from '../description.ts';
 import { route, type Api } from '../route.ts';
 import { allocationRoutes } from './allocations.ts';
 import { candidateRoutes } from './candidates.ts';
-import { placementDescription } from './description.ts';
 import { inventoryRoutes } from './inventories.ts';
 import { membershipRoutes } from './memberships.ts';
 import { negotiate, VERSION_RANGE } from './microversions.ts';
@@ -16,7 +16,7 @@ const VERSIONS = {
 };
 
 export const placementApi: Api = {
-  description: placementDescription,
+  description: descriptionOf('placement.yaml'),
   negotiate,
   // Express tries paths in this order, so the busiest come first.
   routes: [

@@ -1,8 +1,6 @@
 import type { Claim } from '../../model/claims.ts';
+import { NO_OWNER } from '../../model/consumer.ts';
 import { byUuid } from './identities.ts';
-
-/** Owns the consumers of clients from before 1.8, which name no owner. */
-const NO_OWNER = '00000000-0000-0000-0000-000000000000';
 
 interface Share {
   readonly resources: Record<string, number>;

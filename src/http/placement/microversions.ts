@@ -38,7 +38,7 @@ export const SINCE = {
 const DIALECTS: readonly Dialect[] = Array.from({ length: LATEST + 1 }, (_, version) => ({
   version,
   headers: { 'openstack-api-version': `placement 1.${version}`, vary: 'openstack-api-version' },
-  hasErrorCodes: version >= SINCE.errorCodes,
+  errorCode: ({ code }) => (version >= SINCE.errorCodes ? (code ?? 'placement.undefined_code') : undefined),
   hasCacheHeaders: version >= SINCE.cacheHeaders,
 }));
 

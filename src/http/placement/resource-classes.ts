@@ -1,12 +1,12 @@
 import { classExists, nameNotFound } from '../../model/refusals.ts';
 import { addNames, deleteName, renameClass } from '../../operations/names.ts';
+import { descriptionOf } from '../description.ts';
 import { route, type Call, type Reply } from '../route.ts';
 import { checkJson } from '../validation.ts';
-import { placementDescription } from './description.ts';
 import { LATEST, SINCE } from './microversions.ts';
 
 const KIND = 'resource_class';
-const CUSTOM_NAME = placementDescription.schema('CustomName', LATEST);
+const CUSTOM_NAME = descriptionOf('placement.yaml').schema('CustomName', LATEST);
 
 export const resourceClassRoutes = [
   route('GET /resource_classes', 'placement:resource_classes:list', async (call) => {

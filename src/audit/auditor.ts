@@ -1,0 +1,146 @@
+// One audit: sees every consumer once, and keeps only what it finds.
+import { addTo } from '../model/collections.ts';
+import type { Consumer } from '../model/consumer.ts';
+import { findProvider } from '../model/find-provider.ts';
+import type { Fleet } from '../model/fleet.ts';
+import { plural } from '../model/text.ts';
+import { isWithin, subtreeOf, type TreeProvider } from '../model/tree.ts';
+import type { Finding, FindingKind, Report } from './findings.ts';
+import { checkInventories, checkUnits } from './ledger-checks.ts';
+import { OwnerChecks } from './owner-checks.ts';
+import { DEFAULT_MIN_AGE_SECONDS, type AuditRequest } from './request.ts';
+import type { Listed, Roster } from './roster.ts';
+
+interface Seen extends Consumer {
+  readonly revision: number;
+  readonly updatedAt: Date;
+}
+
+/** A finding, with the revision that its consumer must still have for a repair to touch it. */
+export interface Pinned {
+  readonly finding: Finding;
+  readonly revision: number | null;
+}
+
+export class Auditor {
+  readonly #fleet: Fleet;
+  readonly #request: AuditRequest;
+  readonly #top: TreeProvider | undefined;
+  readonly #owners: OwnerChecks | undefined;
+  readonly #minAgeSeconds: number;
+  readonly #asOfMs: number | undefined;
+  readonly #counts: Report['counts'];
+  readonly #found: Pinned[] = [];
+  readonly #ownerless: Seen[] = [];
+
+  /** `nowMs` is the database's time when the audit began. Owners cannot be true as of any later one. */
+  constructor(fleet: Fleet, request: AuditRequest, roster: Roster, nowMs: number) {
+    const { resource_provider: provider, owners_as_of: asOf } = request;
+    this.#fleet = fleet;
+    this.#request = request;
+    this.#top = provider === undefined ? undefined : findProvider(fleet, provider);
+    this.#owners = roster.size > 0 && !request.incomplete?.length ? new OwnerChecks(fleet, roster, request) : undefined;
+    this.#minAgeSeconds = request.min_age_seconds ?? DEFAULT_MIN_AGE_SECONDS;
+    this.#asOfMs = asOf === undefined ? undefined : Math.min(Date.parse(asOf), nowMs);
+    this.#counts = { consumers: 0, in_scope: 0, too_young: 0, other_type: 0, owners: roster.size };
+  }
+
+  see(consumer: Seen): void {
+    this.#counts.consumers++;
+    this.#owners?.notice(consumer);
+    if (!this.#hasWantedOwner(consumer.projectId, consumer.type ?? 'unknown')) return;
+    if (this.#top && !consumer.allocations.some(({ provider }) => this.#covers(provider))) return;
+    this.#counts.in_scope++;
+    this.#keep(
+      checkUnits(this.#fleet, consumer).filter(({ provider }) => this.#covers(provider!)),
+      consumer,
+    );
+    if (!this.#owners) return;
+
+    const isOldEnough = consumer.updatedAt.getTime() <= this.#asOfMs! - this.#minAgeSeconds * 1000;
+    if (this.#request.known_types?.includes(consumer.type ?? 'unknown') === false) this.#counts.other_type++;
+    else if (!isOldEnough) this.#counts.too_young++;
+    else if (!this.#owners.hasOwner(consumer)) this.#ownerless.push(consumer);
+    else {
+      const isInScope = ({ kind, provider }: Finding): boolean => kind !== 'leftover' || this.#coversHost(provider!);
+      this.#keep(this.#owners.misplaced(consumer).filter(isInScope), consumer);
+    }
+  }
+
+  /** `sums` are the allocations added up by provider and class. */
+  finish(sums: ReadonlyMap<string, ReadonlyMap<string, number>>): { report: Report; findings: Pinned[] } {
+    for (const consumer of this.#ownerless) this.#keep([this.#owners!.orphan(consumer)], consumer);
+    this.#keep(this.#owners?.missingAllocations((owner) => this.#wantsOwner(owner)) ?? []);
+    for (const provider of this.#top ? subtreeOf(this.#top) : this.#fleet.providers.values()) {
+      this.#keep(checkInventories(provider, sums.get(provider.uuid)));
+    }
+    const findings = this.#found.toSorted(
+      (a, b) => KIND_ORDER.indexOf(a.finding.kind) - KIND_ORDER.indexOf(b.finding.kind),
+    );
+    return { report: this.#report(findings), findings };
+  }
+
+  #keep(findings: readonly Finding[], consumer?: Seen): void {
+    for (const finding of findings) this.#found.push({ finding, revision: consumer?.revision ?? null });
+  }
+
+  #covers(providerUuid: string): boolean {
+    const provider = this.#fleet.providers.get(providerUuid);
+    return !this.#top || (provider !== undefined && isWithin(provider, this.#top));
+  }
+
+  #coversHost(rootUuid: string): boolean {
+    return !this.#top || this.#top.tree.root.uuid === rootUuid;
+  }
+
+  #hasWantedOwner(projectId: string | undefined, type: string | undefined): boolean {
+    const { project_id: wantedProject = projectId, consumer_type: wantedType = type } = this.#request;
+    return projectId === wantedProject && type === wantedType;
+  }
+
+  #wantsOwner({ project_id, consumer_type, homes }: Listed): boolean {
+    return this.#hasWantedOwner(project_id, consumer_type) && (!this.#top || homes.includes(this.#top.tree));
+  }
+
+  #report(findings: readonly Pinned[]): Report {
+    const { project_id = null, consumer_type = null, incomplete = [] } = this.#request;
+    const byKind = new Map<FindingKind, number>();
+    for (const { finding } of findings) addTo(byKind, finding.kind, 1);
+    return {
+      scope: { resource_provider: this.#top?.uuid ?? null, project_id, consumer_type },
+      owners_checked: this.#owners !== undefined,
+      owners_as_of: this.#asOfMs === undefined ? null : new Date(this.#asOfMs).toISOString(),
+      min_age_seconds: this.#minAgeSeconds,
+      incomplete,
+      counts: this.#counts,
+      findings_by_kind: Object.fromEntries(byKind),
+      notes: this.#notes(),
+    };
+  }
+
+  #notes(): string[] {
+    const { too_young: young, other_type: other } = this.#counts;
+    const were = (count: number): string => plural(count, 'consumer was', 'consumers were');
+    const why = this.#request.incomplete?.length ? 'the view of owners is incomplete' : 'no owners were given';
+    return [
+      !this.#owners && `Orphans were not checked, because ${why}.`,
+      young > 0 &&
+        `${were(young)} too young to judge: changed after ${new Date(this.#asOfMs! - this.#minAgeSeconds * 1000).toISOString()}.`,
+      other > 0 &&
+        `${were(other)} not judged: the owners speak only for the types ${this.#request.known_types!.join(', ')}.`,
+      this.#owners &&
+        this.#request.owners_complete === false &&
+        'The list of owners may leave some out, so nothing is removed on its word.',
+    ].filter((note) => typeof note === 'string');
+  }
+}
+
+const KIND_ORDER: readonly FindingKind[] = [
+  'orphan',
+  'leftover',
+  'missing_allocation',
+  'wrong_host',
+  'over_capacity',
+  'unit_violation',
+  'counter_drift',
+];

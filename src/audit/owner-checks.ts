@@ -1,0 +1,145 @@
+// Compares consumers with their owners. Wherever there is doubt, a finding is only reported.
+import { holdingsOf, type Allocation, type Consumer } from '../model/consumer.ts';
+import type { Fleet } from '../model/fleet.ts';
+import { hostOf, hostsOf } from '../model/hosts.ts';
+import { describeAmounts, excerpt, firstFew } from '../model/text.ts';
+import type { Tree } from '../model/tree.ts';
+import { canonicalUuid } from '../model/uuid.ts';
+import { about, type Finding } from './findings.ts';
+import type { Evidence } from './request.ts';
+import type { Listed, Roster } from './roster.ts';
+
+const PARTIAL_LIST = 'The list of owners may leave some out. Audit with --nova, or pass --owners-complete.';
+const FOREIGN_HOST = 'It is not on a host that this source of owners knows. Check whose it is.';
+
+const namesOf = (trees: readonly Tree[]): string => firstFew(trees.map(({ root }) => root.name));
+
+export class OwnerChecks {
+  readonly #fleet: Fleet;
+  readonly #roster: Roster;
+  readonly #complete: boolean;
+  readonly #knownHosts: ReadonlySet<string | undefined> | undefined;
+  /** By UUID, with the owner that each held resources for. */
+  readonly #gone: ReadonlyMap<string | undefined, string | undefined> | undefined;
+  /** For each owner that has a consumer, whether that holds anything on the owner's host. */
+  readonly #atHome = new Map<string, boolean>();
+
+  constructor(fleet: Fleet, roster: Roster, evidence: Evidence) {
+    const { known_hosts: hosts, confirmed_gone: gone } = evidence;
+    this.#fleet = fleet;
+    this.#roster = roster;
+    this.#complete = evidence.owners_complete ?? true;
+    this.#knownHosts = hosts && new Set(hosts.map(canonicalUuid));
+    this.#gone =
+      gone && new Map(gone.map(({ uuid, held_for }) => [canonicalUuid(uuid), held_for && canonicalUuid(held_for)]));
+  }
+
+  /** Must see every consumer in the ledger, in scope or not, before orphans or missing allocations are judged. */
+  notice({ uuid, allocations }: Consumer): void {
+    const owner = this.#roster.get(uuid);
+    if (owner) this.#atHome.set(uuid, this.#homesHeld(owner, allocations).length > 0);
+  }
+
+  hasOwner({ uuid }: Consumer): boolean {
+    return this.#roster.has(uuid);
+  }
+
+  orphan({ uuid, allocations }: Consumer): Finding {
+    const hosts = hostsOf(this.#fleet, allocations);
+    const doubt = this.#doubtAboutOrphan(uuid, hosts);
+    return {
+      kind: 'orphan',
+      ...about(uuid, hosts[0]?.root ?? this.#fleet.providers.get(allocations[0]?.provider ?? '')),
+      action: doubt ? 'none' : 'delete',
+      detail: `No owner has this UUID. It holds ${this.#describe(allocations) || 'nothing'}.`,
+      next_step: doubt ?? 'Repair deletes it.',
+      allocations: holdingsOf(allocations),
+    };
+  }
+
+  /** Findings about where a consumer that has an owner holds its shares. */
+  misplaced({ uuid, allocations }: Consumer): Finding[] {
+    const owner = this.#roster.get(uuid)!;
+    const hosts = hostsOf(this.#fleet, allocations);
+    if (owner.in_transition || hosts.length === 0 || (owner.homes.length === 0 && !owner.unmatchedHost)) return [];
+    const homes = this.#homesHeld(owner, allocations);
+    if (homes.length === 0 || owner.unmatchedHost) return [wrongHost(owner, hosts)];
+    const suspects = homes.length > 1 ? hosts : hosts.filter((tree) => tree !== homes[0]);
+    return suspects.map((tree) => {
+      const share = allocations.filter(({ provider }) => hostOf(this.#fleet, provider) === tree);
+      const doubt = this.#doubtAboutLeftover(owner, tree);
+      return {
+        kind: 'leftover',
+        ...about(uuid, tree.root),
+        action: doubt ? 'none' : 'trim',
+        detail: `Its owner runs on ${namesOf(homes).replaceAll(', ', ' or ')}, but it also holds ${this.#describe(share)}.`,
+        next_step: doubt ?? 'Repair removes that share and keeps the rest.',
+        allocations: holdingsOf(share),
+      };
+    });
+  }
+
+  missingAllocations(isInScope: (owner: Listed) => boolean): Finding[] {
+    const findings: Finding[] = [];
+    for (const owner of this.#roster.values()) {
+      if (owner.in_transition || this.#atHome.has(owner.uuid) || !isInScope(owner)) continue;
+      const host = owner.unmatchedHost ?? namesOf(owner.homes);
+      findings.push({
+        kind: 'missing_allocation',
+        ...about(owner.uuid, owner.homes.length === 1 ? owner.homes[0]!.root : undefined),
+        action: 'none',
+        detail: `The owner exists${host && ` on ${excerpt(host)}`}, but has no allocation.`,
+        next_step: 'If it still runs, berth heal can create one.',
+      });
+    }
+    return findings;
+  }
+
+  #doubtAboutOrphan(uuid: string, hosts: readonly Tree[]): string | undefined {
+    if (!this.#complete) return PARTIAL_LIST;
+    if (this.#knownHosts && (hosts.length === 0 || !hosts.every((tree) => this.#isKnown(tree)))) return FOREIGN_HOST;
+    if (this.#gone && !this.#gone.has(uuid)) return 'It was not looked up by its own UUID. Audit again.';
+    const heir = this.#gone?.get(uuid);
+    if (heir && this.#roster.has(heir) && !this.#atHome.get(heir)) {
+      return `It may be the only record of what ${heir} uses. Give that owner its own allocation, then audit again.`;
+    }
+    return undefined;
+  }
+
+  #doubtAboutLeftover(owner: Listed, tree: Tree): string | undefined {
+    if (!this.#complete) return PARTIAL_LIST;
+    if (owner.homes.includes(tree)) return "More than one provider matches its owner's host. Name the host in full.";
+    if (!this.#isKnown(tree)) return FOREIGN_HOST;
+    const hasLeft = owner.left_hosts?.some((uuid) => canonicalUuid(uuid) === tree.root.uuid) ?? true;
+    return hasLeft ? undefined : 'No finished evacuation explains that share. Check that nothing runs there.';
+  }
+
+  #isKnown({ root }: Tree): boolean {
+    return this.#knownHosts?.has(root.uuid) ?? true;
+  }
+
+  #homesHeld({ homes }: Listed, allocations: readonly Allocation[]): Tree[] {
+    return homes.filter((tree) =>
+      allocations.some(({ provider }) => this.#fleet.providers.get(provider)?.tree === tree),
+    );
+  }
+
+  #describe(allocations: readonly Allocation[]): string {
+    return Object.entries(holdingsOf(allocations))
+      .map(([uuid, amounts]) => `${describeAmounts(amounts)} on ${this.#fleet.providers.get(uuid)?.name ?? uuid}`)
+      .join('; ');
+  }
+}
+
+function wrongHost(owner: Listed, held: readonly Tree[]): Finding {
+  const said = owner.unmatchedHost
+    ? `'${excerpt(owner.unmatchedHost)}', which matches no provider`
+    : namesOf(owner.homes);
+  return {
+    kind: 'wrong_host',
+    ...about(owner.uuid, held[0]!.root),
+    action: 'none',
+    detail: `Its owner is said to run on ${said}, but its allocation is on ${namesOf(held)}.`,
+    next_step: 'Either may be right. Find out where it runs, and correct the other.',
+  };
+}

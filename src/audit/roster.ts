@@ -1,0 +1,58 @@
+// The owners as the audit uses them: one entry for each UUID, with its hosts found in the fleet.
+import { entryOf, unique } from '../model/collections.ts';
+import { firstLabel } from '../model/find-provider.ts';
+import type { Fleet } from '../model/fleet.ts';
+import type { Tree } from '../model/tree.ts';
+import { canonicalUuid } from '../model/uuid.ts';
+import type { Owner } from './request.ts';
+
+export interface Listed extends Owner {
+  /** The hosts that it may be on: several if sources disagree or a short name is ambiguous. */
+  readonly homes: readonly Tree[];
+  /** A host that it is said to be on, and that matches no provider. */
+  readonly unmatchedHost: string | undefined;
+}
+
+export type Roster = ReadonlyMap<string, Listed>;
+
+const NOWHERE: readonly Tree[] = [];
+
+/** Yields now and then, since there may be millions of owners. */
+export function* rosterOf(fleet: Fleet, owners: readonly (Owner | string)[]): Generator<void, Roster> {
+  const matching = hostMatcher(fleet);
+  const roster = new Map<string, Listed>();
+  for (const [position, given] of owners.entries()) {
+    if (position % 20_000 === 0) yield;
+    const owner: Owner = typeof given === 'string' ? { uuid: given } : given;
+    const uuid = canonicalUuid(owner.uuid)!;
+    const homes = owner.host ? matching(owner.host) : NOWHERE;
+    const listed = { ...owner, uuid, homes, unmatchedHost: homes.length === 0 ? owner.host || undefined : undefined };
+    const earlier = roster.get(uuid);
+    roster.set(uuid, earlier ? merge(earlier, listed) : listed);
+  }
+  return roster;
+}
+
+/** Where two sources disagree, whichever removes less wins. */
+function merge(first: Listed, second: Listed): Listed {
+  return {
+    ...second,
+    ...first,
+    in_transition: first.in_transition || second.in_transition,
+    homes: unique([...first.homes, ...second.homes]),
+    unmatchedHost: first.unmatchedHost ?? second.unmatchedHost,
+  };
+}
+
+function hostMatcher(fleet: Fleet): (host: string) => readonly Tree[] {
+  const byName = new Map<string, Tree[]>();
+  for (const { uuid, name, tree, parent } of fleet.providers.values()) {
+    const lower = name.toLowerCase();
+    // Devices are often named after their host, as in "node7.example.org_gpu0", so only a root has a short name.
+    for (const key of parent ? [uuid, lower] : [uuid, lower, firstLabel(lower)]) {
+      const trees = entryOf(byName, key, () => []);
+      if (trees.at(-1) !== tree) trees.push(tree);
+    }
+  }
+  return (host) => byName.get(host.toLowerCase()) ?? byName.get(canonicalUuid(host) ?? '') ?? NOWHERE;
+}

@@ -1,0 +1,43 @@
+import type { AuditRequest, HealRequest } from '../../audit/request.ts';
+import { excerpt } from '../../model/text.ts';
+import { auditNotFound, getAudit, listAudits, runAudit } from '../../operations/audit.ts';
+import { heal } from '../../operations/heal.ts';
+import { repairAudit, undoRepair } from '../../operations/repair.ts';
+import { route, type Call } from '../route.ts';
+import { limitOf, pageOf } from './paging.ts';
+
+export const auditRoutes = [
+  route('POST /berth/v1/audits', 'berth:audits:create', async ({ service, author, body }) => {
+    const audit = await runAudit(service, author, body<AuditRequest>());
+    return { status: 201, location: `/berth/v1/audits/${audit.id}`, body: audit };
+  }),
+
+  route('GET /berth/v1/audits', 'berth:audits:list', async (call) => {
+    const query = call.query();
+    const audits = await listAudits(call.service, Number(query.last('marker')) || undefined, limitOf(query) + 1);
+    const { items, next } = pageOf(audits, limitOf(query), ({ id }) => String(id));
+    return { body: { audits: items, next } };
+  }),
+
+  route('GET /berth/v1/audits/{id}', 'berth:audits:show', async (call) => ({
+    body: await getAudit(call.service, auditId(call)),
+  })),
+
+  route('POST /berth/v1/audits/{id}/repair', 'berth:audits:repair', async (call) => {
+    const { max_deletions: maxDeletions } = call.body<{ max_deletions?: number }>();
+    return { body: await repairAudit(call.service, call.author, auditId(call), maxDeletions) };
+  }),
+
+  route('POST /berth/v1/audits/{id}/undo', 'berth:audits:undo', async (call) => ({
+    body: await undoRepair(call.service, call.author, auditId(call)),
+  })),
+
+  route('POST /berth/v1/heal', 'berth:heal', async ({ service, author, body }) => ({
+    body: { results: await heal(service, author, body<HealRequest>()) },
+  })),
+];
+
+function auditId({ param }: Call): number {
+  if (!/^\d{1,15}$/.test(param('id'))) throw auditNotFound(excerpt(param('id')));
+  return Number(param('id'));
+}

@@ -1,0 +1,79 @@
+// The audit reads PostgreSQL in one snapshot, never the fleet in memory, which a manual SQL edit bypasses.
+import { Auditor } from '../audit/auditor.ts';
+import type { Audit, AuditSummary } from '../audit/findings.ts';
+import { differencesBetween } from '../audit/memory-check.ts';
+import type { AuditRequest } from '../audit/request.ts';
+import { rosterOf } from '../audit/roster.ts';
+import { entryOf } from '../model/collections.ts';
+import type { Fleet } from '../model/fleet.ts';
+import { Refusal } from '../model/refusal.ts';
+import * as audits from '../store/audits.ts';
+import { listConsumers } from '../store/consumers.ts';
+import { readChanges, readFleet, type Position } from '../store/fleet-reads.ts';
+import { sumAllocations } from '../store/inventories.ts';
+import { record, type Author } from '../store/journal.ts';
+import type { Queryable } from '../store/session.ts';
+import { paced } from './pacing.ts';
+import type { Service } from './service.ts';
+
+const PAGE_SIZE = 2000;
+const MEMORY_NOTE =
+  'The picture in memory differed from the database, as after a manual SQL edit. Every replica now reloads it.';
+
+export async function runAudit(service: Service, author: Author, request: AuditRequest): Promise<Audit> {
+  const { fleet, position, report, findings } = await service.database.snapshot((snapshot) =>
+    examine(snapshot, request),
+  );
+  const memoryIsWrong = await isMemoryApart(service, fleet, position);
+  const notes = memoryIsWrong ? [...report.notes, MEMORY_NOTE] : report.notes;
+  const id = await service.database.transaction((transaction) => {
+    // A drifted counter proves a manual edit, which another replica may have missed even if this one did not.
+    if (memoryIsWrong || report.findings_by_kind.counter_drift)
+      record(transaction, [{ kind: 'fleet.reloaded', author }]);
+    return audits.insertAudit(transaction, author.actor, { ...report, notes }, findings);
+  });
+  return getAudit(service, id);
+}
+
+export async function getAudit({ database }: Service, id: number): Promise<Audit> {
+  const audit = await database.snapshot((snapshot) => audits.readAudit(snapshot, id));
+  if (!audit) throw auditNotFound(String(id));
+  return audit;
+}
+
+export function listAudits({ database }: Service, before: number | undefined, limit: number): Promise<AuditSummary[]> {
+  return audits.listAudits(database, before, limit);
+}
+
+export const auditNotFound = (id: string): Refusal =>
+  new Refusal(404, `There is no audit ${id}.`, 'berth.audit_not_found');
+
+type Examined = ReturnType<Auditor['finish']> & { fleet: Fleet; position: Position };
+
+async function examine(snapshot: Queryable, request: AuditRequest): Promise<Examined> {
+  const { fleet, position, now } = await readFleet(snapshot);
+  const auditor = new Auditor(fleet, request, await paced(rosterOf(fleet, request.owners ?? [])), now.getTime());
+  for (let after: string | undefined; ;) {
+    const page = await listConsumers(snapshot, {}, after, PAGE_SIZE);
+    for (const consumer of page) auditor.see(consumer);
+    if (page.length < PAGE_SIZE) break;
+    after = page.at(-1)!.uuid;
+  }
+  const sums = new Map<string, Map<string, number>>();
+  for (const { provider, resourceClass, used } of await sumAllocations(snapshot)) {
+    entryOf(sums, provider, () => new Map()).set(resourceClass, used);
+  }
+  return { fleet, position, ...auditor.finish(sums) };
+}
+
+/** Memory is newer than the snapshot, so only differences that the journal does not account for count. */
+async function isMemoryApart({ mirror, database }: Service, stored: Fleet, position: Position): Promise<boolean> {
+  const { providers, projects, vocabulary } = await paced(differencesBetween(stored, await mirror.current()));
+  if (providers.length === 0 && projects.length === 0 && !vocabulary) return false;
+  const since = await readChanges(database, position);
+  const changed = new Set([
+    ...since.touched,
+    ...since.events.flatMap(({ before, after }) => [before?.project_id, after?.project_id]),
+  ]);
+  return [...providers, ...projects].some((key) => !changed.has(key)) || (vocabulary && !since.vocabulary);
+}

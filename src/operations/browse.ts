@@ -1,0 +1,57 @@
+// Reads for admins: consumers and the journal. A provider here is a name or a UUID, and includes its descendants.
+import { findProvider } from '../model/find-provider.ts';
+import type { Fleet } from '../model/fleet.ts';
+import { subtreeOf } from '../model/tree.ts';
+import { canonicalUuid } from '../model/uuid.ts';
+import * as consumers from '../store/consumers.ts';
+import { readEventsAfter, readLatestEvents, type EventPage } from '../store/events.ts';
+import type { Service } from './service.ts';
+
+export type { StoredConsumer } from '../store/consumers.ts';
+export type { Event, EventPage } from '../store/events.ts';
+
+export interface ConsumerQuery extends Omit<consumers.ConsumerFilter, 'providers'> {
+  readonly provider: string | undefined;
+  readonly after: string | undefined;
+  readonly limit: number;
+}
+
+export interface EventQuery {
+  readonly provider: string | undefined;
+  readonly consumer: string | undefined;
+  readonly after: string | undefined;
+  readonly limit: number;
+  /** The newest events rather than the oldest. */
+  readonly latest: boolean;
+}
+
+const subtreeUuids = (fleet: Fleet, provider: string): string[] =>
+  subtreeOf(findProvider(fleet, provider)).map(({ uuid }) => uuid);
+
+export async function listConsumers(
+  { database, mirror }: Service,
+  query: ConsumerQuery,
+): Promise<consumers.StoredConsumer[]> {
+  const providers = query.provider === undefined ? undefined : subtreeUuids(await mirror.current(), query.provider);
+  return database.snapshot((snapshot) =>
+    consumers.listConsumers(snapshot, { ...query, providers }, query.after, query.limit),
+  );
+}
+
+export async function listEvents({ database, mirror }: Service, query: EventQuery): Promise<EventPage> {
+  const filter = {
+    consumer: query.consumer,
+    providers: query.provider === undefined ? undefined : subjects(await mirror.current(), query.provider),
+  };
+  return database.snapshot((snapshot) =>
+    query.latest
+      ? readLatestEvents(snapshot, filter, query.limit)
+      : readEventsAfter(snapshot, filter, query.after, query.limit),
+  );
+}
+
+/** A deleted provider still has a history, under its UUID. */
+function subjects(fleet: Fleet, provider: string): string[] {
+  const uuid = canonicalUuid(provider);
+  return uuid && !fleet.providers.has(uuid) && !fleet.named(provider) ? [uuid] : subtreeUuids(fleet, provider);
+}

@@ -1,0 +1,79 @@
+import { claimFor, type Healing } from '../audit/heal.ts';
+import type { HealRequest } from '../audit/request.ts';
+import { rosterOf, type Listed } from '../audit/roster.ts';
+import { applyClaims, verdictOf, type Claim, type ConsumerChange } from '../model/claims.ts';
+import { chunksOf } from '../model/collections.ts';
+import { holdingsOf } from '../model/consumer.ts';
+import { Refusal } from '../model/refusal.ts';
+import { readAbsent } from '../store/consumers.ts';
+import { readDeletedSince } from '../store/events.ts';
+import type { Author } from '../store/journal.ts';
+import { lockLedger, saveLedger, scopeOf } from '../store/ledger.ts';
+import type { Transaction } from '../store/session.ts';
+import { paced } from './pacing.ts';
+import type { Service } from './service.ts';
+
+const MAX_HEALINGS = 10_000;
+const LOOKUP_BATCH = 10_000;
+
+interface Case {
+  readonly owner: Listed;
+  /** A claim, or the reason that there is none. */
+  readonly remedy: Claim | string;
+}
+
+/** Creates the allocations of running owners that have none. It never changes a consumer that exists. */
+export async function heal({ database, mirror }: Service, author: Author, request: HealRequest): Promise<Healing[]> {
+  const fleet = await mirror.current();
+  const roster = await paced(rosterOf(fleet, request.owners));
+  const running = [...roster.values()].filter((owner) => !owner.in_transition).map(({ uuid }) => uuid);
+  const cases: Case[] = [];
+  for (const uuids of chunksOf(running, LOOKUP_BATCH)) {
+    for (const uuid of await readAbsent(database, uuids))
+      cases.push({ owner: roster.get(uuid)!, remedy: claimFor(fleet, roster.get(uuid)!) });
+  }
+  if (cases.length > MAX_HEALINGS) {
+    throw new Refusal(
+      400,
+      `${cases.length} owners have no allocation, and at most ${MAX_HEALINGS} are healed at once. Check the owners, or pass fewer.`,
+      'berth.too_many_owners',
+    );
+  }
+  return database.transaction((transaction) => settle(transaction, author, cases, request));
+}
+
+async function settle(
+  transaction: Transaction,
+  author: Author,
+  cases: readonly Case[],
+  request: HealRequest,
+): Promise<Healing[]> {
+  const claims = cases.flatMap(({ remedy }) => (typeof remedy === 'string' ? [] : [remedy]));
+  const ledger = await lockLedger(transaction, [scopeOf(claims)]);
+  const released = new Set(
+    await readDeletedSince(
+      transaction,
+      claims.map(({ uuid }) => uuid),
+      new Date(request.owners_as_of),
+    ),
+  );
+  const changes: ConsumerChange[] = [];
+  const healings = cases.map(({ owner, remedy }): Healing => {
+    const subject = { consumer: owner.uuid, host: owner.homes[0]?.root.name ?? null };
+    const skip = (reason: string): Healing => ({ ...subject, outcome: 'skipped', reason, allocations: null });
+    if (typeof remedy === 'string') return skip(remedy);
+    if (released.has(owner.uuid))
+      return skip('Its allocation was released after the owners were listed, so it may be gone.');
+    const verdict = verdictOf(() => applyClaims(ledger, [remedy]));
+    if (verdict instanceof Refusal) return skip(verdict.message);
+    changes.push(...verdict);
+    return {
+      ...subject,
+      outcome: request.dry_run ? 'would_create' : 'created',
+      reason: null,
+      allocations: holdingsOf(remedy.allocations),
+    };
+  });
+  if (!request.dry_run) saveLedger(transaction, ledger, [{ author, changes }]);
+  return healings;
+}

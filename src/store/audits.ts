@@ -1,0 +1,125 @@
+import type { Pinned } from '../audit/auditor.ts';
+import type { Action, Audit, AuditSummary, Finding, KeptFinding, Outcome, Report } from '../audit/findings.ts';
+import type { Result, UndoRecord } from '../audit/repair.ts';
+import type { Queryable, Transaction } from './session.ts';
+
+const INSERT_BATCH = 5000;
+
+interface AuditRow extends Pick<AuditSummary, 'id' | 'actor'> {
+  readonly report: Report;
+  readonly created_at: Date;
+  readonly repaired_at: Date | null;
+  readonly undone_at: Date | null;
+}
+
+export interface FindingRow extends Pinned {
+  readonly position: number;
+  readonly undo: UndoRecord | null;
+}
+
+const SELECT_AUDITS = 'SELECT id, actor, report, created_at, repaired_at, undone_at FROM audits';
+
+function summaryFrom({ id, actor, report, ...times }: AuditRow): AuditSummary {
+  return {
+    id,
+    actor,
+    created_at: times.created_at.toISOString(),
+    repaired_at: times.repaired_at?.toISOString() ?? null,
+    undone_at: times.undone_at?.toISOString() ?? null,
+    ...report,
+  };
+}
+
+export async function insertAudit(
+  transaction: Transaction,
+  actor: string,
+  report: Report,
+  findings: readonly Pinned[],
+): Promise<number> {
+  const [audit] = await transaction.query<{ id: number }>(
+    'INSERT INTO audits (actor, report) VALUES ($1, $2) RETURNING id',
+    [actor, JSON.stringify(report)],
+  );
+  for (let start = 0; start < findings.length; start += INSERT_BATCH) {
+    const rows = findings
+      .slice(start, start + INSERT_BATCH)
+      .map((row, offset) => ({ ...row, position: start + offset, action: row.finding.action }));
+    await transaction.query(
+      `INSERT INTO audit_findings (audit_id, position, finding, action, revision)
+       SELECT $1, position, finding, action, revision FROM json_populate_recordset(NULL::audit_findings, $2)`,
+      [audit!.id, JSON.stringify(rows)],
+    );
+  }
+  return audit!.id;
+}
+
+/** Newest first. */
+export async function listAudits(
+  source: Queryable,
+  before: number | undefined,
+  limit: number,
+): Promise<AuditSummary[]> {
+  const rows = await source.query<AuditRow>(`${SELECT_AUDITS} WHERE id < $1 ORDER BY id DESC LIMIT $2`, [
+    before ?? Number.MAX_SAFE_INTEGER,
+    limit,
+  ]);
+  return rows.map(summaryFrom);
+}
+
+export async function readAudit(snapshot: Queryable, id: number): Promise<Audit | undefined> {
+  const [row] = await snapshot.query<AuditRow>(`${SELECT_AUDITS} WHERE id = $1`, [id]);
+  const rows = await snapshot.query<Pick<KeptFinding, 'outcome' | 'reason'> & { finding: Finding }>(
+    'SELECT finding, outcome, reason FROM audit_findings WHERE audit_id = $1 ORDER BY position',
+    [id],
+  );
+  return (
+    row && {
+      ...summaryFrom(row),
+      findings: rows.map(({ finding, outcome, reason }) => ({ ...finding, outcome, reason })),
+    }
+  );
+}
+
+/** Taken before the ledger's locks. Two repairs or undos of one audit take turns, a batch at a time. */
+export function lockAudit(transaction: Transaction, id: number): void {
+  transaction.send('SELECT FROM audits WHERE id = $1 FOR UPDATE', [id]);
+}
+
+export interface Selection {
+  readonly actions: readonly Action[];
+  /** "pending" is a finding that has no outcome yet. */
+  readonly outcomes: readonly (Outcome | 'pending')[];
+}
+
+export function readFindings(
+  source: Queryable,
+  id: number,
+  { actions, outcomes }: Selection,
+  after: number,
+  limit: number,
+): Promise<FindingRow[]> {
+  return source.query(
+    `SELECT position, finding, revision, undo FROM audit_findings
+     WHERE audit_id = $1 AND position > $2 AND action = ANY ($3::text[]) AND coalesce(outcome, 'pending') = ANY ($4::text[])
+     ORDER BY position LIMIT $5`,
+    [id, after, actions, outcomes, limit],
+  );
+}
+
+export function saveResults(
+  transaction: Transaction,
+  id: number,
+  results: readonly (Result & { position: number })[],
+): void {
+  const rows = results.map(({ position, outcome, reason, undo }) => ({ position, outcome, reason, undo }));
+  transaction.send(
+    `UPDATE audit_findings AS kept SET outcome = result.outcome, reason = result.reason, undo = coalesce(result.undo, kept.undo)
+     FROM json_populate_recordset(NULL::audit_findings, $2) AS result
+     WHERE kept.audit_id = $1 AND kept.position = result.position`,
+    [id, JSON.stringify(rows)],
+  );
+}
+
+export function stampAudit(transaction: Transaction, id: number, column: 'repaired_at' | 'undone_at'): void {
+  transaction.send(`UPDATE audits SET ${column} = now() WHERE id = $1`, [id]);
+}

@@ -1,0 +1,59 @@
+// Stands in for Keystone and Nova, to stage what a real cloud does only by accident. CI also runs the real ones.
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { json } from 'node:stream/consumers';
+
+const PAGE_SIZE = 2;
+
+export async function startCloud() {
+  const cloud = {
+    servers: [],
+    migrations: [],
+    hypervisors: [],
+    services: [],
+    unlisted: [],
+    intercept: () => undefined,
+  };
+  const page = (key, items, idField, marker) => {
+    const start = items.findIndex((item) => item[idField] === marker) + 1;
+    return [200, { [key]: items.slice(start, start + PAGE_SIZE) }];
+  };
+
+  function nova({ pathname, searchParams }) {
+    const marker = searchParams.get('marker');
+    const wantsDeleted = searchParams.has('deleted');
+    if (pathname === '/servers/detail')
+      return page(
+        'servers',
+        cloud.servers.filter(({ status }) => (status === 'SOFT_DELETED') === wantsDeleted),
+        'id',
+        marker,
+      );
+    if (pathname === '/os-migrations') return page('migrations', cloud.migrations, 'uuid', marker);
+    if (pathname === '/os-hypervisors/detail') return page('hypervisors', cloud.hypervisors, 'id', marker);
+    if (pathname === '/os-services') return [200, { services: cloud.services }];
+    const server = [...cloud.servers, ...cloud.unlisted].find(({ id }) => pathname === `/servers/${id}`);
+    return server ? [200, { server }] : [404, { itemNotFound: {} }];
+  }
+
+  async function keystone(request) {
+    const { identity } = (await json(request)).auth;
+    const secret = identity.password?.user.password ?? identity.application_credential.secret;
+    const catalog = [{ type: 'compute', endpoints: [{ interface: 'public', url: cloud.url }] }];
+    return secret === 'open sesame' ? [201, { token: { catalog } }] : [401, { error: { message: secret } }];
+  }
+
+  const server = createServer(async (request, response) => {
+    const url = new URL(request.url, cloud.url);
+    const [status, body] =
+      cloud.intercept(url, request) ?? (request.method === 'POST' ? await keystone(request) : nova(url));
+    response
+      .writeHead(status, { 'content-type': 'application/json', 'x-subject-token': 'issued' })
+      .end(JSON.stringify(body));
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  cloud.url = `http://127.0.0.1:${server.address().port}`;
+  cloud.env = { OS_AUTH_URL: cloud.url, OS_USERNAME: 'admin', OS_PASSWORD: 'open sesame', OS_PROJECT_NAME: 'admin' };
+  cloud.close = () => server.close().closeAllConnections();
+  return cloud;
+}
