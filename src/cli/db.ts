@@ -1,10 +1,15 @@
 import { Command } from 'commander';
 import type { DatabaseLocation } from '../store/connect.ts';
-import { migrate, refuseNewerSchema, schemaStatus } from '../store/migrations.ts';
 import { databaseOptions } from './options.ts';
-import { withDatabase } from './with-database.ts';
+import { printJson, say } from './output.ts';
 
 const EXIT_PENDING = 3;
+
+// Loaded on demand, so that the other commands start quickly.
+const load = async (): Promise<typeof import('../store/migrations.ts') & typeof import('./with-database.ts')> => ({
+  ...(await import('../store/migrations.ts')),
+  ...(await import('./with-database.ts')),
+});
 
 export function dbCommand(): Command {
   const db = new Command('db').description('look after the database');
@@ -18,17 +23,19 @@ export function dbCommand(): Command {
 }
 
 async function runMigrate(location: DatabaseLocation): Promise<void> {
+  const { withDatabase, migrate } = await load();
   const applied = await withDatabase(location, migrate);
-  for (const name of applied) console.log(`Applied ${name}`);
-  console.log('The schema is up to date.');
+  for (const name of applied) say(`Applied ${name}`);
+  say('The schema is up to date.');
 }
 
 async function showStatus(options: DatabaseLocation & { json?: boolean }): Promise<void> {
+  const { withDatabase, schemaStatus, refuseNewerSchema } = await load();
   const status = await withDatabase(options, schemaStatus);
-  if (options.json) console.log(JSON.stringify(status, null, 2));
+  if (options.json) printJson(status);
   else {
     for (const state of ['applied', 'pending', 'unknown'] as const) {
-      for (const name of status[state]) console.log(`${state}  ${name}`);
+      for (const name of status[state]) say(`${state}  ${name}`);
     }
   }
   refuseNewerSchema(status);

@@ -1,22 +1,45 @@
 #!/usr/bin/env node
 import { Command } from 'commander';
+import { NoServer } from '../client/client.ts';
 import { Failure } from '../model/failure.ts';
-import { printable } from '../model/text.ts';
 import { readPackageFile } from '../package-files.ts';
+import { auditCommand } from './audit.ts';
+import { consumersCommand } from './consumers.ts';
 import { dbCommand } from './db.ts';
+import { demoCommand } from './demo.ts';
+import { explainCommand } from './explain.ts';
+import { healCommand } from './heal.ts';
+import { historyCommand } from './history.ts';
+import { hostCommand } from './host.ts';
+import { hostsCommand } from './hosts.ts';
+import { BERTH, warn } from './output.ts';
 import { serveCommand } from './serve.ts';
+import { usageCommand } from './usage.ts';
+
+const GROUPS = {
+  'Run:': [serveCommand, demoCommand, dbCommand],
+  'Look:': [hostsCommand, hostCommand, consumersCommand, usageCommand, historyCommand, explainCommand],
+  'Mend:': [auditCommand, healCommand],
+};
 
 const { version, description } = JSON.parse(readPackageFile('package.json')) as {
   version: string;
   description: string;
 };
-const program = new Command('berth').description(description).version(version);
-for (const command of [serveCommand(), dbCommand()]) program.addCommand(command);
+const program = new Command('berth').description(description).version(version).helpCommand(false);
+for (const [heading, commands] of Object.entries(GROUPS))
+  for (const create of commands) program.addCommand(create().helpGroup(heading));
+
+// A reader such as `head` may leave early, which is no fault.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  if (error.code !== 'EPIPE') throw error;
+});
 
 try {
   await program.parseAsync();
 } catch (error) {
   if (!(error instanceof Failure)) throw error;
-  console.error(`berth: ${printable(error.message)}`);
-  process.exitCode = 1;
+  warn(`berth: ${error.message}`);
+  if (error instanceof NoServer) warn(`Start a server with "${BERTH} serve", or point to one with --url or BERTH_URL.`);
+  process.exitCode = error.exitCode;
 }

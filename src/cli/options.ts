@@ -30,3 +30,20 @@ export function databaseOptions(): Option[] {
     setting('--data-dir <folder>', 'where the embedded database is kept').default('./berth-data'),
   ];
 }
+
+export function repeatable(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
+const SECONDS_IN: Readonly<Record<string, number>> = { s: 1, m: 60, h: 3600, d: 86_400 };
+
+/** In seconds. A bare number is refused, since nobody could tell its unit. */
+export function duration(value: string): number {
+  const [, count, unit] = /^(\d{1,6}(?:\.\d+)?)([smhd])$/.exec(value === '0' ? '0s' : value) ?? [];
+  if (!unit) throw new InvalidArgumentError('Use 0, or a number with s, m, h or d, such as 90m.');
+  return Number(count) * SECONDS_IN[unit]!;
+}
+
+export function consumerType(value: string): string {
+  return value.toUpperCase().replace(/^UNKNOWN$/, 'unknown');
+}

@@ -1,0 +1,154 @@
+import { Argument, Option, type Command } from 'commander';
+import type { Audit } from '../audit/findings.ts';
+import { DEFAULT_MIN_AGE_SECONDS } from '../audit/request.ts';
+import { ApiError, type Client } from '../client/client.ts';
+import { Failure } from '../model/failure.ts';
+import { PROVIDER_NOT_FOUND } from '../model/find-provider.ts';
+import { printAudit, printAuditList, printUndo } from './audit-report.ts';
+import { consumerType, duration, wholeNumber } from './options.ts';
+import { warn } from './output.ts';
+import { gatherEvidence, ownerOptions, type OwnerOptions } from './owners/gather.ts';
+import { withProgress, type Progress } from './progress.ts';
+import { connect, remoteCommand, type RemoteOptions } from './remote.ts';
+
+/** Those of `nova-manage placement audit`. */
+const EXIT = { clean: 0, stopped: 1, found: 3, repaired: 4, unknownProvider: 127 };
+
+interface RepairOptions extends RemoteOptions {
+  readonly verbose?: boolean;
+  readonly maxDeletions?: number;
+}
+
+interface AuditOptions extends RepairOptions, OwnerOptions {
+  readonly delete?: boolean;
+  readonly resourceProvider?: string;
+  readonly resource_provider?: string;
+  readonly project?: string;
+  readonly consumerType?: string;
+  readonly minAge: number;
+}
+
+const verbose = (): Option => new Option('--verbose', 'list every finding, not just the first few of each kind');
+const maxDeletions = (): Option =>
+  new Option(
+    '--max-deletions <count>',
+    'stop rather than delete more (default: 5% of all consumers, at least 50)',
+  ).argParser(wholeNumber(0, 2 ** 31));
+const auditId = (): Argument => new Argument('<id>', 'from "berth audit list"').argParser(wholeNumber(1, 10 ** 14));
+
+export function auditCommand(): Command {
+  const audit = remoteCommand('audit', 'find orphans and other faults; changes nothing without --delete', {
+    isList: true,
+    examples: ['berth audit --nova', 'berth audit --owners servers.csv --delete', 'berth audit undo 12'],
+  });
+  for (const option of [...ownerOptions(), verbose(), maxDeletions()]) audit.addOption(option);
+  audit
+    .option('--owners-complete', 'trust an export of servers to name every owner')
+    .addOption(
+      new Option('--min-age <duration>', 'judge only consumers unchanged this long before the owners were listed')
+        .argParser(duration)
+        .default(DEFAULT_MIN_AGE_SECONDS, '1h'),
+    )
+    .option('--delete', 'repair what can be repaired safely')
+    .option('--resource-provider <provider>', 'only this provider and its descendants, by name or UUID')
+    .addOption(
+      new Option('--resource_provider <provider>', "the same, in Nova's spelling").conflicts('resourceProvider'),
+    )
+    .option('--project <id>', 'only consumers of this project')
+    .option('--consumer-type <type>', 'only this type; unknown for the untyped', consumerType)
+    .addHelpText(
+      'after',
+      '\nExit status: 0 clean, 1 incomplete view or stopped repair, 3 found, 4 repaired, 127 unknown provider.',
+    )
+    .action(runAudit);
+  for (const command of keptAuditCommands()) audit.addCommand(command);
+  return audit;
+}
+
+/** The parent has the same flags, and takes them wherever they stand. */
+function keptAuditCommands(): Command[] {
+  const optionsOf = (command: Command): RepairOptions => command.optsWithGlobals<RepairOptions>();
+  const onAudit = (
+    name: string,
+    description: string,
+    run: (client: Client, id: number, options: RepairOptions) => Promise<void>,
+  ): Command =>
+    remoteCommand(name, description, { examples: [`berth audit ${name} 12`] })
+      .addArgument(auditId())
+      .addOption(verbose())
+      .action((id: number, _: unknown, command: Command) => run(connect(optionsOf(command)), id, optionsOf(command)));
+  return [
+    remoteCommand('list', 'list the audits that have been run', {
+      isList: true,
+      examples: ['berth audit list'],
+    }).action(async (_: unknown, command: Command) =>
+      printAuditList(await connect(optionsOf(command)).audits(), optionsOf(command)),
+    ),
+    onAudit('show', 'show an audit again', async (client, id, options) =>
+      printAudit(await client.auditById(id), options),
+    ),
+    onAudit('repair', 'carry out what an audit proposed', async (client, id, options) =>
+      repair(client, await client.auditById(id), options),
+    ).addOption(maxDeletions()),
+    onAudit('undo', 'put back what a repair removed, or say what no longer fits', undo),
+  ];
+}
+
+async function runAudit(options: AuditOptions): Promise<void> {
+  const client = connect(options);
+  let audit: Audit;
+  try {
+    audit = await withProgress('Reading the owners', (progress) => createAudit(client, options, progress));
+  } catch (error) {
+    throw error instanceof ApiError && error.code === PROVIDER_NOT_FOUND
+      ? new Failure(error.message, EXIT.unknownProvider)
+      : error;
+  }
+  if (options.delete && audit.findings.some(({ action }) => action !== 'none')) await repair(client, audit, options);
+  else conclude(audit, options);
+}
+
+async function createAudit(client: Client, options: AuditOptions, progress: Progress): Promise<Audit> {
+  const provider = options.resourceProvider ?? options.resource_provider;
+  const scope = { project_id: options.project, consumer_type: options.consumerType };
+  const evidence = await gatherEvidence(options, progress, async (types) => {
+    const consumers = await client.consumers({ provider, ...scope }, (count) =>
+      progress(`Reading the ledger: ${count} consumers`),
+    );
+    return consumers.filter(({ consumer_type }) => types.includes(consumer_type ?? 'unknown')).map(({ uuid }) => uuid);
+  });
+  progress('Auditing');
+  // Only heal needs these, and they would double the size of the request.
+  const owners = evidence.owners?.map(
+    ({ resources: _resources, unknown_needs: _needs, user_id: _user, ...owner }) => owner,
+  );
+  return client.audit({ ...evidence, owners, ...scope, resource_provider: provider, min_age_seconds: options.minAge });
+}
+
+async function repair(client: Client, audit: Audit, options: RepairOptions): Promise<void> {
+  try {
+    conclude(await withProgress('Repairing', () => client.repair(audit.id, options.maxDeletions)), options);
+  } catch (error) {
+    if (error instanceof ApiError && error.code === 'berth.repair_stopped') printAudit(audit, options);
+    else if (!(error instanceof ApiError) || error.status >= 500)
+      warn(`The repair may be partly done. "berth audit repair ${audit.id}" finishes it.`);
+    throw error;
+  }
+}
+
+function conclude(audit: Audit, options: RepairOptions): void {
+  printAudit(audit, options);
+  if (audit.incomplete.length > 0)
+    throw new Failure(
+      `The view of owners is incomplete, so nothing is repaired. ${audit.incomplete.join(' ')}`,
+      EXIT.stopped,
+    );
+  if (audit.findings.some(({ outcome }) => outcome === 'repaired')) process.exitCode = EXIT.repaired;
+  else process.exitCode = audit.findings.length > 0 ? EXIT.found : EXIT.clean;
+}
+
+async function undo(client: Client, id: number, options: RepairOptions): Promise<void> {
+  const audit = await withProgress('Putting back', () => client.undo(id));
+  printUndo(audit, options);
+  if (audit.findings.some(({ outcome }) => outcome === 'not_restored')) process.exitCode = EXIT.stopped;
+}

@@ -1,0 +1,69 @@
+import { Command } from 'commander';
+import type { ConsumerView, HostDetail, ProviderView } from '../client/views.ts';
+import { plural } from '../model/text.ts';
+import { consumerTable } from './consumers.ts';
+import { fraction } from './hosts.ts';
+import { printJson, printTable, say, type Cell } from './output.ts';
+import { connect, remoteCommand, type RemoteOptions } from './remote.ts';
+
+export function hostCommand(): Command {
+  const show = remoteCommand('show', 'show a host: its tree, its capacity and who holds it', {
+    examples: ['berth host show node-01'],
+  })
+    .argument('<host>', 'a name or a UUID')
+    .action(showHost);
+  const retire = remoteCommand('retire', 'remove a host with its whole tree, or say what blocks it', {
+    examples: ['berth host retire node-01 --dry-run', 'berth host retire node-01'],
+  })
+    .argument('<host>', 'a name or a UUID')
+    .option('--dry-run', 'only say what would be removed')
+    .action(retireHost);
+  return new Command('host').description('show or retire one host').addCommand(show).addCommand(retire);
+}
+
+async function showHost(name: string, options: RemoteOptions): Promise<void> {
+  const client = connect(options);
+  const host = await client.host(name);
+  const consumers = await client.consumers({ provider: host.uuid });
+  if (options.json) printJson({ ...host, consumers });
+  else printHost(host, consumers);
+}
+
+function printHost(host: HostDetail, consumers: readonly ConsumerView[]): void {
+  say(`${host.name}  ${host.uuid}`, '');
+  const depths = new Map<string | null, number>();
+  const rows = host.providers.flatMap((provider) => {
+    depths.set(provider.uuid, (depths.get(provider.parent_uuid) ?? -1) + 1);
+    return providerRows(provider, '  '.repeat(depths.get(provider.uuid)!));
+  });
+  printTable({ columns: ['provider', 'class', 'used', 'free'], rows });
+  for (const part of ['traits', 'aggregates'] as const) {
+    const lines = host.providers
+      .filter((provider) => provider[part].length > 0)
+      .map((provider) => `  ${provider.name}: ${provider[part].join(', ')}`);
+    if (lines.length > 0) say('', part === 'traits' ? 'Traits' : 'Aggregates', ...lines);
+  }
+  say('', `Held by ${plural(consumers.length, 'consumer')}`);
+  if (consumers.length > 0) printTable(consumerTable(consumers, new Set(depths.keys())));
+}
+
+function providerRows({ name, inventories }: ProviderView, indent: string): Cell[][] {
+  const rows = Object.entries(inventories).map(([key, figures], index) => [
+    index === 0 ? indent + name : '',
+    key,
+    fraction(figures),
+    figures.free,
+  ]);
+  return rows.length > 0 ? rows : [[indent + name, null, null, null]];
+}
+
+async function retireHost(name: string, options: RemoteOptions & { dryRun?: boolean }): Promise<void> {
+  const result = await connect(options).retireHost(name, options.dryRun ?? false);
+  const { dry_run: dryRun, providers } = result;
+  if (options.json) printJson(result);
+  else
+    say(
+      `${dryRun ? 'Would remove' : 'Removed'} ${plural(providers.length, 'provider')}:`,
+      ...providers.map((each) => `  ${each.name}  ${each.uuid}`),
+    );
+}

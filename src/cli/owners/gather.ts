@@ -1,0 +1,71 @@
+// Who exists, from files and from Nova together. Both audit and heal start here.
+import { InvalidArgumentError, Option } from 'commander';
+import type { Evidence, Owner } from '../../audit/request.ts';
+import { Failure } from '../../model/failure.ts';
+import { isTime } from '../../model/time.ts';
+import { credentialsFrom } from '../../openstack/credentials.ts';
+import { Nova } from '../../openstack/nova.ts';
+import { NOVA_TYPES, novaEvidence } from '../../openstack/nova-evidence.ts';
+import { repeatable } from '../options.ts';
+import type { Progress } from '../progress.ts';
+import { readOwnersFile } from './read.ts';
+
+export interface OwnerOptions {
+  readonly owners?: string[];
+  readonly nova?: boolean;
+  readonly ownersAsOf?: string;
+  readonly ownersComplete?: boolean;
+}
+
+export function ownerOptions(): Option[] {
+  return [
+    new Option('--owners <file>', 'who exists: UUIDs, CSV or JSON; - for standard input; repeatable').argParser(
+      repeatable,
+    ),
+    new Option('--nova', "ask Nova who exists, with an admin's OS_* variables"),
+    new Option(
+      '--owners-as-of <time>',
+      "when the owners were listed (default: the oldest file's time, or now)",
+    ).argParser(parseTime),
+  ];
+}
+
+/** `listSuspects` gives the consumers that Nova should be asked about if it does not list them. */
+export async function gatherEvidence(
+  options: OwnerOptions,
+  progress: Progress,
+  listSuspects: (types: readonly string[]) => Promise<string[]>,
+): Promise<Omit<Evidence, 'owners'> & { owners?: Owner[] }> {
+  const files = [];
+  for (const path of options.owners ?? []) files.push(await readOwnersFile(path));
+  if (files.length === 0 && !options.nova) return {};
+  const oldestMs = Math.min(performance.timeOrigin, ...files.flatMap(({ modifiedAtMs }) => modifiedAtMs ?? []));
+  const owners_as_of = options.ownersAsOf ?? new Date(oldestMs).toISOString();
+  const fromFiles = files.flatMap(({ owners }) => owners);
+  if (!options.nova) {
+    const hasExport = files.some(({ isExport }) => isExport);
+    const limits = hasExport && { owners_complete: options.ownersComplete ?? false, known_types: NOVA_TYPES };
+    return { owners: fromFiles, owners_as_of, ...limits };
+  }
+
+  const named = new Set(fromFiles.map(({ uuid }) => uuid));
+  const suspects = (await listSuspects(NOVA_TYPES)).filter((uuid) => !named.has(uuid));
+  const evidence = await novaEvidence(await connectToNova(), suspects, progress);
+  if (evidence.incomplete) return { incomplete: evidence.incomplete };
+  const owners = [...evidence.owners, ...fromFiles];
+  if (owners.length === 0)
+    throw new Failure('Nova lists no servers. An empty list would make every consumer an orphan.');
+  return { ...evidence, owners, owners_as_of };
+}
+
+/** Loaded on demand: the HTTP library takes longer to load than most commands take to run. */
+async function connectToNova(): Promise<Nova> {
+  const { KeystoneSession } = await import('../../openstack/session.ts');
+  return new Nova(new KeystoneSession(credentialsFrom(process.env)));
+}
+
+function parseTime(value: string): string {
+  if (value === 'now') return new Date(performance.timeOrigin).toISOString();
+  if (isTime(value)) return new Date(value).toISOString();
+  throw new InvalidArgumentError('Use a time with its zone, such as 2026-01-31T09:00:00Z, or "now".');
+}

@@ -1,0 +1,53 @@
+import { InvalidArgumentError, Option, type Command } from 'commander';
+
+/** The `openstack allocation candidate list` flags. Each applies to the --group before it, so order matters. */
+export class QueryFlags {
+  readonly #pairs: [key: string, value: string][] = [];
+  #suffix = '';
+
+  constructor(command: Command) {
+    const inGroup = (key: string, spell: (value: string) => string) => (value: string) =>
+      this.#pairs.push([key + this.#suffix, spell(value)]);
+    const anyOf = (value: string): string => (value.includes(',') ? `in:${value}` : value);
+    command
+      .option('--resource <class=amount>', 'an amount that must fit; repeatable', inGroup('resources', spellAmount))
+      .option('--required <trait>', 'a trait that is needed; A,B takes either; repeatable', inGroup('required', anyOf))
+      .option(
+        '--forbidden <trait>',
+        'a trait that rules a provider out; repeatable',
+        inGroup('required', (value) => value.replace(/^|,/g, '$&!')),
+      )
+      .option(
+        '--member-of <aggregate>',
+        'an aggregate to be in; A,B takes either; repeatable',
+        inGroup('member_of', anyOf),
+      )
+      .option('--in-tree <uuid>', 'only the tree of this provider', inGroup('in_tree', String))
+      .option(
+        '--group <suffix>',
+        'the flags that follow form a group, which one provider must serve',
+        (suffix) => (this.#suffix = suffix),
+      )
+      .addOption(
+        new Option('--group-policy <policy>', 'whether groups need different providers').choices(['none', 'isolate']),
+      )
+      .on('option:group-policy', (policy: string) => this.#pairs.push(['group_policy', policy]));
+  }
+
+  /** Joins the flags to a query that was given as text, or as part of a URL. */
+  queryWith(text: string = ''): string {
+    const query = new URLSearchParams(text.slice(text.indexOf('?') + 1).trim());
+    for (const [key, value] of this.#pairs) {
+      // Of repeated resources parameters only the last would count.
+      if (key.startsWith('resources') && query.has(key)) query.set(key, `${query.get(key)},${value}`);
+      else query.append(key, value);
+    }
+    if (this.#suffix && !query.has('group_policy')) query.set('group_policy', 'none');
+    return query.toString();
+  }
+}
+
+function spellAmount(value: string): string {
+  if (!/^\w+[=:]\d+(,\w+[=:]\d+)*$/.test(value)) throw new InvalidArgumentError('Use CLASS=AMOUNT, such as VCPU=4.');
+  return value.replaceAll('=', ':').toUpperCase();
+}
