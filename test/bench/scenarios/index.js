@@ -1,0 +1,7 @@
+// A scenario is `{ name, about, run }`, for measurements that need Berth's process or its database.
+// `run(options)` starts its own Berth and returns sections of the report: see report.js.
+import { churn } from './churn.js';
+import { openTransaction } from './open-transaction.js';
+import { scale } from './scale.js';
+
+export const SCENARIOS = [scale, churn, openTransaction];
