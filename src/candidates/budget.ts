@@ -5,7 +5,7 @@ export const MAX_STEPS = 5_000_000;
 export const MAX_CANDIDATES = 100_000;
 /** Candidates times slots: bounds the size of an answer whose candidates are large. */
 export const MAX_PICKS = 1_000_000;
-const STEPS_BETWEEN_PAUSES = 50_000;
+const STEPS_BETWEEN_PAUSES = 5_000;
 const CODE = 'berth.search_too_large';
 
 /** Counts a search's work, ends it past the bound, and says when to let other requests run. */

@@ -13,6 +13,9 @@ export function serveCommand(): Command {
     ...databaseOptions(),
     toggle('--allow-remote-noauth', 'listen beyond loopback although any caller can be admin'),
     toggle('--randomize-candidates', 'make limit take a random sample of the candidates'),
+    setting('--max-in-flight <requests>', 'past this many at once, requests get 503')
+      .argParser(wholeNumber(1, 1_000_000))
+      .default(4096),
     setting('--journal-days <days>', 'how long history is kept').argParser(wholeNumber(0, 36_500)).default(30),
     setting('--standard-traits <names>', 'standard traits that are newer than this release, comma-separated')
       .argParser(parseStandardNames)

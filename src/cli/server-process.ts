@@ -3,6 +3,7 @@ import { lookup } from 'node:dns/promises';
 import { BlockList, isIPv6 } from 'node:net';
 import { resolve } from 'node:path';
 import type { Logger } from 'winston';
+import { Admission } from '../http/admission.ts';
 import { createApp } from '../http/app.ts';
 import { trustHeaders } from '../http/auth/noauth2.ts';
 import { listen } from '../http/server.ts';
@@ -21,6 +22,7 @@ export interface ServeOptions extends DatabaseLocation, ServiceSettings {
   readonly host: string;
   readonly prefix: string;
   readonly allowRemoteNoauth: boolean;
+  readonly maxInFlight: number;
   readonly journalDays: number;
   readonly standardTraits: string[];
   readonly standardClasses: string[];
@@ -52,7 +54,10 @@ async function serveFrom(database: Database, address: string, options: ServeOpti
   const service = createService(database, options);
   const fleet = await service.mirror.current().then(({ providers }) => ({ providers: providers.size }));
 
-  const app = createApp({ service, prefix, authenticate: trustHeaders }, log);
+  const app = createApp(
+    { service, prefix, authenticate: trustHeaders, admission: new Admission(options.maxInFlight) },
+    log,
+  );
   const listener = await listen(app, address, options.port, log).catch((error: Error) => {
     throw new Failure(`Cannot listen: ${error.message}. Choose another --port or --host.`);
   });

@@ -1,6 +1,7 @@
 // The steps that every request goes through, in the order in which Placement refuses.
 import { Refusal } from '../model/refusal.ts';
 import type { Service } from '../operations/service.ts';
+import type { Admission } from './admission.ts';
 import { authorize } from './auth/access.ts';
 import { ANONYMOUS, type Authenticate } from './auth/caller.ts';
 import { carriesBody, checkMediaType, parseJson, readBody } from './body.ts';
@@ -16,12 +17,18 @@ export interface Site {
   readonly service: Service;
   readonly prefix: string;
   readonly authenticate: Authenticate;
+  readonly admission: Admission;
 }
 
 /** `routes` are those of the request's path; there are none if it matched no path. */
-export async function dispatch(site: Site, api: Api, routes: readonly Route[], exchange: Exchange): Promise<Reply> {
+export function dispatch(site: Site, api: Api, routes: readonly Route[], exchange: Exchange): Promise<Reply> {
+  exchange.dialect = api.negotiate(exchange.request.headers);
+  return site.admission.run(() => serve(site, api, routes, exchange));
+}
+
+async function serve(site: Site, api: Api, routes: readonly Route[], exchange: Exchange): Promise<Reply> {
   const { request, response } = exchange;
-  const { version } = (exchange.dialect = api.negotiate(request.headers));
+  const { version } = exchange.dialect!;
   const isPublic = routes.length > 0 && routes.every(({ rule }) => rule === null);
   const caller = isPublic ? ANONYMOUS : await site.authenticate(request.headers);
   const { route, operation } = select(api, routes, request.method, version);
@@ -29,7 +36,12 @@ export async function dispatch(site: Site, api: Api, routes: readonly Route[], e
   const { requestBody } = operation;
   const hasBody = requestBody && (requestBody.required || carriesBody(request));
   if (hasBody) checkMediaType(request);
-  if (route.method === 'GET' && jsonSchemaOf(operation.responses['200']) && !request.accepts('json')) {
+  if (
+    route.method === 'GET' &&
+    jsonSchemaOf(operation.responses['200']) &&
+    request.headers.accept !== 'application/json' &&
+    !request.accepts('json')
+  ) {
     throw new Refusal(406, 'Only application/json is provided');
   }
   const query = new Query(/\?(.*)/s.exec(request.url)?.[1] ?? '');

@@ -1,5 +1,12 @@
 import { once } from 'node:events';
-import { createServer, STATUS_CODES, type Server, type ServerResponse } from 'node:http';
+import {
+  createServer,
+  IncomingMessage,
+  ServerResponse,
+  STATUS_CODES,
+  type Server,
+  type ServerOptions,
+} from 'node:http';
 import type { AddressInfo } from 'node:net';
 import type { Duplex } from 'node:stream';
 import type { Express } from 'express';
@@ -21,10 +28,25 @@ export interface Listener {
 }
 
 export async function listen(app: Express, host: string, port: number, log: Logger): Promise<Listener> {
-  const server = createServer({ maxHeaderSize: MAX_HEADER_BYTES, keepAliveTimeout: KEEP_ALIVE_MS }, app);
+  const server = createServer(
+    { maxHeaderSize: MAX_HEADER_BYTES, keepAliveTimeout: KEEP_ALIVE_MS, ...messageClasses(app) },
+    app,
+  );
   server.on('clientError', (error, socket) => refuseUnparsable(error, socket, log));
   await once(server.listen(port, host), 'listening');
   return { port: (server.address() as AddressInfo).port, drain: () => drain(server) };
+}
+
+/**
+ * Express changes the prototype of each request and response, which undoes V8's optimisation of Node's HTTP
+ * code. Objects that are born with that prototype need no change.
+ */
+function messageClasses(app: Express): ServerOptions {
+  class Request extends IncomingMessage {}
+  class Response<Incoming extends IncomingMessage> extends ServerResponse<Incoming> {}
+  app.request = Object.setPrototypeOf(Request.prototype, app.request) as Express['request'];
+  app.response = Object.setPrototypeOf(Response.prototype, app.response) as Express['response'];
+  return { IncomingMessage: Request, ServerResponse: Response };
 }
 
 async function drain(server: Server): Promise<void> {

@@ -1,10 +1,28 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import pLimit from 'p-limit';
 
-/** Runs a long computation to its end, and lets other requests in each time it yields. */
+const SLICE_MS = 8;
+
+/** Bounds the memory that long computations hold together, and how long one turn of the event loop takes. */
+const longComputations = pLimit(6);
+
+/** Runs a computation to its end, and lets other requests in between slices of it. Most need only one. */
 export async function paced<Result>(computation: Generator<void, Result>): Promise<Result> {
+  const first = runSlice(computation);
+  if (first.done) return first.value;
+  return longComputations(async () => {
+    for (;;) {
+      await nextTurn();
+      const step = runSlice(computation);
+      if (step.done) return step.value;
+    }
+  });
+}
+
+function runSlice<Result>(computation: Generator<void, Result>): IteratorResult<void, Result> {
+  const endMs = performance.now() + SLICE_MS;
   for (;;) {
     const step = computation.next();
-    if (step.done) return step.value;
-    await nextTurn();
+    if (step.done || performance.now() >= endMs) return step;
   }
 }

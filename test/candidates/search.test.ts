@@ -174,6 +174,6 @@ describe('hosts of one-unit GPUs', () => {
     expect(() => {
       for (const _ of search(fleetOf(providers), requestOf(groups, { limit: 1 }))) pauses++;
     }).toThrow(/stopped after 5000000 steps. Add a limit/);
-    expect(pauses).toBeGreaterThan(90);
+    expect(pauses).toBeGreaterThan(900);
   });
 });

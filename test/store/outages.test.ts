@@ -91,6 +91,20 @@ describeOnPostgres('when things break', () => {
     expect([(await answer).status, await exit]).toEqual([204, 0]);
   });
 
+  test('past the limit of requests in flight, load is shed with 503 and nothing is written for it', async () => {
+    await berth.stop();
+    await start('--max-in-flight', '3');
+    const release = await holdOpen(store, 'SELECT FROM providers FOR UPDATE');
+    const answered = [];
+    const all = times(10, async () => answered.push(await claimOne(randomUUID())));
+    await until(() => answered.length === 7);
+    await release();
+    await all;
+    expect(tally(answered)).toEqual({ 204: 3, 503: 7 });
+    expect(answered[0]).toMatchObject({ code: 'berth.overloaded', headers: { 'retry-after': '1' } });
+    expect(await usagesOf(berth.api, host)).toEqual({ VCPU: 3 });
+  });
+
   test('an error in one claim of a batch fails only that claim', async () => {
     await store.sql("ALTER TABLE consumers ADD CHECK (user_id <> 'poison')");
     const answers = await times(30, (n) => claimOne(randomUUID(), { user_id: n === 15 ? 'poison' : 'user' }));
