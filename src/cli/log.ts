@@ -1,5 +1,8 @@
 import winston from 'winston';
+import Transport from 'winston-transport';
 import { printable } from '../model/text.ts';
+
+const FORMATTED = Symbol.for('message');
 
 const readable = winston.format.printf(({ level, message, ...fields }) => {
   const details = Object.entries(fields)
@@ -15,6 +18,23 @@ export function createLog(level: string): winston.Logger {
   return winston.createLogger({
     level,
     format: process.stdout.isTTY ? readable : json,
-    transports: [new winston.transports.Console()],
+    transports: [standardOutput()],
+  });
+}
+
+/** The lines of one turn of the event loop go out in one write, since a write costs more than a claim's decision. */
+function standardOutput(): Transport {
+  let pending = '';
+  const flush = (): void => {
+    if (pending) process.stdout.write(pending);
+    pending = '';
+  };
+  process.on('exit', flush);
+  return new Transport({
+    log: (entry: Record<symbol, string>, done: () => void): void => {
+      if (!pending) setImmediate(flush);
+      pending += `${entry[FORMATTED]}\n`;
+      done();
+    },
   });
 }

@@ -9,12 +9,13 @@ import type { Tree, TreeProvider } from '../../model/tree.ts';
 import { standardFirst } from '../../model/vocabulary.ts';
 import { SINCE } from './microversions.ts';
 
-const CHUNK_CHARACTERS = 1024 * 1024;
+/** Small enough to be allocated from memory that the process already has. */
+const CHUNK_CHARACTERS = 64 * 1024;
 
 /** A tree is replaced whenever one of its providers changes, which drops its entry. */
 const treeSummaries = new WeakMap<Tree, string>();
 
-/** Yields after each megabyte. */
+/** Yields after each chunk. */
 export function* candidatesJson(result: SearchResult, version: number): Generator<void, Buffer[]> {
   const chunks: Buffer[] = [];
   let text = '';
