@@ -1,7 +1,7 @@
 // The checks that need no owners.
 import type { Consumer } from '../model/consumer.ts';
 import type { Fleet } from '../model/fleet.ts';
-import { capacityOf, describeUnits, isOverCapacity, obeysUnits } from '../model/inventory.ts';
+import { capacityOf, describeUnits, isOverCapacity, obeysUnits, withUsed } from '../model/inventory.ts';
 import type { Provider } from '../model/provider.ts';
 import { about, type Finding } from './findings.ts';
 
@@ -21,7 +21,7 @@ export function checkInventories(provider: Provider, sums: ReadonlyMap<string, n
         figures: { counter: inventory.used, sum: used },
       });
     }
-    if (isOverCapacity({ ...inventory, used })) {
+    if (isOverCapacity(withUsed(inventory, used))) {
       findings.push({
         kind: 'over_capacity',
         ...where,

@@ -1,7 +1,7 @@
 // How a claim is decided. operations/claims.ts locks the rows, calls this, and saves the result.
 import { addTo, entryOf, unique } from './collections.ts';
 import type { Allocation, Consumer } from './consumer.ts';
-import { allowsChange, obeysUnits, type Inventory } from './inventory.ts';
+import { allowsChange, obeysUnits, withUsed, type Inventory } from './inventory.ts';
 import { Refusal } from './refusal.ts';
 import * as refuse from './refusals.ts';
 
@@ -144,7 +144,7 @@ function count(ledger: Ledger, { provider, resourceClass, amount }: Allocation, 
   const { inventories } = stockOf(ledger, provider);
   const inventory = inventories.get(resourceClass)!;
   // A counter edited by hand may be too low. Below zero it would offer more than the capacity.
-  inventories.set(resourceClass, { ...inventory, used: Math.max(0, inventory.used + sign * amount) });
+  inventories.set(resourceClass, withUsed(inventory, Math.max(0, inventory.used + sign * amount)));
 }
 
 function stockOf(ledger: Ledger, uuid: string): Stock {

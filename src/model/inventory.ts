@@ -30,6 +30,12 @@ export function inventorySpec(given: Partial<InventorySpec> & { total: number })
   };
 }
 
+/** Builds every inventory with the same fields in the same order, which keeps the search's property reads fast. */
+export function withUsed(spec: InventorySpec, used: number): Inventory {
+  const { total, reserved, min_unit, max_unit, step_size, allocation_ratio } = spec;
+  return { total, reserved, min_unit, max_unit, step_size, allocation_ratio, used };
+}
+
 /** In doubles and truncated, as Placement computes it: 100 at a ratio of 1.15 is 114. */
 export function capacityOf(spec: InventorySpec): number {
   return Math.trunc((spec.total - spec.reserved) * spec.allocation_ratio);

@@ -1,5 +1,5 @@
 import { applyClaims, type Claim, type Stock } from '../model/claims.ts';
-import type { InventorySpecs } from '../model/inventory.ts';
+import { withUsed, type InventorySpecs } from '../model/inventory.ts';
 import * as refuse from '../model/refusals.ts';
 import type { Database } from '../store/database.ts';
 import { putInventories } from '../store/inventories.ts';
@@ -32,7 +32,7 @@ export function reshape(
       const { uuid, inventories: after } = reshaping;
       const stock = checkedStock(ledger.providers.get(uuid), reshaping, unknownClasses);
       const before = new Map(stock.inventories);
-      for (const [name, spec] of after) stock.inventories.set(name, { ...spec, used: before.get(name)?.used ?? 0 });
+      for (const [name, spec] of after) stock.inventories.set(name, withUsed(spec, before.get(name)?.used ?? 0));
       // Placement counts the adding and the dropping as a generation each, and clients see the sum.
       stock.generation += after.size > 0 ? 2 : 1;
       return { author, uuid, before, after };

@@ -15,6 +15,7 @@ interface Mode {
 // Statements on the request path find their rows by key. Pinning them to indexes spares planning each
 // one anew, and keeps a plan made for an empty table from scanning a full one.
 const CONNECTION_SETTINGS = `
+  DO $$ BEGIN IF pg_is_in_recovery() THEN RAISE 'the server is a standby, whose answers may be stale'; END IF; END $$;
   SET plan_cache_mode = force_generic_plan; SET jit = off;
   SET enable_seqscan = off; SET enable_hashjoin = off; SET enable_mergejoin = off;
   SET idle_in_transaction_session_timeout = '60s';

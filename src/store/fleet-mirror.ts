@@ -1,6 +1,5 @@
 import type { Fleet } from '../model/fleet.ts';
 import type { Database } from './database.ts';
-import { DatabaseUnavailable } from './errors.ts';
 import { MAX_CATCH_UP_ROWS, readChanges, readFleet, type Changes, type Position } from './fleet-reads.ts';
 import { vocabularyFrom } from './names.ts';
 import { providerFrom } from './providers.ts';
@@ -38,10 +37,7 @@ export class FleetMirror {
 
   async #refresh(): Promise<Fleet> {
     const caughtUp = this.#picture && (await this.#catchUp(this.#picture));
-    const { fleet, position } = caughtUp ?? (await this.#reload());
-    if (position.standby)
-      throw new DatabaseUnavailable(new Error('the server is a standby, whose answers may be stale'));
-    return fleet;
+    return (caughtUp ?? (await this.#reload())).fleet;
   }
 
   async #catchUp(picture: Picture): Promise<Picture | undefined> {

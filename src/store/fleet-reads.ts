@@ -15,7 +15,6 @@ export interface Position {
   readonly snapshot: string;
   /** Differs after a restart, a failover or a restore. */
   readonly server: string;
-  readonly standby: boolean;
   /** The highest transaction id among the pruned rows. */
   readonly prunedXid: string | null;
 }
@@ -32,7 +31,6 @@ const ERA = 'era AS MATERIALIZED (SELECT journal_epoch() AS epoch)';
 const POSITION_COLUMNS = `
   pg_current_snapshot()::text AS snapshot,
   era.epoch || ' ' || date_part('epoch', pg_postmaster_start_time()) AS server,
-  pg_is_in_recovery() AS standby,
   (SELECT last_xid::text FROM journal_horizons WHERE epoch = era.epoch) AS "prunedXid"`;
 
 /**

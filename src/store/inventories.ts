@@ -1,12 +1,17 @@
-import type { InventorySpecs } from '../model/inventory.ts';
+import { withUsed, type Inventory, type InventorySpecs } from '../model/inventory.ts';
 import type { Queryable, Transaction } from './session.ts';
 
-/** The inventories of the row `providers`, as JSON pairs of class and inventory. */
+export type InventoryRow = Inventory & { readonly name: string };
+
+/** The inventories of the row `providers`, as a JSON list. */
 export const INVENTORIES_JSON = `to_json(ARRAY(
-    SELECT json_build_array(resource_class, json_build_object(
-      'total', total, 'reserved', reserved, 'min_unit', min_unit, 'max_unit', max_unit,
-      'step_size', step_size, 'allocation_ratio', allocation_ratio, 'used', used))
-    FROM inventories WHERE provider_uuid = providers.uuid))`;
+    SELECT inventory FROM (
+      SELECT resource_class AS name, total, reserved, min_unit, max_unit, step_size, allocation_ratio, used
+      FROM inventories WHERE provider_uuid = providers.uuid) AS inventory))`;
+
+export function inventoriesFrom(rows: readonly InventoryRow[]): Map<string, Inventory> {
+  return new Map(rows.map((row) => [row.name, withUsed(row, row.used)]));
+}
 
 export interface Counter {
   readonly provider: string;

@@ -2,9 +2,8 @@
 import type { Claim, ConsumerChange, Ledger, Stock } from '../model/claims.ts';
 import { unique } from '../model/collections.ts';
 import type { Consumer } from '../model/consumer.ts';
-import type { Inventory } from '../model/inventory.ts';
 import { deleteConsumers, insertConsumers, readConsumers, updateConsumers, type StoredConsumer } from './consumers.ts';
-import { INVENTORIES_JSON, saveCounters, type Counter } from './inventories.ts';
+import { INVENTORIES_JSON, inventoriesFrom, saveCounters, type Counter, type InventoryRow } from './inventories.ts';
 import { consumerEntry, record, type Author } from './journal.ts';
 import { lockConsumers, lockProviders } from './locks.ts';
 import { saveGenerations } from './providers.ts';
@@ -28,7 +27,7 @@ export interface AuthoredChanges {
 }
 
 interface StockRow extends Omit<Stock, 'inventories'> {
-  readonly inventories: [string, Inventory][];
+  readonly inventories: InventoryRow[];
 }
 
 export function scopeOf(claims: readonly Pick<Claim, 'uuid' | 'allocations'>[]): Scope {
@@ -63,7 +62,7 @@ export async function lockLedger(transaction: Transaction, scopes: readonly Scop
   const byUuid = new Map(consumers.map((consumer) => [consumer.uuid, consumer]));
   return {
     consumers: new Map(byUuid),
-    providers: new Map(providers.map((row) => [row.uuid, { ...row, inventories: new Map(row.inventories) }])),
+    providers: new Map(providers.map((row) => [row.uuid, { ...row, inventories: inventoriesFrom(row.inventories) }])),
     resourceClasses: new Set([...classes.map(({ name }) => name), ...scopeOf(consumers).resourceClasses]),
     read: { consumers: byUuid, providers },
   };
@@ -93,10 +92,9 @@ function saveStocks(transaction: Transaction, ledger: LockedLedger): void {
   const advanced: Stock[] = [];
   for (const row of ledger.read.providers) {
     const stock = ledger.providers.get(row.uuid)!;
-    const before = new Map(row.inventories);
     if (stock.generation !== row.generation) advanced.push(stock);
     for (const [resourceClass, { used }] of stock.inventories) {
-      if (used !== (before.get(resourceClass)?.used ?? 0)) counters.push({ provider: row.uuid, resourceClass, used });
+      if (used !== (row.inventories.find(({ name }) => name === resourceClass)?.used ?? 0)) counters.push({ provider: row.uuid, resourceClass, used });
     }
   }
   saveCounters(transaction, counters);

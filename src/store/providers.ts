@@ -1,8 +1,7 @@
-import type { Inventory } from '../model/inventory.ts';
 import { MAX_TREE_DEPTH, type Provider } from '../model/provider.ts';
 import type { Blockers } from '../model/refusals.ts';
 import { blockersFrom } from './blockers.ts';
-import { INVENTORIES_JSON } from './inventories.ts';
+import { INVENTORIES_JSON, inventoriesFrom, type InventoryRow } from './inventories.ts';
 import { lockProviders } from './locks.ts';
 import type { Queryable, Transaction } from './session.ts';
 
@@ -13,7 +12,7 @@ export interface ProviderRow {
   readonly parent_uuid: string | null;
   readonly generation: number;
   readonly updated_at_ms: number;
-  readonly inventories: [string, Inventory][];
+  readonly inventories: InventoryRow[];
   readonly traits: string[];
   readonly aggregates: string[];
 }
@@ -35,7 +34,7 @@ export function providerFrom(row: ProviderRow): Provider {
     parentUuid: row.parent_uuid,
     generation: row.generation,
     updatedAtMs: row.updated_at_ms,
-    inventories: new Map(row.inventories),
+    inventories: inventoriesFrom(row.inventories),
     traits: setOf(row.traits),
     aggregates: setOf(row.aggregates),
   };
