@@ -18,6 +18,7 @@ export type EventKind =
   | `provider.${'created' | 'updated' | 'deleted' | 'inventories' | 'traits' | 'aggregates' | 'recounted'}`
   | `${NameKind}.${'created' | 'deleted'}`
   | 'resource_class.renamed'
+  | `token.${'created' | 'revoked'}`
   | 'fleet.reloaded';
 
 export interface JournalEntry {
