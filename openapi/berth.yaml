@@ -12,11 +12,13 @@ servers:
   - url: /
 security:
   - token: []
+  - bearer: []
 tags:
   - { name: Hosts, description: Root providers with their trees. }
   - { name: Consumers, description: Who holds what. }
   - { name: Reports, description: 'Usage, explanations and history.' }
   - { name: Audits, description: 'Findings, their repair, and its reversal.' }
+  - { name: Access, description: "The caller's rights, and Berth's own API tokens." }
 
 paths:
   /berth/v1/hosts:
@@ -259,14 +261,71 @@ paths:
           content: { application/json: { schema: { $ref: '#/components/schemas/HealResults' } } }
         4XX: { $ref: '#/components/responses/Refusal' }
 
+  /berth/v1/whoami:
+    get:
+      operationId: whoami
+      tags: [Access]
+      summary: Show the caller's roles and rights
+      responses:
+        '200':
+          description: The caller.
+          content: { application/json: { schema: { $ref: '#/components/schemas/Identity' } } }
+        4XX: { $ref: '#/components/responses/Refusal' }
+
+  /berth/v1/tokens:
+    post:
+      operationId: createToken
+      tags: [Access]
+      summary: Make an API token
+      description: It is 409 `berth.token_exists` if the name is taken, and 409 `berth.tokens_not_in_use` unless the server runs with `--auth tokens`.
+      requestBody:
+        required: true
+        content: { application/json: { schema: { $ref: '#/components/schemas/TokenRequest' } } }
+      responses:
+        '201':
+          description: The token with its secret, which is never shown again.
+          content: { application/json: { schema: { $ref: '#/components/schemas/IssuedToken' } } }
+        4XX: { $ref: '#/components/responses/Refusal' }
+    get:
+      operationId: listTokens
+      tags: [Access]
+      summary: List API tokens by name
+      parameters:
+        - $ref: '#/components/parameters/Limit'
+        - name: marker
+          in: query
+          description: The `next` of the last page.
+          schema: { type: string }
+      responses:
+        '200':
+          description: A page of tokens, expired ones included.
+          content: { application/json: { schema: { $ref: '#/components/schemas/TokenList' } } }
+        4XX: { $ref: '#/components/responses/Refusal' }
+
+  /berth/v1/tokens/{name}:
+    parameters:
+      - $ref: '#/components/parameters/TokenName'
+    delete:
+      operationId: revokeToken
+      tags: [Access]
+      summary: Revoke an API token
+      description: Every replica refuses it from then on, and its name is free again.
+      responses:
+        '200':
+          description: The token as it was.
+          content: { application/json: { schema: { $ref: '#/components/schemas/Token' } } }
+        4XX: { $ref: '#/components/responses/Refusal' }
+
 components:
   securitySchemes:
     token: { type: apiKey, in: header, name: X-Auth-Token }
+    bearer: { type: http, scheme: bearer }
 
   parameters:
     Host: { name: host, in: path, required: true, schema: { type: string } }
     Consumer: { name: uuid, in: path, required: true, schema: { type: string } }
     AuditId: { name: id, in: path, required: true, schema: { type: string } }
+    TokenName: { name: name, in: path, required: true, schema: { type: string } }
     Limit: { name: limit, in: query, schema: { type: integer, minimum: 1, maximum: 10000, default: 1000 } }
 
   responses:
@@ -470,7 +529,8 @@ components:
                 description: |
                   `consumer.created`, `.updated` or `.deleted`; `provider.created`, `.updated`, `.deleted`,
                   `.inventories`, `.traits`, `.aggregates` or `.recounted`; `trait.created` or `.deleted`;
-                  `resource_class.created`, `.renamed` or `.deleted`; `fleet.reloaded`. More may be added.
+                  `resource_class.created`, `.renamed` or `.deleted`; `token.created` or `.revoked`;
+                  `fleet.reloaded`. More may be added.
               actor: { type: string }
               request_id: { $ref: '#/components/schemas/OptionalText' }
               consumer: { $ref: '#/components/schemas/OptionalUuid' }
@@ -654,3 +714,63 @@ components:
               outcome: { type: string, enum: [created, would_create, skipped] }
               reason: { $ref: '#/components/schemas/OptionalText' }
               allocations: { $ref: '#/components/schemas/Holdings', type: [object, 'null'] }
+
+    Identity:
+      type: object
+      required: [auth, user_id, scope, project_id, roles, rules]
+      additionalProperties: false
+      properties:
+        auth: { type: string, enum: [keystone, tokens, noauth2] }
+        user_id: { type: string, description: 'For an API token, `token:` and its name.' }
+        scope:
+          type: string
+          enum: [project, system, domain, unscoped, fleet]
+          description: '`fleet` is an API token that names no project.'
+        project_id: { $ref: '#/components/schemas/OptionalText' }
+        roles: { $ref: '#/components/schemas/Texts' }
+        rules:
+          $ref: '#/components/schemas/Texts'
+          description: The access rules that the caller passes, at least for its own project.
+    TokenRequest:
+      type: object
+      required: [name, roles]
+      additionalProperties: false
+      properties:
+        name: { type: string, maxLength: 64, pattern: '^[A-Za-z0-9][A-Za-z0-9_.@-]*$' }
+        roles:
+          type: array
+          description: Case does not matter.
+          minItems: 1
+          maxItems: 32
+          items: { type: string, maxLength: 64, pattern: '^[A-Za-z0-9_.:-]+$' }
+        project_id: { $ref: '#/components/schemas/ExternalId' }
+        expires_in_seconds:
+          type: integer
+          minimum: 1
+          maximum: 3153600000
+          description: Without it the token never expires.
+    Token:
+      type: object
+      required: [name, roles, project_id, created_at, created_by, expires_at, expired]
+      additionalProperties: false
+      properties: &token-fields
+        name: { type: string }
+        roles: { $ref: '#/components/schemas/Texts' }
+        project_id: { $ref: '#/components/schemas/OptionalText' }
+        created_at: { $ref: '#/components/schemas/Time' }
+        created_by: { type: string }
+        expires_at: { $ref: '#/components/schemas/OptionalTime' }
+        expired: { type: boolean }
+    IssuedToken:
+      type: object
+      required: [name, roles, project_id, created_at, created_by, expires_at, expired, secret]
+      additionalProperties: false
+      properties:
+        <<: *token-fields
+        secret: { type: string, description: What to send in X-Auth-Token or as a bearer token. }
+    TokenList:
+      type: object
+      required: [tokens, next]
+      properties:
+        tokens: { type: array, items: { $ref: '#/components/schemas/Token' } }
+        next: { $ref: '#/components/schemas/OptionalText' }

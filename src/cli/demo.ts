@@ -42,7 +42,7 @@ async function demo(options: RemoteOptions & { ownersFile: string }, command: Co
   writeOwners(file);
 
   const quote = (word: string): string => (/^[\w./:-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
-  const server = command.getOptionValueSource('url') === 'cli' ? ` --url ${quote(options.url)}` : '';
+  const server = command.getOptionValueSource('url') === 'cli' ? ` --url ${quote(options.url!)}` : '';
   const commands = [
     'hosts',
     `audit --owners ${quote(file)} --min-age 0`,

@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import { Command } from 'commander';
-import { NoServer } from '../client/client.ts';
+import { ApiError, NoServer } from '../client/client.ts';
 import { Failure } from '../model/failure.ts';
 import { readPackageFile } from '../package-files.ts';
 import { auditCommand } from './audit.ts';
@@ -14,12 +14,15 @@ import { hostCommand } from './host.ts';
 import { hostsCommand } from './hosts.ts';
 import { BERTH, warn } from './output.ts';
 import { serveCommand } from './serve.ts';
+import { tokenCommand } from './token.ts';
 import { usageCommand } from './usage.ts';
+import { whoamiCommand } from './whoami.ts';
 
 const GROUPS = {
   'Run:': [serveCommand, demoCommand, dbCommand],
   'Look:': [hostsCommand, hostCommand, consumersCommand, usageCommand, historyCommand, explainCommand],
   'Mend:': [auditCommand, healCommand],
+  'Access:': [tokenCommand, whoamiCommand],
 };
 
 const { version, description } = JSON.parse(readPackageFile('package.json')) as {
@@ -41,5 +44,7 @@ try {
   if (!(error instanceof Failure)) throw error;
   warn(`berth: ${error.message}`);
   if (error instanceof NoServer) warn(`Start a server with "${BERTH} serve", or point to one with --url or BERTH_URL.`);
+  if (error instanceof ApiError && error.status === 401)
+    warn('Give a token with BERTH_TOKEN or --token. For Keystone, source an openrc file instead.');
   process.exitCode = error.exitCode;
 }

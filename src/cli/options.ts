@@ -35,6 +35,19 @@ export function repeatable(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
 }
 
+export function commaSeparated<Item>(parseItem: (item: string) => Item): (value: string) => Item[] {
+  return (value) =>
+    value
+      .split(/[\s,]+/)
+      .filter(Boolean)
+      .map(parseItem);
+}
+
+export function httpUrl(value: string): string {
+  if (/^https?:\/\/[^@?#"]+$/i.test(value) && URL.canParse(value)) return value;
+  throw new InvalidArgumentError('Use a URL such as http://127.0.0.1:8778.');
+}
+
 const SECONDS_IN: Readonly<Record<string, number>> = { s: 1, m: 60, h: 3600, d: 86_400 };
 
 /** In seconds. A bare number is refused, since nobody could tell its unit. */

@@ -1,4 +1,5 @@
 import { Command, InvalidArgumentError } from 'commander';
+import { accessOptions } from './access-options.ts';
 import { databaseOptions, setting, toggle, wholeNumber } from './options.ts';
 import type { ServeOptions } from './server-process.ts';
 
@@ -11,7 +12,7 @@ export function serveCommand(): Command {
     setting('--host <address>', 'the address to listen on').default('127.0.0.1'),
     setting('--prefix <path>', 'serve under a path, such as /placement').argParser(parsePrefix).default('', 'none'),
     ...databaseOptions(),
-    toggle('--allow-remote-noauth', 'listen beyond loopback although any caller can be admin'),
+    ...accessOptions(),
     toggle('--randomize-candidates', 'make limit take a random sample of the candidates'),
     setting('--max-in-flight <requests>', 'past this many at once, requests get 503')
       .argParser(wholeNumber(1, 1_000_000))
@@ -31,7 +32,7 @@ export function serveCommand(): Command {
   return command
     .addHelpText(
       'after',
-      '\nExamples:\n  berth serve\n  berth serve --database-url postgresql://berth@db/berth --prefix /placement',
+      '\nExamples:\n  berth serve\n  berth serve --database-url postgresql://berth@db/berth --auth keystone --prefix /placement',
     )
     .action(async (given: ServeOptions) => {
       // Loaded on demand, so that the other commands start quickly.

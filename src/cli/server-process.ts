@@ -5,7 +5,6 @@ import { resolve } from 'node:path';
 import type { Logger } from 'winston';
 import { Admission } from '../http/admission.ts';
 import { createApp } from '../http/app.ts';
-import { trustHeaders } from '../http/auth/noauth2.ts';
 import { listen } from '../http/server.ts';
 import { Failure } from '../model/failure.ts';
 import { addStandardNames } from '../operations/names.ts';
@@ -14,14 +13,15 @@ import { keepUp } from '../operations/upkeep.ts';
 import type { DatabaseLocation } from '../store/connect.ts';
 import type { Database } from '../store/database.ts';
 import { migrate } from '../store/migrations.ts';
+import type { AccessOptions } from './access-options.ts';
 import { createLog } from './log.ts';
+import { prepareAccess, type ServerAccess } from './server-access.ts';
 import { withDatabase } from './with-database.ts';
 
-export interface ServeOptions extends DatabaseLocation, ServiceSettings {
+export interface ServeOptions extends DatabaseLocation, ServiceSettings, AccessOptions {
   readonly port: number;
   readonly host: string;
   readonly prefix: string;
-  readonly allowRemoteNoauth: boolean;
   readonly maxInFlight: number;
   readonly journalDays: number;
   readonly standardTraits: string[];
@@ -36,17 +36,24 @@ LOOPBACK.addAddress('::1', 'ipv6');
 export async function serve(options: ServeOptions): Promise<void> {
   const log = createLog(options.logLevel);
   const address = await addressToBind(options, log);
+  const access = await prepareAccess(options, log);
   if (options.databaseUrl === undefined) {
     log.warn(
       `Using the embedded database in ${resolve(options.dataDir)}. It suits trials: it serves one process, ` +
         'one query at a time, and a power cut can lose recent writes. For production, pass --database-url.',
     );
   }
-  await withDatabase(options, (database) => serveFrom(database, address, options, log));
+  await withDatabase(options, (database) => serveFrom(database, address, access, options, log));
   log.info('Stopped.');
 }
 
-async function serveFrom(database: Database, address: string, options: ServeOptions, log: Logger): Promise<void> {
+async function serveFrom(
+  database: Database,
+  address: string,
+  { tls, guardFor }: ServerAccess,
+  options: ServeOptions,
+  log: Logger,
+): Promise<void> {
   const { prefix } = options;
   for (const name of await migrate(database)) log.info(`Applied migration ${name}.`);
   await addStandardNames(database, 'resource_class', options.standardClasses);
@@ -54,18 +61,16 @@ async function serveFrom(database: Database, address: string, options: ServeOpti
   const service = createService(database, options);
   const fleet = await service.mirror.current().then(({ providers }) => ({ providers: providers.size }));
 
-  const app = createApp(
-    { service, prefix, authenticate: trustHeaders, admission: new Admission(options.maxInFlight) },
-    log,
-  );
-  const listener = await listen(app, address, options.port, log).catch((error: Error) => {
+  const guard = await guardFor(database);
+  const app = createApp({ service, prefix, guard, admission: new Admission(options.maxInFlight) }, options, log);
+  const listener = await listen(app, { address, port: options.port, tls }, log).catch((error: Error) => {
     throw new Failure(`Cannot listen: ${error.message}. Choose another --port or --host.`);
   });
   const stopping = new AbortController();
   const upkeep = keepUp(service, options.journalDays, log, stopping.signal);
   const signal = nextSignal();
-  const url = `http://${isIPv6(address) ? `[${address}]` : address}:${listener.port}${prefix}`;
-  log.info(`Listening on ${url}`, fleet);
+  const url = `${tls ? 'https' : 'http'}://${isIPv6(address) ? `[${address}]` : address}:${listener.port}${prefix}`;
+  log.info(`Listening on ${url}`, { ...fleet, auth: guard.mode });
 
   log.info(`Received ${await signal}. Finishing the requests in flight.`);
   await listener.drain();
@@ -73,13 +78,24 @@ async function serveFrom(database: Database, address: string, options: ServeOpti
   await upkeep;
 }
 
-async function addressToBind({ host, allowRemoteNoauth }: ServeOptions, log: Logger): Promise<string> {
+async function addressToBind(options: ServeOptions, log: Logger): Promise<string> {
+  const { host, auth, allowRemoteNoauth, tlsCert, trustedProxies } = options;
   const { address, family } = await lookup(host || '0.0.0.0').catch(() => {
     throw new Failure(`--host ${host} is not an address or a name that resolves to one.`);
   });
   if (LOOPBACK.check(address, family === 6 ? 'ipv6' : 'ipv4')) return address;
+  if (auth !== 'noauth2') {
+    if (tlsCert === undefined && trustedProxies.length === 0)
+      log.warn(
+        'Tokens will cross the network unencrypted. Pass --tls-cert and --tls-key, or put a TLS proxy in front.',
+      );
+    return address;
+  }
   const danger = `In noauth2 mode, anyone who can reach ${address} can act as admin.`;
-  if (!allowRemoteNoauth) throw new Failure(`${danger} Listen on 127.0.0.1, or pass --allow-remote-noauth.`);
+  if (!allowRemoteNoauth)
+    throw new Failure(
+      `${danger} Choose --auth tokens or keystone, listen on 127.0.0.1, or pass --allow-remote-noauth.`,
+    );
   log.warn(danger);
   return address;
 }

@@ -3,6 +3,7 @@ import type { Audit, AuditSummary } from '../audit/findings.ts';
 import type { Healing } from '../audit/heal.ts';
 import type { AuditRequest, HealRequest } from '../audit/request.ts';
 import type { Explanation } from '../candidates/explain.ts';
+import type { ApiToken, Identity, IssuedToken, TokenRequest } from '../model/api-token.ts';
 import type { Grouping, UsageRow } from '../model/capacity.ts';
 import { Failure } from '../model/failure.ts';
 import type { ConsumerView, EventView, HostDetail, HostView, Named } from './views.ts';
@@ -33,17 +34,16 @@ export interface ConsumerSelection {
 }
 
 export interface Connection {
-  readonly url: string;
+  /** A function, if the URL has to be looked up. */
+  readonly url: string | (() => Promise<string>);
   readonly token: () => Promise<string>;
   readonly fetch: (url: string, init: RequestInit) => Promise<Response>;
 }
 
 export class Client {
-  readonly url: string;
   readonly #connection: Connection;
 
   constructor(connection: Connection) {
-    this.url = connection.url.replace(/\/+$/, '');
     this.#connection = connection;
   }
 
@@ -100,8 +100,26 @@ export class Client {
     return (await this.#own<{ results: Healing[] }>('POST', 'heal', {}, request)).results;
   }
 
+  whoami(): Promise<Identity> {
+    return this.#own('GET', 'whoami');
+  }
+
+  createToken(request: TokenRequest): Promise<IssuedToken> {
+    return this.#own('POST', 'tokens', {}, request);
+  }
+
+  tokens(): Promise<ApiToken[]> {
+    return this.#all('tokens', {});
+  }
+
+  revokeToken(name: string): Promise<ApiToken> {
+    return this.#own('DELETE', `tokens/${encodeURIComponent(name)}`);
+  }
+
   /** Any route, Placement's at the latest microversion included. */
   async send<Answer>(method: string, path: string, body?: object): Promise<Answer> {
+    const { url: given } = this.#connection;
+    const url = (typeof given === 'string' ? given : await given()).replace(/\/+$/, '');
     const headers = {
       accept: 'application/json',
       'openstack-api-version': 'placement 1.39',
@@ -112,7 +130,7 @@ export class Client {
     let text: string;
     try {
       // A redirect would carry the token to wherever it points.
-      response = await this.#connection.fetch(this.url + path, {
+      response = await this.#connection.fetch(url + path, {
         method,
         headers,
         body: body && JSON.stringify(body),
@@ -124,24 +142,22 @@ export class Client {
         code?: string;
         message: string;
       };
-      throw new NoServer(`No answer from ${this.url} (${code ?? message}).`);
+      throw new NoServer(`No answer from ${url} (${code ?? message}).`);
     }
-    return this.#read(response, text);
+    return this.#read(url, response, text);
   }
 
-  #read<Answer>({ ok, status, headers }: Response, text: string): Answer {
+  #read<Answer>(url: string, { ok, status, headers }: Response, text: string): Answer {
     const isJson = headers.get('content-type')?.startsWith('application/json');
     if (!headers.has('x-openstack-request-id') || (text && !isJson)) {
-      throw new NoServer(`${this.url} answered ${status}, but not as Berth does.`);
+      throw new NoServer(`${url} answered ${status}, but not as Berth does.`);
     }
     const answer = (text ? JSON.parse(text) : undefined) as
       { errors?: { detail: string; code?: string }[] } | undefined;
     if (ok) return answer as Answer;
     const [error] = answer?.errors ?? [];
     if (!error || error.detail.startsWith('The resource could not be found')) {
-      throw new NoServer(
-        `${this.url} answered ${status} for a route that Berth has. Is a prefix missing from the URL?`,
-      );
+      throw new NoServer(`${url} answered ${status} for a route that Berth has. Is a prefix missing from the URL?`);
     }
     throw new ApiError(status, error.detail, error.code);
   }

@@ -2,6 +2,7 @@ import express, { type ErrorRequestHandler, type Express, type RequestHandler } 
 import type { Logger } from 'winston';
 import { groupBy } from '../model/collections.ts';
 import { berthApi } from './berth/api.ts';
+import { allowOrigins, varyingByOrigin } from './cors.ts';
 import { dispatch, type Site } from './dispatch.ts';
 import { Exchange } from './exchange.ts';
 import { unstorable } from './input-text.ts';
@@ -10,13 +11,21 @@ import type { Api, Route } from './route.ts';
 
 export const APIS: readonly Api[] = [placementApi, berthApi];
 
-export function createApp(site: Site, log: Logger): Express {
+/** What stands between Berth and its callers. */
+export interface Surroundings {
+  readonly trustedProxies: readonly string[];
+  readonly corsOrigins: readonly string[];
+}
+
+export function createApp(site: Site, { trustedProxies, corsOrigins }: Surroundings, log: Logger): Express {
   const app = express();
   app.disable('x-powered-by').enable('strict routing').enable('case sensitive routing');
+  if (trustedProxies.length > 0) app.set('trust proxy', trustedProxies);
+  if (corsOrigins.length > 0) app.use(allowOrigins(corsOrigins));
 
-  const handler =
-    (api: Api, routes: readonly Route[]): RequestHandler =>
-    async (request, response) => {
+  const handler = (plainApi: Api, routes: readonly Route[]): RequestHandler => {
+    const api = corsOrigins.length > 0 ? varyingByOrigin(plainApi) : plainApi;
+    return async (request, response) => {
       const exchange = new Exchange(request, response, log);
       try {
         exchange.reply(await dispatch(site, api, routes, exchange), site.prefix);
@@ -24,6 +33,7 @@ export function createApp(site: Site, log: Logger): Express {
         exchange.fail(error);
       }
     };
+  };
   for (const api of APIS) {
     for (const [path, routes] of groupBy(api.routes, (route) => route.path)) {
       const pattern = site.prefix + path.replace(/\{(\w+)\}/g, ':$1');

@@ -2,8 +2,8 @@
 import { Refusal } from '../model/refusal.ts';
 import type { Service } from '../operations/service.ts';
 import type { Admission } from './admission.ts';
-import { authorize } from './auth/access.ts';
-import { ANONYMOUS, type Authenticate } from './auth/caller.ts';
+import { ANONYMOUS } from './auth/caller.ts';
+import type { Guard } from './auth/guard.ts';
 import { carriesBody, checkMediaType, parseJson, readBody } from './body.ts';
 import { jsonSchemaOf, type Operation } from './description.ts';
 import { methodNotAllowed, routeNotFound } from './errors.ts';
@@ -16,7 +16,7 @@ import { checkBody, checkQuery } from './validation.ts';
 export interface Site {
   readonly service: Service;
   readonly prefix: string;
-  readonly authenticate: Authenticate;
+  readonly guard: Guard;
   readonly admission: Admission;
 }
 
@@ -29,8 +29,10 @@ export function dispatch(site: Site, api: Api, routes: readonly Route[], exchang
 async function serve(site: Site, api: Api, routes: readonly Route[], exchange: Exchange): Promise<Reply> {
   const { request, response } = exchange;
   const { version } = exchange.dialect!;
+  const { guard } = site;
+  guard.checkHost?.(request.headers);
   const isPublic = routes.length > 0 && routes.every(({ rule }) => rule === null);
-  const caller = isPublic ? ANONYMOUS : await site.authenticate(request.headers);
+  const caller = isPublic ? ANONYMOUS : await guard.authenticate(request.headers);
   const { route, operation } = select(api, routes, request.method, version);
 
   const { requestBody } = operation;
@@ -45,12 +47,13 @@ async function serve(site: Site, api: Api, routes: readonly Route[], exchange: E
     throw new Refusal(406, 'Only application/json is provided');
   }
   const query = new Query(/\?(.*)/s.exec(request.url)?.[1] ?? '');
-  if (route.rule) authorize(caller, route.rule, query.last('project_id'));
+  if (route.rule) guard.rules.authorize(caller, route.rule, query.last('project_id'));
   const bytes = hasBody ? await readBody(request, response, requestBody['x-max-bytes']) : undefined;
 
   const call: Call = {
     service: site.service,
     prefix: site.prefix,
+    guard,
     caller,
     version,
     author: { actor: caller.userId, requestId: exchange.id },

@@ -20,6 +20,11 @@ export const methodNotAllowed = (method: string, allowed: readonly string[]): Re
     headers: { allow: allowed.join(', ') },
   });
 
+export const unauthorized = (challenge: string, reason: string): Refusal =>
+  new HttpRefusal(401, `The request you have made requires authentication. ${reason}`, {
+    headers: { 'www-authenticate': challenge },
+  });
+
 export function errorDocument(refusal: Refusal, requestId: string, code?: string): string {
   const { status, message: detail } = refusal;
   const fields = refusal instanceof HttpRefusal ? refusal.fields : {};

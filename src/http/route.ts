@@ -4,11 +4,13 @@ import type { Refusal } from '../model/refusal.ts';
 import type { Author, Service } from '../operations/service.ts';
 import type { RuleName } from './auth/access.ts';
 import type { Caller } from './auth/caller.ts';
+import type { Guard } from './auth/guard.ts';
 import type { Description } from './description.ts';
 import type { Query } from './query.ts';
 
 export interface Call {
   readonly service: Service;
+  readonly guard: Guard;
   readonly caller: Caller;
   readonly author: Author;
   /** The version of the API that the request asked for. */

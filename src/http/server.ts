@@ -7,6 +7,7 @@ import {
   type Server,
   type ServerOptions,
 } from 'node:http';
+import { createServer as createTlsServer } from 'node:https';
 import type { AddressInfo } from 'node:net';
 import type { Duplex } from 'node:stream';
 import type { Express } from 'express';
@@ -20,6 +21,20 @@ export const MAX_HEADER_BYTES = 128 * 1024;
 /** Longer than a load balancer's usual 60 s, so that the balancer is the one to close. */
 const KEEP_ALIVE_MS = 75_000;
 const DRAIN_DEADLINE_MS = 30_000;
+/** Shorter than the drain's deadline, which cannot close a connection that is still shaking hands. */
+const HANDSHAKE_TIMEOUT_MS = 10_000;
+
+/** In PEM. */
+export interface Tls {
+  readonly cert: Buffer;
+  readonly key: Buffer;
+}
+
+export interface Endpoint {
+  readonly address: string;
+  readonly port: number;
+  readonly tls: Tls | undefined;
+}
 
 export interface Listener {
   readonly port: number;
@@ -27,13 +42,13 @@ export interface Listener {
   readonly drain: () => Promise<void>;
 }
 
-export async function listen(app: Express, host: string, port: number, log: Logger): Promise<Listener> {
-  const server = createServer(
-    { maxHeaderSize: MAX_HEADER_BYTES, keepAliveTimeout: KEEP_ALIVE_MS, ...messageClasses(app) },
-    app,
-  );
+export async function listen(app: Express, { address, port, tls }: Endpoint, log: Logger): Promise<Listener> {
+  const options = { maxHeaderSize: MAX_HEADER_BYTES, keepAliveTimeout: KEEP_ALIVE_MS, ...messageClasses(app) };
+  const server: Server = tls
+    ? createTlsServer({ ...options, ...tls, handshakeTimeout: HANDSHAKE_TIMEOUT_MS }, app)
+    : createServer(options, app);
   server.on('clientError', (error, socket) => refuseUnparsable(error, socket, log));
-  await once(server.listen(port, host), 'listening');
+  await once(server.listen(port, address), 'listening');
   return { port: (server.address() as AddressInfo).port, drain: () => drain(server) };
 }
 
@@ -65,7 +80,9 @@ const UNPARSABLE: Record<string, [number, string]> = {
 };
 
 function refuseUnparsable(error: NodeJS.ErrnoException, socket: Duplex, log: Logger): void {
-  if (!socket.writable || error.code === 'ECONNRESET') {
+  const failedInTls = /^ERR_(SSL|TLS)_/.test(error.code ?? '');
+  if (failedInTls) log.info('TLS failed', { error: error.code });
+  if (failedInTls || !socket.writable || error.code === 'ECONNRESET') {
     socket.destroy();
     return;
   }

@@ -1,4 +1,5 @@
 // The usual OS_* variables, as the body of a Keystone login.
+import { readFileSync } from 'node:fs';
 import { Failure } from '../model/failure.ts';
 
 export type Environment = Readonly<Record<string, string | undefined>>;
@@ -23,6 +24,14 @@ export function credentialsFrom(env: Environment): Credentials {
     endpointInterface: (env.OS_INTERFACE || env.OS_ENDPOINT_TYPE || 'public').replace(/URL$/, ''),
     caFile: env.OS_CACERT || undefined,
   };
+}
+
+export function readCertificates(file: string): Buffer {
+  try {
+    return readFileSync(file);
+  } catch (error) {
+    throw new Failure(`Cannot read the CA certificates: ${(error as Error).message}`);
+  }
 }
 
 function applicationLogin(env: Environment): object {

@@ -1,8 +1,8 @@
 // JSON over HTTP to an OpenStack service.
-import { readFileSync } from 'node:fs';
 import { Agent, request } from 'undici';
 import { Failure } from '../model/failure.ts';
 import { excerpt } from '../model/text.ts';
+import { readCertificates } from './credentials.ts';
 
 const TIMEOUT_MS = 120_000;
 
@@ -47,12 +47,4 @@ export function createSender(caFile: string | undefined, timeoutMs: number = TIM
       );
     }
   };
-}
-
-function readCertificates(file: string): Buffer {
-  try {
-    return readFileSync(file);
-  } catch (error) {
-    throw new Failure(`Cannot read the CA certificates: ${(error as Error).message}`);
-  }
 }

@@ -1,76 +1,75 @@
-// Who may do what. The placement: rules have Placement's names and defaults.
+// Whether a caller may do something. Rules are compiled once, so a request pays for a few comparisons.
 import { Refusal } from '../../model/refusal.ts';
-import type { Caller } from './caller.ts';
+import type { Caller, Scope } from './caller.ts';
+import { asksForSystemScope, compileCheck, describeCheck, type Test } from './checks.ts';
+import { BASE_RULES, LEGACY_BASE_RULES, ROUTE_RULES, RULE_NAMES, type RuleName } from './default-rules.ts';
+import { resolveRules } from './resolve-rules.ts';
+import type { Overrides } from './rule-file.ts';
+import type { Check } from './rule-syntax.ts';
+
+export { RULE_NAMES, type RuleName };
+
+/**
+ * The rules whose routes keep to the `project_id` in their query. Any other request counts as being about the
+ * caller's own project, as in Placement, so a parameter that a route ignores can never sway its rule.
+ */
+const FILTERED_BY_PROJECT: readonly RuleName[] = ['placement:usages', 'berth:consumers:list'];
 
 interface Rule {
-  readonly roles: readonly string[];
-  /** A role that is enough when the request is about the caller's own project. */
-  readonly ownProjectRole?: string;
+  readonly scopes: readonly Scope[];
+  readonly filtersByProject: boolean;
+  readonly test: Test;
+  readonly needs: string;
 }
 
-const ADMIN_OR_SERVICE: Rule = { roles: ['admin', 'service'] };
+export class AccessRules {
+  /** Overrides that decide nothing, for a warning. */
+  readonly unused: readonly string[];
+  readonly #rules: ReadonlyMap<RuleName, Rule>;
 
-const RULES = {
-  'berth:audits:create': ADMIN_OR_SERVICE,
-  'berth:audits:list': ADMIN_OR_SERVICE,
-  'berth:audits:repair': ADMIN_OR_SERVICE,
-  'berth:audits:show': ADMIN_OR_SERVICE,
-  'berth:audits:undo': ADMIN_OR_SERVICE,
-  'berth:consumers:list': ADMIN_OR_SERVICE,
-  'berth:consumers:show': ADMIN_OR_SERVICE,
-  'berth:events:list': ADMIN_OR_SERVICE,
-  'berth:explain': ADMIN_OR_SERVICE,
-  'berth:heal': ADMIN_OR_SERVICE,
-  'berth:hosts:delete': ADMIN_OR_SERVICE,
-  'berth:hosts:list': ADMIN_OR_SERVICE,
-  'berth:hosts:show': ADMIN_OR_SERVICE,
-  'berth:usage': ADMIN_OR_SERVICE,
-  'placement:allocation_candidates:list': ADMIN_OR_SERVICE,
-  'placement:allocations:delete': ADMIN_OR_SERVICE,
-  'placement:allocations:list': ADMIN_OR_SERVICE,
-  'placement:allocations:manage': ADMIN_OR_SERVICE,
-  'placement:allocations:update': ADMIN_OR_SERVICE,
-  'placement:reshaper:reshape': { roles: ['service'] },
-  'placement:resource_classes:create': ADMIN_OR_SERVICE,
-  'placement:resource_classes:delete': ADMIN_OR_SERVICE,
-  'placement:resource_classes:list': ADMIN_OR_SERVICE,
-  'placement:resource_classes:show': ADMIN_OR_SERVICE,
-  'placement:resource_classes:update': ADMIN_OR_SERVICE,
-  'placement:resource_providers:aggregates:list': ADMIN_OR_SERVICE,
-  'placement:resource_providers:aggregates:update': ADMIN_OR_SERVICE,
-  'placement:resource_providers:allocations:list': ADMIN_OR_SERVICE,
-  'placement:resource_providers:create': ADMIN_OR_SERVICE,
-  'placement:resource_providers:delete': ADMIN_OR_SERVICE,
-  'placement:resource_providers:inventories:create': ADMIN_OR_SERVICE,
-  'placement:resource_providers:inventories:delete': ADMIN_OR_SERVICE,
-  'placement:resource_providers:inventories:list': ADMIN_OR_SERVICE,
-  'placement:resource_providers:inventories:show': ADMIN_OR_SERVICE,
-  'placement:resource_providers:inventories:update': ADMIN_OR_SERVICE,
-  'placement:resource_providers:list': ADMIN_OR_SERVICE,
-  'placement:resource_providers:show': ADMIN_OR_SERVICE,
-  'placement:resource_providers:traits:delete': ADMIN_OR_SERVICE,
-  'placement:resource_providers:traits:list': ADMIN_OR_SERVICE,
-  'placement:resource_providers:traits:update': ADMIN_OR_SERVICE,
-  'placement:resource_providers:update': ADMIN_OR_SERVICE,
-  'placement:resource_providers:usages': ADMIN_OR_SERVICE,
-  'placement:traits:delete': ADMIN_OR_SERVICE,
-  'placement:traits:list': ADMIN_OR_SERVICE,
-  'placement:traits:show': ADMIN_OR_SERVICE,
-  'placement:traits:update': ADMIN_OR_SERVICE,
-  'placement:usages': { ...ADMIN_OR_SERVICE, ownProjectRole: 'reader' },
-} satisfies Record<string, Rule>;
+  constructor(overrides: Overrides, legacyDefaults: boolean) {
+    const defaults = { ...(legacyDefaults ? LEGACY_BASE_RULES : BASE_RULES), ...ROUTE_RULES };
+    const { checks, unused } = resolveRules(defaults, overrides);
+    this.unused = unused;
+    this.#rules = new Map(RULE_NAMES.map((name) => [name, compileRule(name, checks.get(name)!)]));
+  }
 
-export type RuleName = keyof typeof RULES;
-export const RULE_NAMES = Object.keys(RULES) as RuleName[];
+  /** `projectId` is the one in the request's query, if any. */
+  authorize(caller: Caller, name: RuleName, projectId: string | undefined): void {
+    const rule = this.#rules.get(name)!;
+    if (passes(rule, caller, projectId)) return;
+    const scope = rule.scopes.includes(caller.scope) ? '' : 'a project-scoped token, and ';
+    throw new Refusal(
+      403,
+      `Access was denied to this resource. Policy does not allow ${name} to be performed. It needs ${scope}${rule.needs}.`,
+    );
+  }
 
-/** `projectId` is the project that the request is about, if any. */
-export function authorize(caller: Caller, name: RuleName, projectId: string | undefined): void {
-  const { roles, ownProjectRole }: Rule = RULES[name];
-  const enough = ownProjectRole && caller.projectId === projectId ? [...roles, ownProjectRole] : roles;
-  if (caller.projectId !== null && enough.some((role) => caller.roles.includes(role))) return;
-  const wanted = roles.join(' or ') + (ownProjectRole ? `, or ${ownProjectRole} in that project` : '');
-  throw new Refusal(
-    403,
-    `Access was denied to this resource. Policy does not allow ${name} to be performed. It needs a project-scoped token with the role ${wanted}.`,
-  );
+  /** The rules that the caller passes, at least for its own project. */
+  passedBy(caller: Caller): RuleName[] {
+    return RULE_NAMES.filter((name) => passes(this.#rules.get(name)!, caller, caller.projectId ?? undefined));
+  }
+}
+
+function passes({ scopes, filtersByProject, test }: Rule, caller: Caller, projectId: string | undefined): boolean {
+  return scopes.includes(caller.scope) && test(caller, filtersByProject ? projectId : caller.projectId);
+}
+
+function compileRule(name: RuleName, given: Check): Rule {
+  // Whoever can make a token can give it any role, so a file may narrow these rules but never widen them.
+  const check: Check = name.startsWith('berth:tokens:')
+    ? { kind: 'and', operands: [{ kind: 'role', value: 'admin' }, given] }
+    : given;
+  return {
+    scopes: scopesFor(name, check),
+    filtersByProject: FILTERED_BY_PROJECT.includes(name),
+    test: compileCheck(check),
+    needs: describeCheck(check),
+  };
+}
+
+function scopesFor(name: RuleName, check: Check): Scope[] {
+  // A caller whose scope is the trouble must still be able to find that out.
+  if (name === 'berth:whoami') return ['project', 'fleet', 'system', 'domain', 'unscoped'];
+  return asksForSystemScope(check) ? ['project', 'fleet', 'system'] : ['project', 'fleet'];
 }

@@ -1,0 +1,60 @@
+import type { Logger } from 'winston';
+import { Failure } from '../../model/failure.ts';
+import { Refusal } from '../../model/refusal.ts';
+import type { KeystoneSession } from '../../openstack/session.ts';
+import { expiryOf, validateToken, type KeystoneToken } from '../../openstack/validate-token.ts';
+import { unauthorized } from '../errors.ts';
+import { presentedToken, type Authenticate, type Caller } from './caller.ts';
+import { CallerCache, type Validated } from './caller-cache.ts';
+
+/** Anything else cannot be Keystone's, and would fail on the way there as though Keystone were down. */
+const PLAUSIBLE_TOKEN = /^[!-~]{1,4096}$/;
+
+export interface KeystoneSettings {
+  /** Where a 401 tells callers to log in. */
+  readonly publicUrl: string;
+  readonly cacheMs: number;
+}
+
+/** Validates tokens as keystonemiddleware does. Roles and project come from Keystone, and never from a header. */
+export function checkWithKeystone(session: KeystoneSession, settings: KeystoneSettings, log: Logger): Authenticate {
+  const challenge = `Keystone uri="${settings.publicUrl}"`;
+  const cache = new CallerCache(settings.cacheMs);
+
+  const ask = (secret: string): Promise<KeystoneToken | undefined> =>
+    validateToken(session, secret).catch((error: unknown) => {
+      if (!(error instanceof Failure)) throw error;
+      // The cause may name an internal address, so it is for the log alone.
+      log.warn(`Cannot validate a token: ${error.message}`);
+      throw new Refusal(503, 'Keystone is unavailable, so the token cannot be checked.', 'berth.keystone_unavailable');
+    });
+
+  const validate = async (secret: string, which: string): Promise<Validated> => {
+    const token = PLAUSIBLE_TOKEN.test(secret) ? await ask(secret) : undefined;
+    if (!token || expiryOf(token) <= Date.now())
+      throw unauthorized(challenge, `Keystone does not accept the ${which}: it is unknown, expired or revoked.`);
+    if (token.application_credential?.access_rules)
+      throw unauthorized(challenge, 'Berth does not accept an application credential that has access rules.');
+    return { caller: callerOf(token), expiresAtMs: expiryOf(token) };
+  };
+  const identify = (secret: string, which: string): Promise<Caller> => cache.get(secret, () => validate(secret, which));
+
+  return async (headers) => {
+    const secret = presentedToken(headers);
+    if (!secret) throw unauthorized(challenge, 'Send a Keystone token in X-Auth-Token.');
+    const caller = await identify(secret, 'token');
+    // It adds no rights, but must be valid if it is sent.
+    const serviceSecret = headers['x-service-token'] as string | undefined;
+    if (serviceSecret) await identify(serviceSecret, 'X-Service-Token');
+    return caller;
+  };
+}
+
+function callerOf({ user, roles = [], project, system, domain }: KeystoneToken): Caller {
+  return {
+    userId: user.id,
+    scope: project ? 'project' : system ? 'system' : domain ? 'domain' : 'unscoped',
+    projectId: project?.id ?? null,
+    roles: roles.map(({ name }) => name.toLowerCase()),
+  };
+}
