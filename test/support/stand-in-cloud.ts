@@ -12,6 +12,13 @@ export async function startCloud() {
     hypervisors: [],
     services: [],
     unlisted: [],
+    /** What Keystone knows of each caller's token, by its secret. */
+    tokens: {},
+    /** The token that a login gets. Changing it makes the earlier ones stop working. */
+    issued: 'issued',
+    logins: 0,
+    validations: 0,
+    placementUrl: undefined,
     intercept: () => undefined,
   };
   const page = (key, items, idField, marker) => {
@@ -40,15 +47,29 @@ export async function startCloud() {
     const { identity } = (await json(request)).auth;
     const secret = identity.password?.user.password ?? identity.application_credential.secret;
     const catalog = [{ type: 'compute', endpoints: [{ interface: 'public', url: cloud.url }] }];
+    if (cloud.placementUrl)
+      catalog.push({ type: 'placement', endpoints: [{ interface: 'public', url: cloud.placementUrl }] });
+    cloud.logins++;
     return secret === 'open sesame' ? [201, { token: { catalog } }] : [401, { error: { message: secret } }];
+  }
+
+  function validate({ headers }) {
+    if (headers['x-auth-token'] !== cloud.issued) return [401, { error: {} }];
+    cloud.validations++;
+    const token = cloud.tokens[headers['x-subject-token']];
+    return token ? [200, { token }] : [404, { error: {} }];
+  }
+
+  function answer(url, request) {
+    if (request.method === 'POST') return keystone(request);
+    return url.pathname === '/v3/auth/tokens' ? validate(request) : nova(url);
   }
 
   const server = createServer(async (request, response) => {
     const url = new URL(request.url, cloud.url);
-    const [status, body] =
-      cloud.intercept(url, request) ?? (request.method === 'POST' ? await keystone(request) : nova(url));
+    const [status, body] = cloud.intercept(url, request) ?? (await answer(url, request));
     response
-      .writeHead(status, { 'content-type': 'application/json', 'x-subject-token': 'issued' })
+      .writeHead(status, { 'content-type': 'application/json', 'x-subject-token': cloud.issued })
       .end(JSON.stringify(body));
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
