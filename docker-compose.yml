@@ -1,4 +1,6 @@
-# POSTGRES_PASSWORD=... docker compose up
+# export POSTGRES_PASSWORD=...
+# docker compose up -d
+# docker compose exec berth berth token create first-admin --role admin
 services:
   berth:
     build: .
@@ -8,10 +10,10 @@ services:
     environment:
       BERTH_DATABASE_URL: postgresql://berth@postgres/berth
       PGPASSWORD: ${POSTGRES_PASSWORD:?choose a password for the database}
-      # Any caller can be admin, so the port is published on loopback alone.
       BERTH_HOST: 0.0.0.0
-      BERTH_ALLOW_REMOTE_NOAUTH: 'true'
+      BERTH_AUTH: tokens
     ports:
+      # To publish it beyond loopback, set BERTH_TLS_CERT and BERTH_TLS_KEY, or put a TLS proxy in front.
       - 127.0.0.1:8778:8778
     stop_grace_period: 35s
 
