@@ -1,6 +1,7 @@
 apis:
   placement: { root: openapi/placement.yaml }
   berth: { root: openapi/berth.yaml }
+  monitoring: { root: openapi/monitoring.yaml }
 extends: [recommended-strict]
 rules:
   info-license: off

@@ -5,7 +5,7 @@ import { findProvider } from '../model/find-provider.ts';
 import type { Fleet } from '../model/fleet.ts';
 import { plural } from '../model/text.ts';
 import { isWithin, subtreeOf, type TreeProvider } from '../model/tree.ts';
-import type { Finding, FindingKind, Report } from './findings.ts';
+import { FINDING_KINDS, type Finding, type FindingKind, type Report } from './findings.ts';
 import { checkInventories, checkUnits } from './ledger-checks.ts';
 import { OwnerChecks } from './owner-checks.ts';
 import { DEFAULT_MIN_AGE_SECONDS, type AuditRequest } from './request.ts';
@@ -75,7 +75,7 @@ export class Auditor {
       this.#keep(checkInventories(provider, sums.get(provider.uuid)));
     }
     const findings = this.#found.toSorted(
-      (a, b) => KIND_ORDER.indexOf(a.finding.kind) - KIND_ORDER.indexOf(b.finding.kind),
+      (a, b) => FINDING_KINDS.indexOf(a.finding.kind) - FINDING_KINDS.indexOf(b.finding.kind),
     );
     return { report: this.#report(findings), findings };
   }
@@ -134,13 +134,3 @@ export class Auditor {
     ].filter((note) => typeof note === 'string');
   }
 }
-
-const KIND_ORDER: readonly FindingKind[] = [
-  'orphan',
-  'leftover',
-  'missing_allocation',
-  'wrong_host',
-  'over_capacity',
-  'unit_violation',
-  'counter_drift',
-];

@@ -1,8 +1,17 @@
 // What an audit finds. Findings are stored, and served as they are.
 import type { Holdings } from '../model/consumer.ts';
 
-export type FindingKind =
-  'orphan' | 'leftover' | 'missing_allocation' | 'wrong_host' | 'over_capacity' | 'unit_violation' | 'counter_drift';
+/** In the order in which they are reported. */
+export const FINDING_KINDS = [
+  'orphan',
+  'leftover',
+  'missing_allocation',
+  'wrong_host',
+  'over_capacity',
+  'unit_violation',
+  'counter_drift',
+] as const;
+export type FindingKind = (typeof FINDING_KINDS)[number];
 
 export type Action = 'delete' | 'trim' | 'recount' | 'none';
 

@@ -5,6 +5,7 @@ import { resolve } from 'node:path';
 import type { Logger } from 'winston';
 import { Admission } from '../http/admission.ts';
 import { createApp } from '../http/app.ts';
+import { RequestMetrics } from '../http/monitoring/request-metrics.ts';
 import { listen } from '../http/server.ts';
 import { Failure } from '../model/failure.ts';
 import { addStandardNames } from '../operations/names.ts';
@@ -62,7 +63,14 @@ async function serveFrom(
   const fleet = await service.mirror.current().then(({ providers }) => ({ providers: providers.size }));
 
   const guard = await guardFor(database);
-  const app = createApp({ service, prefix, guard, admission: new Admission(options.maxInFlight) }, options, log);
+  const site = {
+    service,
+    prefix,
+    guard,
+    admission: new Admission(options.maxInFlight),
+    requestMetrics: new RequestMetrics(),
+  };
+  const app = createApp(site, options, log);
   const listener = await listen(app, { address, port: options.port, tls }, log).catch((error: Error) => {
     throw new Failure(`Cannot listen: ${error.message}. Choose another --port or --host.`);
   });

@@ -1,4 +1,10 @@
-import express, { type ErrorRequestHandler, type Express, type RequestHandler } from 'express';
+import express, {
+  type ErrorRequestHandler,
+  type Express,
+  type Request,
+  type RequestHandler,
+  type Response,
+} from 'express';
 import type { Logger } from 'winston';
 import { groupBy } from '../model/collections.ts';
 import { berthApi } from './berth/api.ts';
@@ -6,10 +12,11 @@ import { allowOrigins, varyingByOrigin } from './cors.ts';
 import { dispatch, type Site } from './dispatch.ts';
 import { Exchange } from './exchange.ts';
 import { unstorable } from './input-text.ts';
+import { monitoringApi } from './monitoring/api.ts';
 import { placementApi } from './placement/api.ts';
-import type { Api, Route } from './route.ts';
+import type { Api, Reply, Route } from './route.ts';
 
-export const APIS: readonly Api[] = [placementApi, berthApi];
+export const APIS: readonly Api[] = [placementApi, berthApi, monitoringApi];
 
 /** What stands between Berth and its callers. */
 export interface Surroundings {
@@ -23,16 +30,23 @@ export function createApp(site: Site, { trustedProxies, corsOrigins }: Surroundi
   if (trustedProxies.length > 0) app.set('trust proxy', trustedProxies);
   if (corsOrigins.length > 0) app.use(allowOrigins(corsOrigins));
 
+  const answer = async (
+    request: Request,
+    response: Response,
+    api: Api,
+    work: (exchange: Exchange) => Promise<Reply>,
+  ): Promise<void> => {
+    const exchange = new Exchange(request, response, log, site.requestMetrics);
+    try {
+      exchange.dialect = api.negotiate(request.headers);
+      exchange.reply(await work(exchange), site.prefix);
+    } catch (error) {
+      exchange.fail(error);
+    }
+  };
   const handler = (plainApi: Api, routes: readonly Route[]): RequestHandler => {
     const api = corsOrigins.length > 0 ? varyingByOrigin(plainApi) : plainApi;
-    return async (request, response) => {
-      const exchange = new Exchange(request, response, log);
-      try {
-        exchange.reply(await dispatch(site, api, routes, exchange), site.prefix);
-      } catch (error) {
-        exchange.fail(error);
-      }
-    };
+    return (request, response) => answer(request, response, api, (exchange) => dispatch(site, api, routes, exchange));
   };
   for (const api of APIS) {
     for (const [path, routes] of groupBy(api.routes, (route) => route.path)) {
@@ -44,7 +58,10 @@ export function createApp(site: Site, { trustedProxies, corsOrigins }: Surroundi
   app.use(handler(placementApi, []));
 
   const onRouterError: ErrorRequestHandler = (error, request, response, _next) => {
-    new Exchange(request, response, log).fail(error instanceof URIError ? unstorable('the path') : error);
+    const api = request.path.startsWith(`${site.prefix}/berth/`) ? berthApi : placementApi;
+    return answer(request, response, api, () =>
+      Promise.reject(error instanceof URIError ? unstorable('the path') : error),
+    );
   };
   return app.use(onRouterError);
 }

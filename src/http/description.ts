@@ -23,6 +23,7 @@ export interface Operation {
 }
 
 interface Document {
+  readonly info: { readonly title: string; readonly description: string };
   readonly paths: Record<string, Record<string, { 'x-status-before'?: number } | undefined> | undefined>;
 }
 
@@ -50,7 +51,12 @@ export class Description {
     return this.#specialise({ $ref: `#/components/schemas/${name}` }, version) as Schema;
   }
 
-  #specialise(node: unknown, version: number): unknown {
+  /** With references resolved, and every version's parts kept and marked. */
+  expand(node: unknown): unknown {
+    return this.#specialise(node, undefined);
+  }
+
+  #specialise(node: unknown, version: number | undefined): unknown {
     if (typeof node !== 'object' || node === null) return node;
     if (Array.isArray(node))
       return node.filter((item) => existsAt(item, version)).map((item) => this.#specialise(item, version));
@@ -58,7 +64,7 @@ export class Description {
     if (typeof $ref === 'string') return this.#follow($ref, own, version);
 
     const kept = Object.entries(own).filter(
-      ([key, value]) => key !== 'x-since' && key !== 'x-until' && existsAt(value, version),
+      ([key, value]) => version === undefined || (key !== 'x-since' && key !== 'x-until' && existsAt(value, version)),
     );
     const result: Schema = Object.fromEntries(kept.map(([key, value]) => [key, this.#specialise(value, version)]));
     const { anyOf, required, properties } = result;
@@ -69,7 +75,7 @@ export class Description {
   }
 
   /** A reference into another file takes that file's latest version. */
-  #follow(reference: string, siblings: Schema, version: number): unknown {
+  #follow(reference: string, siblings: Schema, version: number | undefined): unknown {
     const [file, pointer = ''] = reference.split('#');
     const source = file ? descriptionOf(file) : this;
     const target = pointer
@@ -86,7 +92,8 @@ export function descriptionOf(file: string): Description {
   return entryOf(descriptions, file, () => new Description(file));
 }
 
-function existsAt(node: unknown, version: number): boolean {
+function existsAt(node: unknown, version: number | undefined): boolean {
+  if (version === undefined) return true;
   const { 'x-since': since, 'x-until': until } = (node ?? {}) as { 'x-since'?: string; 'x-until'?: string };
   return (!since || version >= minorOf(since)) && (!until || version <= minorOf(until));
 }

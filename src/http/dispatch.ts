@@ -9,6 +9,7 @@ import { jsonSchemaOf, type Operation } from './description.ts';
 import { methodNotAllowed, routeNotFound } from './errors.ts';
 import type { Exchange } from './exchange.ts';
 import { isStorable, unstorable } from './input-text.ts';
+import type { RequestMetrics } from './monitoring/request-metrics.ts';
 import { Query } from './query.ts';
 import type { Api, Call, Reply, Route } from './route.ts';
 import { checkBody, checkQuery } from './validation.ts';
@@ -18,12 +19,20 @@ export interface Site {
   readonly prefix: string;
   readonly guard: Guard;
   readonly admission: Admission;
+  readonly requestMetrics: RequestMetrics;
 }
 
 /** `routes` are those of the request's path; there are none if it matched no path. */
 export function dispatch(site: Site, api: Api, routes: readonly Route[], exchange: Exchange): Promise<Reply> {
-  exchange.dialect = api.negotiate(exchange.request.headers);
-  return site.admission.run(() => serve(site, api, routes, exchange));
+  exchange.route = routes.find(({ method }) => method === exchange.request.method);
+  // A liveness probe that met the limit would have a busy replica restarted.
+  return isPublic(routes)
+    ? serve(site, api, routes, exchange)
+    : site.admission.run(() => serve(site, api, routes, exchange));
+}
+
+function isPublic(routes: readonly Route[]): boolean {
+  return routes.length > 0 && routes.every(({ rule }) => rule === null);
 }
 
 async function serve(site: Site, api: Api, routes: readonly Route[], exchange: Exchange): Promise<Reply> {
@@ -31,8 +40,7 @@ async function serve(site: Site, api: Api, routes: readonly Route[], exchange: E
   const { version } = exchange.dialect!;
   const { guard } = site;
   guard.checkHost?.(request.headers);
-  const isPublic = routes.length > 0 && routes.every(({ rule }) => rule === null);
-  const caller = isPublic ? ANONYMOUS : await guard.authenticate(request.headers);
+  const caller = isPublic(routes) ? ANONYMOUS : await guard.authenticate(request.headers);
   const { route, operation } = select(api, routes, request.method, version);
 
   const { requestBody } = operation;
@@ -54,6 +62,7 @@ async function serve(site: Site, api: Api, routes: readonly Route[], exchange: E
     service: site.service,
     prefix: site.prefix,
     guard,
+    requestMetrics: site.requestMetrics,
     caller,
     version,
     author: { actor: caller.userId, requestId: exchange.id },

@@ -1,5 +1,6 @@
 import { STATUS_CODES } from 'node:http';
 import { Refusal } from '../model/refusal.ts';
+import { escapeHtml } from './html.ts';
 
 /** A refusal that adds headers to the answer, or fields to its error document. */
 export class HttpRefusal extends Refusal {
@@ -44,6 +45,6 @@ export function errorText({ status, message }: Refusal): string {
 
 export function errorPage({ status, message }: Refusal): string {
   const title = `${status} ${STATUS_CODES[status]}`;
-  const detail = message.replace(/[&<>]/g, (character) => `&#${character.charCodeAt(0)};`);
+  const detail = escapeHtml(message);
   return `<!doctype html>\n<title>${title}</title>\n<h1>${title}</h1>\n<p>${detail}</p>\n`;
 }

@@ -4,7 +4,8 @@ import type { Request, Response } from 'express';
 import type { Logger } from 'winston';
 import { Refusal } from '../model/refusal.ts';
 import { errorDocument, errorPage, errorText, HttpRefusal } from './errors.ts';
-import type { Dialect, Reply } from './route.ts';
+import type { RequestMetrics } from './monitoring/request-metrics.ts';
+import type { Dialect, Reply, Route } from './route.ts';
 
 const LOGGED_URL_CHARACTERS = 2000;
 const CALLER_REQUEST_ID = /^req-[0-9a-f-]{36}$/i;
@@ -18,16 +19,20 @@ export class Exchange {
   readonly response: Response;
   /** Unset if the request's version could not be agreed. */
   dialect: Dialect | undefined;
+  /** Unset if it matches none. */
+  route: Route | undefined;
   readonly #log: Logger;
+  readonly #metrics: RequestMetrics;
   readonly #startedMs = performance.now();
 
-  constructor(request: Request, response: Response, log: Logger) {
+  constructor(request: Request, response: Response, log: Logger, metrics: RequestMetrics) {
     this.request = request;
     this.response = response;
     this.#log = log;
+    this.#metrics = metrics;
   }
 
-  reply({ status = 200, body, chunks, location, modifiedAtMs }: Reply, prefix: string): void {
+  reply({ status = 200, body, chunks, location, modifiedAtMs, headers: own }: Reply, prefix: string): void {
     const headers: OutgoingHttpHeaders = {};
     if (body ?? chunks) headers['content-type'] = 'application/json';
     if (location)
@@ -36,7 +41,7 @@ export class Exchange {
       headers['cache-control'] = 'no-cache';
       headers['last-modified'] = new Date(modifiedAtMs || Date.now()).toUTCString();
     }
-    this.#send(status, headers, chunks ?? (body ? [JSON.stringify(body)] : []));
+    this.#send(status, Object.assign(headers, own), chunks ?? (body ? [JSON.stringify(body)] : []));
   }
 
   fail(error: unknown): void {
@@ -55,10 +60,15 @@ export class Exchange {
           ? ['text/plain; charset=utf-8', errorText(refusal)]
           : ['application/json', errorDocument(refusal, this.id, this.dialect?.errorCode(refusal))];
     const cause = error instanceof Refusal ? error.message : error instanceof Error ? error.stack : String(error);
-    this.#send(refusal.status, { ...headers, 'content-type': type }, [text], cause);
+    this.#send(refusal.status, { ...headers, 'content-type': type }, [text], { refusal, cause });
   }
 
-  #send(status: number, headers: OutgoingHttpHeaders, chunks: readonly (Buffer | string)[], error?: string): void {
+  #send(
+    status: number,
+    headers: OutgoingHttpHeaders,
+    chunks: readonly (Buffer | string)[],
+    failure?: { refusal: Refusal; cause: string | undefined },
+  ): void {
     const { request, response } = this;
     Object.assign(headers, this.dialect?.headers);
     headers['x-openstack-request-id'] = this.id;
@@ -67,15 +77,17 @@ export class Exchange {
     for (const chunk of chunks.slice(0, -1)) response.write(chunk);
     response.end(chunks.at(-1));
 
+    const elapsedMs = performance.now() - this.#startedMs;
+    this.#metrics.count(this.route, status, failure?.refusal, elapsedMs / 1000);
     const callerId = request.headers['x-openstack-request-id'];
     this.#log.log({
       level: status === 500 ? 'error' : 'info',
       message: `${request.method} ${request.originalUrl.slice(0, LOGGED_URL_CHARACTERS)}`,
       status,
-      duration_ms: Math.round((performance.now() - this.#startedMs) * 10) / 10,
+      duration_ms: Math.round(elapsedMs * 10) / 10,
       request_id: this.id,
       global_request_id: typeof callerId === 'string' && CALLER_REQUEST_ID.test(callerId) ? callerId : undefined,
-      error,
+      error: failure?.cause,
     });
   }
 }

@@ -11,6 +11,7 @@ import type { Query } from './query.ts';
 export interface Call {
   readonly service: Service;
   readonly guard: Guard;
+  readonly requestMetrics: { readonly text: () => Promise<string> };
   readonly caller: Caller;
   readonly author: Author;
   /** The version of the API that the request asked for. */
@@ -26,8 +27,9 @@ export interface Call {
 export interface Reply {
   readonly status?: number;
   readonly body?: object;
-  /** A body that is JSON already. */
+  /** A body that is serialised already: JSON, unless the headers say otherwise. */
   readonly chunks?: readonly Buffer[];
+  readonly headers?: Readonly<Record<string, string>>;
   /** A path below the prefix. */
   readonly location?: string;
   readonly modifiedAtMs?: number;

@@ -145,6 +145,9 @@ export const deletedInventoryInUse = (uuid: string, names: readonly string[], ho
 
 // Claims
 
+/** A claim that is well formed and does not fit. */
+export class NoRoom extends Refusal {}
+
 export const consumerGenerationConflict = (uuid: string, actual: number | null, given: number | null): Refusal =>
   new Refusal(
     409,
@@ -162,7 +165,7 @@ export const claimOfUnknownClass = (consumer: string, name: string): Refusal =>
   new Refusal(400, `Unable to allocate inventory for consumer ${consumer}: ${noClass(name)}`);
 
 export const claimWithoutInventory = (provider: Named, name: string, requested: number): Refusal =>
-  new Refusal(
+  new NoRoom(
     409,
     `Unable to allocate inventory: Inventory for '${name}' on resource provider '${provider.uuid}' invalid. ` +
       `${provider.name} has no ${name} inventory: requested ${requested}, used 0, capacity 0.`,
@@ -180,7 +183,7 @@ const unableToAllocate = (
   `requested ${requested}, used ${inventory.used}, capacity ${capacityOf(inventory)}`;
 
 export const claimBreaksUnits = (provider: Named, name: string, inventory: Inventory, requested: number): Refusal =>
-  new Refusal(
+  new NoRoom(
     409,
     `${unableToAllocate(provider, name, 'violate inventory constraints', inventory, requested)}, ` +
       `${describeUnits(inventory)}.`,
@@ -193,7 +196,7 @@ export const claimExceedsCapacity = (
   requested: number,
   givenBack: number,
 ): Refusal =>
-  new Refusal(
+  new NoRoom(
     409,
     `${unableToAllocate(provider, name, 'exceed the capacity', inventory, requested)}, free ${freeIn(inventory)}` +
       (givenBack > 0 ? `; the request gives back ${givenBack}.` : '.'),

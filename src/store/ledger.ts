@@ -94,7 +94,8 @@ function saveStocks(transaction: Transaction, ledger: LockedLedger): void {
     const stock = ledger.providers.get(row.uuid)!;
     if (stock.generation !== row.generation) advanced.push(stock);
     for (const [resourceClass, { used }] of stock.inventories) {
-      if (used !== (row.inventories.find(({ name }) => name === resourceClass)?.used ?? 0)) counters.push({ provider: row.uuid, resourceClass, used });
+      if (used !== (row.inventories.find(({ name }) => name === resourceClass)?.used ?? 0))
+        counters.push({ provider: row.uuid, resourceClass, used });
     }
   }
   saveCounters(transaction, counters);

@@ -40,6 +40,8 @@ describeOnPostgres('when things break', () => {
         headers: { 'retry-after': '1' },
       });
     }
+    expect([(await berth.api.get('/healthz')).status, (await berth.api.get('/readyz')).status]).toEqual([200, 503]);
+    expect((await berth.api.get('/metrics')).body).toMatch(/outcome="failed"} 1\n[^]*berth_database_up 0/);
     relay.refusing = false;
     expect((await claimOne(randomUUID())).status).toBe(204);
     expect(await usagesOf(berth.api, host)).toEqual({ VCPU: 1 });
@@ -98,6 +100,7 @@ describeOnPostgres('when things break', () => {
     const answered = [];
     const all = times(10, async () => answered.push(await claimOne(randomUUID())));
     await until(() => answered.length === 7);
+    expect((await berth.api.get('/healthz')).status).toBe(200);
     await release();
     await all;
     expect(tally(answered)).toEqual({ 204: 3, 503: 7 });

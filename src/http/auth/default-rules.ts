@@ -37,6 +37,7 @@ export const ROUTE_RULES = {
   'berth:hosts:delete': ADMIN_OR_SERVICE,
   'berth:hosts:list': MONITOR_TOO,
   'berth:hosts:show': MONITOR_TOO,
+  'berth:metrics': MONITOR_TOO,
   'berth:tokens:create': 'role:admin',
   'berth:tokens:list': 'role:admin',
   'berth:tokens:revoke': 'role:admin',

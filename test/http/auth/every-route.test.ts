@@ -7,7 +7,7 @@ const secrets = {};
 
 // The reader's token is for the project that every request names.
 const WHO_MAY = {
-  'anonymous admin service monitor reader member': ['GET /'],
+  'anonymous admin service monitor reader member': ['GET /', 'GET /healthz', 'GET /readyz', 'GET /docs'],
   'admin service monitor reader member': ['GET /berth/v1/whoami'],
   'admin service monitor reader': ['GET /usages'],
   'admin service monitor': [
@@ -15,6 +15,7 @@ const WHO_MAY = {
     'GET /berth/v1/hosts',
     'GET /berth/v1/hosts/{host}',
     'GET /berth/v1/usage',
+    'GET /metrics',
   ],
   admin: ['GET POST /berth/v1/tokens', 'DELETE /berth/v1/tokens/{name}'],
   service: ['POST /reshaper'],

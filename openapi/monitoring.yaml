@@ -1,0 +1,67 @@
+openapi: 3.1.0
+info:
+  title: Monitoring
+  version: '1'
+  description: Probes, metrics and this description. Only `/metrics` needs a token.
+servers:
+  - url: /
+security:
+  - token: []
+tags:
+  - { name: Monitoring, description: For machines that watch Berth. }
+
+paths:
+  /healthz:
+    get:
+      operationId: getHealth
+      tags: [Monitoring]
+      summary: Check that the process answers
+      security: []
+      responses:
+        '200':
+          description: It does, whatever the state of the database.
+          content: { application/json: { schema: { $ref: '#/components/schemas/Status' } } }
+        4XX: { $ref: 'placement.yaml#/components/responses/Refusal' }
+  /readyz:
+    get:
+      operationId: getReadiness
+      tags: [Monitoring]
+      summary: Check that requests can be served
+      security: []
+      responses:
+        '200':
+          description: The database is reachable and the fleet is loaded.
+          content: { application/json: { schema: { $ref: '#/components/schemas/Status' } } }
+        '503': { description: 'One of them is not, or did not answer within three seconds.' }
+        4XX: { $ref: 'placement.yaml#/components/responses/Refusal' }
+  /metrics:
+    get:
+      operationId: getMetrics
+      tags: [Monitoring]
+      summary: Read the metrics
+      responses:
+        '200':
+          description: Prometheus's text format.
+          content: { text/plain: { schema: { type: string } } }
+        4XX: { $ref: 'placement.yaml#/components/responses/Refusal' }
+  /docs:
+    get:
+      operationId: getDocs
+      tags: [Monitoring]
+      summary: Read the description of every route
+      security: []
+      responses:
+        '200':
+          description: One page, which loads nothing else.
+          content: { text/html: { schema: { type: string } } }
+        4XX: { $ref: 'placement.yaml#/components/responses/Refusal' }
+
+components:
+  securitySchemes:
+    token: { type: apiKey, in: header, name: X-Auth-Token }
+  schemas:
+    Status:
+      type: object
+      required: [status]
+      properties:
+        status: { type: string }
