@@ -9,6 +9,8 @@ import { describeViolation } from './violations.ts';
 
 const OPTIONS = {
   verbose: true,
+  // The linter checks the descriptions. Doing it here would add a tenth of a second to the first request.
+  validateSchema: false,
   allowUnionTypes: true,
   formats: { uuid: (text: string) => canonicalUuid(text) !== undefined, 'date-time': isTime },
 };

@@ -12,7 +12,7 @@ const FLEET = `
     SELECT host, $1::text || 'flat-' || host AS name, md5($1 || 'flat-' || host)::uuid AS uuid
     FROM generate_series(0, $2::int - 1) AS host),
   guests AS NOT MATERIALIZED (
-    SELECT guest, guest * $2 / $3::bigint AS host, md5($1 || 'consumer-' || guest)::uuid AS uuid
+    SELECT guest, guest::bigint * $2 / $3::int AS host, md5($1 || 'consumer-' || guest)::uuid AS uuid
     FROM generate_series(0, $3 - 1) AS guest),
   classes AS (SELECT * FROM json_to_recordset($4) AS class (name text, total int, allocation_ratio float8, amount int))`;
 
