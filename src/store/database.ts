@@ -9,7 +9,7 @@ interface Mode {
   readonly begin?: string;
   readonly prepares: boolean;
   /** Past this the connection is dropped: a silent network must not hold a request for ever. */
-  readonly deadlineMs: number;
+  readonly deadlineMs?: number;
 }
 
 // Statements on the request path find their rows by key. Pinning them to indexes spares planning each
@@ -31,6 +31,10 @@ const SNAPSHOT: Mode = {
   begin: `BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; ${FREE_PLANNER}`,
   prepares: false,
   deadlineMs: 600_000,
+};
+const BULK: Mode = {
+  begin: `${WRITE.begin}; ${FREE_PLANNER}; SET LOCAL idle_in_transaction_session_timeout = 0`,
+  prepares: false,
 };
 
 // Counters and ids stay far below 2^53.
@@ -74,6 +78,11 @@ export class Database implements Queryable {
     }
   }
 
+  /** One transaction of any size and length, for a command that an operator watches. It is never run again. */
+  bulk<Result>(work: (transaction: Transaction) => Promise<Result>): Promise<Result> {
+    return this.#run(BULK, work);
+  }
+
   /** Reads of any size that all see one moment. */
   snapshot<Result>(work: (snapshot: Queryable) => Promise<Result>): Promise<Result> {
     return this.#run(SNAPSHOT, work);
@@ -93,10 +102,13 @@ export class Database implements Queryable {
     const client = await this.pool.connect().catch((error: unknown) => {
       throw new DatabaseUnavailable(error);
     });
-    const deadline = setTimeout(
-      () => client.connection.stream.destroy(new Error(`no answer within ${mode.deadlineMs / 1000} s`)),
-      mode.deadlineMs,
-    );
+    const { deadlineMs } = mode;
+    const deadline =
+      deadlineMs &&
+      setTimeout(
+        () => client.connection.stream.destroy(new Error(`no answer within ${deadlineMs / 1000} s`)),
+        deadlineMs,
+      );
     const session = new Session(client, mode.prepares);
     let broken = false;
     try {
