@@ -1,0 +1,93 @@
+// A faultless reading of another Placement, in Berth's terms.
+import { addTo, unique } from './collections.ts';
+import { allocationsOf, type Consumer } from './consumer.ts';
+import type { Provider } from './provider.ts';
+import { depthOf } from './reading-faults.ts';
+import type { Reading, SourceConsumer, SourceProvider } from './reading.ts';
+import { canonicalUuid } from './uuid.ts';
+
+export type ImportedProvider = Omit<Provider, 'updatedAtMs'>;
+export type ImportedConsumer = Consumer & { readonly modified: string | null };
+
+export interface ImportedLedger {
+  /** Parents come before their children. */
+  readonly providers: readonly ImportedProvider[];
+  readonly consumers: readonly ImportedConsumer[];
+}
+
+export interface UsageDifference {
+  readonly provider: string;
+  readonly name: string;
+  readonly resource_class: string;
+  readonly source_usage: number;
+  readonly allocated: number;
+}
+
+const identity = (spelling: string): string => canonicalUuid(spelling)!;
+
+export function ledgerFrom(reading: Reading): ImportedLedger {
+  return {
+    providers: [...reading.providers.values()]
+      .map((provider) => ({ provider, depth: depthOf(reading, provider)! }))
+      .toSorted((a, b) => a.depth - b.depth)
+      .map(({ provider }) => providerFrom(provider)),
+    consumers: [...reading.consumers.values()].map(consumerFrom),
+  };
+}
+
+/** Placement counts allocations whose consumer it has lost, but shows them nowhere, so they cannot be imported. */
+export function usageDifferencesIn(reading: Reading): UsageDifference[] {
+  return [...reading.providers.values()].flatMap((provider) => {
+    const sums = sumsOf(provider);
+    return unique([...Object.keys(provider.usages), ...sums.keys()])
+      .map((resourceClass) => ({
+        provider: identity(provider.uuid),
+        name: provider.name,
+        resource_class: resourceClass,
+        source_usage: provider.usages[resourceClass] ?? 0,
+        allocated: sums.get(resourceClass) ?? 0,
+      }))
+      .filter(({ source_usage, allocated }) => source_usage !== allocated);
+  });
+}
+
+function sumsOf({ allocations }: SourceProvider): Map<string, number> {
+  const sums = new Map<string, number>();
+  for (const { resourceClass, amount } of allocationsOf(allocations)) addTo(sums, resourceClass, amount);
+  return sums;
+}
+
+function providerFrom(provider: SourceProvider): ImportedProvider {
+  const sums = sumsOf(provider);
+  return {
+    uuid: identity(provider.uuid),
+    name: provider.name,
+    parentUuid: provider.parent && identity(provider.parent),
+    generation: provider.generation,
+    inventories: new Map(
+      Object.entries(provider.inventories).map(([name, spec]) => [name, { ...spec, used: sums.get(name) ?? 0 }]),
+    ),
+    traits: new Set(provider.traits),
+    aggregates: new Set(provider.aggregates.map(identity)),
+  };
+}
+
+function consumerFrom({
+  uuid,
+  project,
+  user,
+  type,
+  generation,
+  modified,
+  allocations,
+}: SourceConsumer): ImportedConsumer {
+  return {
+    uuid: identity(uuid),
+    projectId: project,
+    userId: user,
+    type,
+    generation,
+    modified,
+    allocations: allocationsOf(allocations).map((each) => ({ ...each, provider: identity(each.provider) })),
+  };
+}
