@@ -1,0 +1,70 @@
+// Filling an empty ledger with rows that keep their generations and times.
+import type { ImportedConsumer, ImportedProvider } from '../model/imported-ledger.ts';
+import type { Queryable, Transaction } from './session.ts';
+
+export interface LedgerContents {
+  readonly providers: number;
+  readonly customNames: number;
+}
+
+/** Every write to the ledger needs one of these tables. Reads go on meanwhile. */
+export function lockLedger(transaction: Transaction): void {
+  transaction.send("SET LOCAL lock_timeout = '60s'; LOCK TABLE resource_classes, traits, providers IN EXCLUSIVE MODE");
+}
+
+/** Consumers need no count, since they cannot exist without providers. */
+export async function countContents(source: Queryable): Promise<LedgerContents> {
+  const [contents] = await source.query<LedgerContents>(
+    `SELECT (SELECT count(*) FROM providers) AS providers,
+       (SELECT count(*) FROM (SELECT name FROM traits UNION ALL SELECT name FROM resource_classes) AS names
+        WHERE name ^@ 'CUSTOM_') AS "customNames"`,
+  );
+  return contents!;
+}
+
+/** A provider's parent must be in this batch or an earlier one. */
+export async function importProviders(transaction: Transaction, providers: readonly ImportedProvider[]): Promise<void> {
+  const rowsOf = (make: (provider: ImportedProvider) => object[]): [string] => [
+    JSON.stringify(providers.flatMap(make)),
+  ];
+  transaction.send(
+    `INSERT INTO providers (uuid, name, parent_uuid, generation)
+     SELECT uuid, name, parent_uuid, generation FROM json_populate_recordset(NULL::providers, $1)`,
+    rowsOf(({ uuid, name, parentUuid, generation }) => [{ uuid, name, parent_uuid: parentUuid, generation }]),
+  );
+  transaction.send(
+    'INSERT INTO inventories SELECT * FROM json_populate_recordset(NULL::inventories, $1)',
+    rowsOf(({ uuid, inventories }) =>
+      [...inventories].map(([name, inventory]) => ({ ...inventory, provider_uuid: uuid, resource_class: name })),
+    ),
+  );
+  transaction.send(
+    'INSERT INTO provider_traits SELECT * FROM json_populate_recordset(NULL::provider_traits, $1)',
+    rowsOf(({ uuid, traits }) => [...traits].map((trait) => ({ provider_uuid: uuid, trait }))),
+  );
+  await transaction.query(
+    'INSERT INTO provider_aggregates SELECT * FROM json_populate_recordset(NULL::provider_aggregates, $1)',
+    rowsOf(({ uuid, aggregates }) => [...aggregates].map((each) => ({ provider_uuid: uuid, aggregate_uuid: each }))),
+  );
+}
+
+/** Placement does not tell when a consumer was made, so its last change stands for that too. */
+export async function importConsumers(transaction: Transaction, consumers: readonly ImportedConsumer[]): Promise<void> {
+  transaction.send(
+    `INSERT INTO consumers (uuid, project_id, user_id, consumer_type, generation, created_at, updated_at)
+     SELECT uuid, "projectId", "userId", type, generation, coalesce(modified, now()), coalesce(modified, now())
+     FROM json_to_recordset($1)
+       AS given (uuid uuid, "projectId" text, "userId" text, type text, generation bigint, modified timestamptz)`,
+    [JSON.stringify(consumers.map((consumer) => ({ ...consumer, allocations: undefined })))],
+  );
+  await transaction.query(
+    `INSERT INTO allocations (consumer_uuid, provider_uuid, resource_class, amount)
+     SELECT * FROM json_to_recordset($1) AS given (uuid uuid, provider uuid, "resourceClass" text, amount integer)`,
+    [JSON.stringify(consumers.flatMap(({ uuid, allocations }) => allocations.map((each) => ({ ...each, uuid }))))],
+  );
+}
+
+/** Without statistics, the first reports would be planned for empty tables. */
+export function analyzeLedger(transaction: Transaction): void {
+  transaction.send('ANALYZE providers, inventories, provider_traits, provider_aggregates, consumers, allocations');
+}
