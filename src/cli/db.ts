@@ -1,5 +1,6 @@
 import { Command } from 'commander';
 import type { DatabaseLocation } from '../store/connect.ts';
+import type { CopyOptions } from './db-copy.ts';
 import { databaseOptions } from './options.ts';
 import { printJson, say } from './output.ts';
 
@@ -18,6 +19,12 @@ export function dbCommand(): Command {
     .description(`list the migrations; exits ${EXIT_PENDING} if any is pending`)
     .option('--json', 'print JSON')
     .action(showStatus);
+  db.command('copy')
+    .description('copy every table into an empty PostgreSQL database')
+    .requiredOption('--to <url>', 'the PostgreSQL database to fill')
+    .option('--json', 'print JSON')
+    .addHelpText('after', '\nExample:\n  berth db copy --data-dir ./berth-data --to postgresql://berth@db/berth')
+    .action(async (options: CopyOptions) => (await import('./db-copy.ts')).runCopy(options));
   for (const command of db.commands) for (const option of databaseOptions()) command.addOption(option);
   return db;
 }

@@ -1,0 +1,49 @@
+// The work of `berth db copy`, and its report.
+import { existsSync } from 'node:fs';
+import { Failure } from '../model/failure.ts';
+import { plural } from '../model/text.ts';
+import { copyDatabase, type CopiedTable } from '../operations/copy-database.ts';
+import { openDatabase, type DatabaseLocation } from '../store/connect.ts';
+import type { Database } from '../store/database.ts';
+import { DatabaseUnavailable } from '../store/errors.ts';
+import { withLongProgress } from './long-progress.ts';
+import { printJson, printTable, say } from './output.ts';
+import { withDatabase } from './with-database.ts';
+
+export interface CopyOptions extends DatabaseLocation {
+  readonly to: string;
+  readonly json?: boolean;
+}
+
+export async function runCopy(options: CopyOptions): Promise<void> {
+  // The URL may hold a password, so the message does not repeat it.
+  if (!/^postgres(ql)?:\/\//.test(options.to))
+    throw new Failure('--to must look like postgresql://USER:PASSWORD@HOST:PORT/DATABASE.');
+  // Opening the folder would create it.
+  if (options.databaseUrl === undefined && !existsSync(options.dataDir))
+    throw new Failure(`There is no database in ${options.dataDir}. Check --data-dir, or pass --database-url.`);
+
+  const tables = await withDatabase(options, async (source) =>
+    copyTo(source, await openDatabase({ ...options, databaseUrl: options.to })),
+  );
+  if (options.json) printJson({ tables });
+  else printReport(tables);
+}
+
+function printReport(tables: readonly CopiedTable[]): void {
+  printTable({ columns: ['table', 'rows'], rows: tables.map(({ name, rows }) => [name, rows]) });
+  say(`Copied and verified ${plural(tables.length, 'table')}. Serve them with --database-url.`);
+}
+
+async function copyTo(source: Database, target: Database): Promise<CopiedTable[]> {
+  try {
+    return await withLongProgress('Copying', (progress) => copyDatabase(source, target, progress));
+  } catch (error) {
+    if (!(error instanceof DatabaseUnavailable)) throw error;
+    // Tells whose outage it is: this throws if it is the source's.
+    await source.ping();
+    throw new Failure(`Cannot use the target database: ${error.reason}. Check --to, and that PostgreSQL is running.`);
+  } finally {
+    await target.close();
+  }
+}
