@@ -12,6 +12,7 @@ import { healCommand } from './heal.ts';
 import { historyCommand } from './history.ts';
 import { hostCommand } from './host.ts';
 import { hostsCommand } from './hosts.ts';
+import { importCommand } from './import.ts';
 import { BERTH, warn } from './output.ts';
 import { serveCommand } from './serve.ts';
 import { tokenCommand } from './token.ts';
@@ -19,7 +20,7 @@ import { usageCommand } from './usage.ts';
 import { whoamiCommand } from './whoami.ts';
 
 const GROUPS = {
-  'Run:': [serveCommand, demoCommand, dbCommand],
+  'Run:': [serveCommand, demoCommand, importCommand, dbCommand],
   'Look:': [hostsCommand, hostCommand, consumersCommand, usageCommand, historyCommand, explainCommand],
   'Mend:': [auditCommand, healCommand],
   'Access:': [tokenCommand, whoamiCommand],
