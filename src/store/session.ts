@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import type pg from 'pg';
 import { entryOf } from '../model/collections.ts';
 import { DatabaseUnavailable, isOutage } from './errors.ts';
@@ -14,6 +15,9 @@ export interface Transaction extends Queryable {
 /** All SQL is constant text, so this stays small. */
 const statementNames = new Map<string, string>();
 
+/** From the text, so that a name means one statement even if a pooler mixes replicas' sessions. */
+const nameFor = (sql: string): string => `berth_${createHash('sha256').update(sql).digest('hex').slice(0, 16)}`;
+
 /** One use of one connection. Statements are pipelined: those sent together cost one round trip. */
 export class Session implements Transaction {
   readonly #client: pg.PoolClient;
@@ -27,8 +31,7 @@ export class Session implements Transaction {
   }
 
   async query<Row>(sql: string, values?: unknown[]): Promise<Row[]> {
-    const name =
-      values && this.#prepares ? entryOf(statementNames, sql, () => `berth_${statementNames.size}`) : undefined;
+    const name = values && this.#prepares ? entryOf(statementNames, sql, () => nameFor(sql)) : undefined;
     this.#writeTogether();
     const result = await this.#client.query({ name, text: sql, values }).catch((error: unknown) => {
       this.#failure ??= isOutage(error) ? new DatabaseUnavailable(error) : error;

@@ -75,7 +75,7 @@ ${requestBody ? `<h4>Body</h4>${bodyOf(requestBody)}` : ''}${answers.join('')}</
 
 function field(name: string, schema: Schema, required: boolean): string {
   const facts = [
-    [schema.type ?? []].flat().join(' or '),
+    [(schema.type as string | undefined) ?? []].flat().join(' or '),
     required && 'required',
     ...CONSTRAINTS.map((key) => key in schema && `${key} ${JSON.stringify(schema[key])}`),
     versions(schema),
