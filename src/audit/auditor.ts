@@ -11,6 +11,9 @@ import { OwnerChecks } from './owner-checks.ts';
 import { DEFAULT_MIN_AGE_SECONDS, type AuditRequest } from './request.ts';
 import type { Listed, Roster } from './roster.ts';
 
+/** Past this, a kind is counted but not kept. So many usually mean the wrong owners. */
+const MAX_FINDINGS_OF_A_KIND = 100_000;
+
 interface Seen extends Consumer {
   readonly revision: number;
   readonly updatedAt: Date;
@@ -31,6 +34,7 @@ export class Auditor {
   readonly #asOfMs: number | undefined;
   readonly #counts: Report['counts'];
   readonly #found: Pinned[] = [];
+  readonly #countsByKind = new Map<FindingKind, number>();
   readonly #ownerless: Seen[] = [];
 
   /** `nowMs` is the database's time when the audit began. Owners cannot be true as of any later one. */
@@ -77,11 +81,15 @@ export class Auditor {
     const findings = this.#found.toSorted(
       (a, b) => FINDING_KINDS.indexOf(a.finding.kind) - FINDING_KINDS.indexOf(b.finding.kind),
     );
-    return { report: this.#report(findings), findings };
+    return { report: this.#report(), findings };
   }
 
-  #keep(findings: readonly Finding[], consumer?: Seen): void {
-    for (const finding of findings) this.#found.push({ finding, revision: consumer?.revision ?? null });
+  #keep(findings: Iterable<Finding>, consumer?: Seen): void {
+    for (const finding of findings) {
+      addTo(this.#countsByKind, finding.kind, 1);
+      if (this.#countsByKind.get(finding.kind)! > MAX_FINDINGS_OF_A_KIND) continue;
+      this.#found.push({ finding, revision: consumer?.revision ?? null });
+    }
   }
 
   #covers(providerUuid: string): boolean {
@@ -102,10 +110,11 @@ export class Auditor {
     return this.#hasWantedOwner(project_id, consumer_type) && (!this.#top || homes.includes(this.#top.tree));
   }
 
-  #report(findings: readonly Pinned[]): Report {
+  #report(): Report {
     const { project_id = null, consumer_type = null, incomplete = [] } = this.#request;
-    const byKind = new Map<FindingKind, number>();
-    for (const { finding } of findings) addTo(byKind, finding.kind, 1);
+    const byKind = FINDING_KINDS.flatMap((kind) =>
+      this.#countsByKind.has(kind) ? [[kind, this.#countsByKind.get(kind)!] as const] : [],
+    );
     return {
       scope: { resource_provider: this.#top?.uuid ?? null, project_id, consumer_type },
       owners_checked: this.#owners !== undefined,
@@ -124,6 +133,8 @@ export class Auditor {
     const why = this.#request.incomplete?.length ? 'the view of owners is incomplete' : 'no owners were given';
     return [
       !this.#owners && `Orphans were not checked, because ${why}.`,
+      Math.max(...this.#countsByKind.values()) > MAX_FINDINGS_OF_A_KIND &&
+        `Only the first ${MAX_FINDINGS_OF_A_KIND} findings of a kind are kept.`,
       young > 0 &&
         `${were(young)} too young to judge: changed after ${new Date(this.#asOfMs! - this.#minAgeSeconds * 1000).toISOString()}.`,
       other > 0 &&

@@ -17,7 +17,7 @@ export interface Healing {
 
 export function claimFor(fleet: Fleet, owner: Listed): Claim | string {
   const [home, ...otherHomes] = owner.homes;
-  if (owner.unknown_needs) return owner.unknown_needs;
+  if (owner.unknown_needs && !owner.resources) return owner.unknown_needs;
   if (owner.unmatchedHost) return `Its host '${excerpt(owner.unmatchedHost)}' matches no provider.`;
   if (!home) return 'Its host is not stated.';
   if (otherHomes.length > 0) return `Its host could be any of ${firstFew(owner.homes.map(({ root }) => root.name))}.`;

@@ -64,10 +64,16 @@ export class OwnerChecks {
     if (owner.in_transition || hosts.length === 0 || (owner.homes.length === 0 && !owner.unmatchedHost)) return [];
     const homes = this.#homesHeld(owner, allocations);
     if (homes.length === 0 || owner.unmatchedHost) return [wrongHost(owner, hosts)];
+    const classesAtHome = new Set(
+      allocations.flatMap(({ provider, resourceClass }) =>
+        hostOf(this.#fleet, provider) === homes[0] ? [resourceClass] : [],
+      ),
+    );
     const suspects = homes.length > 1 ? hosts : hosts.filter((tree) => tree !== homes[0]);
     return suspects.map((tree) => {
       const share = allocations.filter(({ provider }) => hostOf(this.#fleet, provider) === tree);
-      const doubt = this.#doubtAboutLeftover(owner, tree);
+      const repeatsHome = share.some(({ resourceClass }) => classesAtHome.has(resourceClass));
+      const doubt = this.#doubtAboutLeftover(owner, tree, repeatsHome);
       return {
         kind: 'leftover',
         ...about(uuid, tree.root),
@@ -79,20 +85,18 @@ export class OwnerChecks {
     });
   }
 
-  missingAllocations(isInScope: (owner: Listed) => boolean): Finding[] {
-    const findings: Finding[] = [];
+  *missingAllocations(isInScope: (owner: Listed) => boolean): Generator<Finding> {
     for (const owner of this.#roster.values()) {
       if (owner.in_transition || this.#atHome.has(owner.uuid) || !isInScope(owner)) continue;
       const host = owner.unmatchedHost ?? namesOf(owner.homes);
-      findings.push({
+      yield {
         kind: 'missing_allocation',
         ...about(owner.uuid, owner.homes.length === 1 ? owner.homes[0]!.root : undefined),
         action: 'none',
         detail: `The owner exists${host && ` on ${excerpt(host)}`}, but has no allocation.`,
         next_step: 'If it still runs, berth heal can create one.',
-      });
+      };
     }
-    return findings;
   }
 
   #doubtAboutOrphan(uuid: string, hosts: readonly Tree[]): string | undefined {
@@ -106,11 +110,16 @@ export class OwnerChecks {
     return undefined;
   }
 
-  #doubtAboutLeftover(owner: Listed, tree: Tree): string | undefined {
+  #doubtAboutLeftover(owner: Listed, tree: Tree, repeatsHome: boolean): string | undefined {
     if (!this.#complete) return PARTIAL_LIST;
     if (owner.homes.includes(tree)) return "More than one provider matches its owner's host. Name the host in full.";
     if (!this.#isKnown(tree)) return FOREIGN_HOST;
-    const hasLeft = owner.left_hosts?.some((uuid) => canonicalUuid(uuid) === tree.root.uuid) ?? true;
+    if (!owner.left_hosts) {
+      return repeatsHome
+        ? undefined
+        : 'It holds no such class on its own host, so it may be using that share. Check before releasing it.';
+    }
+    const hasLeft = owner.left_hosts.some((uuid) => canonicalUuid(uuid) === tree.root.uuid);
     return hasLeft ? undefined : 'No finished evacuation explains that share. Check that nothing runs there.';
   }
 
@@ -119,9 +128,7 @@ export class OwnerChecks {
   }
 
   #homesHeld({ homes }: Listed, allocations: readonly Allocation[]): Tree[] {
-    return homes.filter((tree) =>
-      allocations.some(({ provider }) => this.#fleet.providers.get(provider)?.tree === tree),
-    );
+    return homes.filter((tree) => allocations.some(({ provider }) => hostOf(this.#fleet, provider) === tree));
   }
 
   #describe(allocations: readonly Allocation[]): string {

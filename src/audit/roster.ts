@@ -38,6 +38,7 @@ function merge(first: Listed, second: Listed): Listed {
   return {
     ...second,
     ...first,
+    resources: first.resources ?? second.resources,
     in_transition: first.in_transition || second.in_transition,
     homes: unique([...first.homes, ...second.homes]),
     unmatchedHost: first.unmatchedHost ?? second.unmatchedHost,

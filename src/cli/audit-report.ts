@@ -26,7 +26,7 @@ export function printAudit(audit: Audit, options: Options): void {
 export function printUndo(audit: Audit, options: Options): void {
   if (printedForPrograms(audit, options)) return;
   const failed = withOutcome(audit, 'not_restored');
-  say(`Audit ${audit.id}: ${withOutcome(audit, 'restored').length} restored, ${failed.length} not restored.`);
+  say(`Audit ${audit.id}: ${undoTally(audit)}.`);
   if (failed.length > 0) printFindings(failed, options);
 }
 
@@ -84,7 +84,7 @@ function verdictOn(audit: Audit): string {
   const { id, findings } = audit;
   if (findings.length === 0) return audit.incomplete.length > 0 ? 'The other checks found nothing.' : 'No findings.';
   const total = plural(findings.length, 'finding');
-  if (audit.undone_at) return `${total}. The repair has been undone.`;
+  if (audit.undone_at) return `${total}. The repair was undone: ${undoTally(audit)}.`;
   const repaired = withOutcome(audit, 'repaired');
   if (audit.repaired_at) {
     const undo = repaired.some(({ action }) => action !== 'recount')
@@ -101,4 +101,8 @@ function verdictOn(audit: Audit): string {
 
 function withOutcome({ findings }: Audit, wanted: Outcome): KeptFinding[] {
   return findings.filter(({ outcome }) => outcome === wanted);
+}
+
+function undoTally(audit: Audit): string {
+  return `${withOutcome(audit, 'restored').length} restored, ${withOutcome(audit, 'not_restored').length} not restored`;
 }

@@ -65,9 +65,19 @@ export function auditCommand(): Command {
   return audit;
 }
 
-/** The parent has the same flags, and takes them wherever they stand. */
+/** The parent takes flags wherever they stand. One that only it has must not look as if it narrowed a repair. */
+function optionsOf(command: Command): RepairOptions {
+  const parent = command.parent!;
+  const stray = parent.options.find(
+    (option) =>
+      parent.getOptionValueSource(option.attributeName()) === 'cli' &&
+      !command.options.some(({ long }) => long === option.long),
+  );
+  if (stray) throw new Failure(`${stray.long} does not apply to "audit ${command.name()}". Run a new audit with it.`);
+  return command.optsWithGlobals<RepairOptions>();
+}
+
 function keptAuditCommands(): Command[] {
-  const optionsOf = (command: Command): RepairOptions => command.optsWithGlobals<RepairOptions>();
   const onAudit = (
     name: string,
     description: string,

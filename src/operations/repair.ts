@@ -77,9 +77,9 @@ export async function undoRepair(service: Service, author: Author, id: number): 
       transaction,
       recreated.map(({ finding, undo }) => ({ uuid: finding.consumer!, created_at: undo!.created_at })),
     );
+    if (results.some(({ outcome }) => outcome === 'restored')) stampAudit(transaction, id, 'undone_at');
     return results;
   });
-  await database.transaction(async (transaction) => stampAudit(transaction, id, 'undone_at'));
   return getAudit(service, id);
 }
 
@@ -93,7 +93,10 @@ async function inBatches(
   for (let after: number | undefined = -1; after !== undefined;) {
     const start: number = after;
     after = await database.transaction(async (transaction) => {
-      lockAudit(transaction, id);
+      const { undone } = await lockAudit(transaction, id);
+      if (undone && selection.outcomes.includes('pending')) {
+        throw new Refusal(409, `The repair stopped, because audit ${id} is being undone.`, 'berth.repair_stopped');
+      }
       const rows = wholeConsumers(await readFindings(transaction, id, selection, start, size + 1), size);
       if (rows.length === 0) return undefined;
       const results = await work(transaction, rows);

@@ -81,8 +81,12 @@ export async function readAudit(snapshot: Queryable, id: number): Promise<Audit 
 }
 
 /** Taken before the ledger's locks. Two repairs or undos of one audit take turns, a batch at a time. */
-export function lockAudit(transaction: Transaction, id: number): void {
-  transaction.send('SELECT FROM audits WHERE id = $1 FOR UPDATE', [id]);
+export async function lockAudit(transaction: Transaction, id: number): Promise<{ undone: boolean }> {
+  const [audit] = await transaction.query<{ undone: boolean }>(
+    'SELECT undone_at IS NOT NULL AS undone FROM audits WHERE id = $1 FOR UPDATE',
+    [id],
+  );
+  return audit!;
 }
 
 export interface Selection {

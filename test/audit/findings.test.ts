@@ -71,6 +71,24 @@ describe('a consumer on a and on b', () => {
     expect(await holdingsOf(berth.api, uuid)).toEqual(holdings());
   });
 
+  test('is not trimmed when all it holds at home is shared disk, or when the other tree gives it another class', async () => {
+    const { add, audit } = project();
+    const disk = await addProvider(berth.api, {
+      parent: hosts.a,
+      inventories: { DISK_GB: 9 },
+      traits: ['MISC_SHARES_VIA_AGGREGATE'],
+    });
+    const [away, licensed] = [
+      await add({ [disk]: { DISK_GB: 1 }, [hosts.b]: CPU }),
+      await add({ [hosts.a]: CPU, [hosts.gpu]: { PGPU: 1 } }),
+    ];
+    const found = await audit([away, licensed].map((uuid) => ({ uuid, host: 'a' })));
+    expect(verdictsOf(found)).toEqual([
+      ['leftover', licensed, 'none'],
+      ['wrong_host', away, 'none'],
+    ]);
+  });
+
   test('with a share on c as well loses both', async () => {
     const { add, audit } = project();
     const uuid = await add({ [hosts.a]: CPU, [hosts.b]: CPU, [hosts.c]: CPU });
@@ -105,7 +123,9 @@ test('undo says what no longer fits, restores the rest, and can be tried again',
   const [small, large] = [await add({ [provider]: CPU }), await add({ [provider]: { VCPU: 3 } })];
   const { id } = await audit([]);
   await must(repair(id));
-  const newcomer = await addConsumer(berth.api, { [provider]: { VCPU: 2 } });
+  const newcomer = await addConsumer(berth.api, { [provider]: { VCPU: 4 } });
+  expect((await must(undo(id))).undone_at).toBeNull();
+  await must(claim(berth.api, newcomer, { [provider]: { VCPU: 2 } }, { consumer_generation: 1 }));
   const partly = await must(undo(id));
   expect(outcomesOf(partly)).toEqual({ [small]: 'restored', [large]: 'not_restored' });
   expect(partly.findings.find(({ consumer }) => consumer === large).reason).toMatch(
@@ -238,7 +258,7 @@ test('heal creates what it can know, says why it skips the rest, and a dry run c
   const released = await addConsumer(berth.api, { [root]: CPU });
   await must(berth.api.delete(`/allocations/${released}`));
   const owners = [
-    { resources: { VCPU: 3 }, project_id: 'p', user_id: 'u' },
+    { resources: { VCPU: 3 }, unknown_needs: 'Its flavor has devices.', project_id: 'p', user_id: 'u' },
     { resources: { VCPU: 3 } },
     { resources: { PGPU: 1 } },
     {},

@@ -98,6 +98,7 @@ describe('audit', () => {
     expect(stopped).toMatchObject({ code: 1, stderr: expect.stringContaining('the cap is 2') });
     const id = String(stopped.id);
     expect((await berth.cli(['audit', 'repair', id, '--max-deletions', '2'])).code).toBe(1);
+    expect((await berth.cli(['audit', 'repair', id, '--project', 'web'])).stderr).toContain('--project does not apply');
     expect((await berth.cli(['audit', 'repair', id])).code).toBe(4);
     expect(await consumerCount()).toBe(40);
     expect((await berth.cli(['audit', 'list', '--csv'])).stdout).toMatch(new RegExp(`^${id},.*,repaired,`, 'm'));

@@ -53,6 +53,9 @@ test.each([
   [`uuid,host\n${A},"n1\n${B},n2"\n`, 'stray quote'],
   [`name,uuid\n"x,${A}\ny",${B}\n`, 'stray quote'],
   [`id,uuid\n${A},${B}\n`, 'could be the owner'],
+  [`id,instance_uuid\n${A},${A}\n${B},broken\n`, 'line 3: "broken" is not a UUID'],
+  [`uuid,host\n${A},n1${B}\n`, 'line break missing'],
+  [`{"owners": ["${A}"], "owners": ["${B}"]}`, 'appears twice'],
   [`uuid,UUID\n${A},${B}\n`, 'appears twice'],
   [`uuid,host\n${A},n1\n"${B},n2\n`, 'not valid CSV'],
   [`["${A}"]["${B}"]`, 'not valid JSON'],
@@ -75,6 +78,8 @@ test('an export of servers is recognised, and its busy servers are left alone', 
       owners: [{ host: 'n1', in_transition: undefined }, { in_transition: true }],
     });
   }
+  for (const text of [`"ID","Host"\n"${A}","n1"`, JSON.stringify([B, { ID: A }])])
+    expect(parseOwners(text).isExport).toBe(true);
   expect(parseOwners(`ID,Host\n${A},n1`).isExport).toBe(false);
 });
 

@@ -19,6 +19,7 @@ export const ID_COLUMNS = [
   'consumer_id',
   'instance_uuid',
   'instance_id',
+  'server_uuid',
   'server_id',
 ];
 const HOST_COLUMNS = ['host', 'hypervisor_hostname', 'hypervisor', 'node'];
@@ -36,16 +37,24 @@ export function isIdColumn(name: string): boolean {
   return ID_COLUMNS.includes(keyOf(name));
 }
 
-export function isServerExport(columns: readonly string[]): boolean {
+export function hasExportColumns(columns: readonly string[]): boolean {
   const keys = columns.map(keyOf);
   return (
     keys.includes('id') &&
-    (EXPORT_COLUMNS.some((key) => keys.includes(key)) ||
-      ['ID', 'Name', 'Status'].every((name) => columns.includes(name)))
+    (EXPORT_COLUMNS.some((key) => keys.includes(key)) || ['ID', 'Status'].every((name) => columns.includes(name)))
   );
 }
 
-export function ownerFrom({ place, fields }: Row, isExport: boolean): Owner {
+/** The fields that name an owner anywhere in the file, so that a damaged one cannot hand the role to another. */
+export function keysWithUuids(rows: readonly Row[]): Set<string> {
+  const keys = new Set<string>();
+  for (const { fields } of rows) {
+    for (const [name, value] of Object.entries(fields)) if (isIdColumn(name) && uuidOf(value)) keys.add(keyOf(name));
+  }
+  return keys;
+}
+
+export function ownerFrom({ place, fields }: Row, idKeys: ReadonlySet<string>, isExport: boolean): Owner {
   const values = new Map(Object.entries(fields).map(([name, value]) => [keyOf(name), value]));
   const text = (...keys: string[]): string | undefined => {
     const [key, value] =
@@ -61,7 +70,7 @@ export function ownerFrom({ place, fields }: Row, isExport: boolean): Owner {
       !SETTLED_STATUSES.includes(status ?? 'ACTIVE') ||
       (status === 'ERROR' && !host));
   return {
-    uuid: uuidIn(place, values),
+    uuid: uuidIn(place, values, idKeys),
     host,
     in_transition: betweenHosts || flagIn(place, values.get('in_transition')) || undefined,
     project_id: text('project_id', 'project'),
@@ -71,18 +80,21 @@ export function ownerFrom({ place, fields }: Row, isExport: boolean): Owner {
   };
 }
 
-function uuidIn(place: string, values: ReadonlyMap<string, unknown>): string {
-  const given = ID_COLUMNS.filter((key) => values.has(key)).map((key) => values.get(key));
-  const uuids = new Set(
-    given.map((value) => (typeof value === 'string' ? canonicalUuid(value.trim()) : undefined)).filter(Boolean),
-  );
-  if (uuids.size === 1) return [...uuids][0]!;
-  if (uuids.size > 1)
-    throw new Failure(
-      `${place}: more than one of the fields ${ID_COLUMNS.filter((key) => values.has(key)).join(', ')} could be the owner. Keep one.`,
-    );
-  if (given.length === 0) throw new Failure(`${place} has none of the fields ${ID_COLUMNS.join(', ')}.`);
-  throw new Failure(`${place}: ${excerpt(JSON.stringify(given[0]))} is not a UUID.`);
+function uuidOf(value: unknown): string | undefined {
+  return typeof value === 'string' ? canonicalUuid(value.trim()) : undefined;
+}
+
+function uuidIn(place: string, values: ReadonlyMap<string, unknown>, idKeys: ReadonlySet<string>): string {
+  const present = ID_COLUMNS.filter((key) => values.has(key));
+  const keys = present.some((key) => idKeys.has(key)) ? present.filter((key) => idKeys.has(key)) : present;
+  if (keys.length === 0) throw new Failure(`${place} has none of the fields ${ID_COLUMNS.join(', ')}.`);
+  const uuids = keys.map((key) => {
+    const uuid = uuidOf(values.get(key));
+    if (!uuid) throw new Failure(`${place}: ${excerpt(JSON.stringify(values.get(key)))} is not a UUID.`);
+    return uuid;
+  });
+  if (uuids.every((uuid) => uuid === uuids[0])) return uuids[0]!;
+  throw new Failure(`${place}: more than one of the fields ${keys.join(', ')} could be the owner. Keep one.`);
 }
 
 function flagIn(place: string, value: unknown): boolean {

@@ -3,7 +3,7 @@
 import type { Owner } from '../../audit/request.ts';
 import { Failure } from '../../model/failure.ts';
 import { excerpt } from '../../model/text.ts';
-import { isServerExport, ownerFrom, type Row } from './fields.ts';
+import { hasExportColumns, keysWithUuids, ownerFrom, type Row } from './fields.ts';
 import { tableRows } from './table.ts';
 
 export interface OwnersFile {
@@ -15,8 +15,11 @@ export interface OwnersFile {
 export function parseOwners(text: string): OwnersFile {
   const rows = /^\s*[[{]/.test(text) ? jsonRows(text) : tableRows(text);
   if (rows.length === 0) throw new Failure('it lists no owners. An empty list would make every consumer an orphan.');
-  const isExport = isServerExport(Object.keys(rows[0]!.fields));
-  return { owners: rows.map((row) => ownerFrom(row, isExport)), isExport };
+  // Whichever columns were chosen, the client spells this one so, and always quotes it.
+  const hasClientsId = /"ID"\s*[:,\r\n]/.test(text) && rows.some(({ fields }) => 'ID' in fields);
+  const isExport = hasClientsId || hasExportColumns(Object.keys(rows[0]!.fields));
+  const idKeys = keysWithUuids(rows);
+  return { owners: rows.map((row) => ownerFrom(row, idKeys, isExport)), isExport };
 }
 
 function jsonRows(text: string): Row[] {
@@ -33,6 +36,7 @@ function jsonRows(text: string): Row[] {
       `JSON must be a list of owners, or {"owners": [...]}${unknown === undefined ? '' : `; it has "${excerpt(unknown)}"`}.`,
     );
   }
+  if (text.match(/"owners"\s*:/g)?.[1]) throw new Failure('"owners" appears twice, and JSON would keep only the last.');
   return owners.map((item: unknown, index) => ({
     place: `item ${index + 1}`,
     fields: typeof item === 'object' && item !== null ? (item as Row['fields']) : { uuid: item },

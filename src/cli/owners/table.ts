@@ -1,5 +1,6 @@
 // CSV with a header, or a bare list of UUIDs, which is a table of one column without one.
 import { parse } from 'csv-parse/sync';
+import { groupBy } from '../../model/collections.ts';
 import { Failure } from '../../model/failure.ts';
 import { excerpt } from '../../model/text.ts';
 import { canonicalUuid } from '../../model/uuid.ts';
@@ -8,6 +9,9 @@ import { ID_COLUMNS, isIdColumn, keyOf, type Row } from './fields.ts';
 const DELIMITERS = [',', ';', '\t'];
 /** The header, or the first UUID, must be among this many lines. */
 const PREAMBLE_LINES = 20;
+const MAX_LINE_CHARACTERS = 100_000;
+/** What appending to a file that lacks its last newline makes of a row. */
+const GLUED_UUID = /[a-z0-9][0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i;
 /** Loose enough to catch a damaged UUID as well as a whole one. */
 const RESEMBLES_UUID = /[0-9a-f]{8}-?[0-9a-z]{4}|[0-9a-z]{4}-[0-9a-f]{12}|(-[0-9a-f]{4}){2}/i;
 
@@ -18,6 +22,8 @@ interface Line {
 
 export function tableRows(text: string): Row[] {
   const lines = text.split(/\r\n|\r|\n/);
+  const tooLong = lines.findIndex((line) => line.length > MAX_LINE_CHARACTERS);
+  if (tooLong >= 0) throw new Failure(`line ${tooLong + 1} is longer than ${MAX_LINE_CHARACTERS} characters.`);
   const start = findHeader(lines);
   return start ? csvRows(lines, start.index, start.delimiter) : listRows(lines);
 }
@@ -36,7 +42,7 @@ function findHeader(lines: readonly string[]): { index: number; delimiter: strin
 function csvRows(lines: readonly string[], headerIndex: number, delimiter: string): Row[] {
   const [header, ...body] = readCsv(lines, headerIndex, delimiter);
   const columns = header!.cells;
-  const repeated = columns.find((name, index) => name !== '' && columns.map(keyOf).indexOf(keyOf(name)) !== index);
+  const repeated = [...groupBy(columns, keyOf)].find(([key, names]) => key !== '' && names.length > 1)?.[1][1];
   if (repeated) throw new Failure(`line ${header!.number}: the column "${excerpt(repeated)}" appears twice.`);
   const width = columns.findLastIndex((name) => name !== '') + 1;
   return (
@@ -47,6 +53,8 @@ function csvRows(lines: readonly string[], headerIndex: number, delimiter: strin
         if (cells.slice(width).some((cell) => cell !== '')) {
           throw new Failure(`line ${number} has ${cells.length} fields, but the header has ${width}.`);
         }
+        if (GLUED_UUID.test(cells.at(-1)!))
+          throw new Failure(`line ${number} ends in a second UUID. Is a line break missing?`);
         return {
           place: `line ${number}`,
           fields: Object.fromEntries(columns.map((name, index) => [name, cells[index] ?? ''])),
@@ -84,10 +92,8 @@ function readCsv(lines: readonly string[], headerIndex: number, delimiter: strin
 function listRows(lines: readonly string[]): Row[] {
   return lines.flatMap((line, index) => {
     if (isEmpty(line) || isComment(line)) return [];
-    const uuid = line
-      .replace(/[\s,;]+$/, '')
-      .trim()
-      .replace(/^"(.*)"$/, '$1');
+    // A spreadsheet may add quotes, and separators for its empty columns.
+    const uuid = /^\s*("?)([^\s,;"]+)\1[\s,;]*$/.exec(line)?.[2] ?? '';
     if (canonicalUuid(uuid)) return [{ place: `line ${index + 1}`, fields: { uuid } }];
     throw new Failure(
       `line ${index + 1}: "${excerpt(line.trim())}" is not a UUID. A list has one UUID a line, and # before a title or a comment. ` +
