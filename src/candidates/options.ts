@@ -39,8 +39,10 @@ export function optionsIn(anchor: Tree, sources: readonly Source[], budget: Budg
   const options: TreeProvider[][] = [];
   for (const source of sources) {
     const found: TreeProvider[] = [];
-    budget.spend(anchor.providers.length);
-    for (const provider of anchor.providers) {
+    const [demand] = source.slot.demands;
+    const own = demand && anchor.byClass ? (anchor.byClass.get(demand.resourceClass) ?? []) : anchor.providers;
+    budget.spend(own.length);
+    for (const provider of own) {
       if (suits(source, provider) && suitsAnchored(source.slot, provider, anchor)) found.push(provider);
     }
     if (source.sharers.size > 0) found.push(...borrowed(source, anchor, budget));

@@ -1,4 +1,4 @@
-import { groupBy } from './collections.ts';
+import { entryOf, groupBy } from './collections.ts';
 import type { Provider } from './provider.ts';
 
 /** A root provider and its descendants. Immutable: a change builds a new tree, so a search can keep the old one. */
@@ -6,6 +6,8 @@ export interface Tree {
   readonly root: TreeProvider;
   /** Parents come before their children. */
   readonly providers: readonly TreeProvider[];
+  /** Those with inventory of each class. A tree of one provider, as most are, is spared the memory. */
+  readonly byClass: ReadonlyMap<string, readonly TreeProvider[]> | undefined;
 }
 
 export interface TreeProvider extends Provider {
@@ -17,11 +19,14 @@ export function buildTrees(providers: Iterable<Provider>): Tree[] {
   const children = groupBy(providers, ({ parentUuid }) => parentUuid);
   return (children.get(null) ?? []).map((root) => {
     const members: TreeProvider[] = [];
-    const tree = { root: undefined as unknown as TreeProvider, providers: members };
+    const byClass = children.has(root.uuid) ? new Map<string, TreeProvider[]>() : undefined;
+    const tree = { root: undefined as unknown as TreeProvider, providers: members, byClass };
     const add = (provider: Provider, parent: TreeProvider | undefined): TreeProvider => {
       const { uuid, name, parentUuid, generation, updatedAtMs, inventories, traits, aggregates } = provider;
       const member = { uuid, name, parentUuid, generation, updatedAtMs, inventories, traits, aggregates, parent, tree };
       members.push(member);
+      if (byClass)
+        for (const resourceClass of inventories.keys()) entryOf(byClass, resourceClass, () => []).push(member);
       for (const child of children.get(uuid) ?? []) add(child, member);
       return member;
     };

@@ -1,4 +1,5 @@
 import { withUsed, type Inventory, type InventorySpecs } from '../model/inventory.ts';
+import { internName } from './interning.ts';
 import type { Queryable, Transaction } from './session.ts';
 
 export type InventoryRow = Inventory & { readonly name: string };
@@ -10,7 +11,7 @@ export const INVENTORIES_JSON = `to_json(ARRAY(
       FROM inventories WHERE provider_uuid = providers.uuid) AS inventory))`;
 
 export function inventoriesFrom(rows: readonly InventoryRow[]): Map<string, Inventory> {
-  return new Map(rows.map((row) => [row.name, withUsed(row, row.used)]));
+  return new Map(rows.map((row) => [internName(row.name), withUsed(row, row.used)]));
 }
 
 export interface Counter {

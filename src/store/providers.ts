@@ -1,6 +1,7 @@
 import { MAX_TREE_DEPTH, type Provider } from '../model/provider.ts';
 import type { Blockers } from '../model/refusals.ts';
 import { blockersFrom } from './blockers.ts';
+import { internSet } from './interning.ts';
 import { INVENTORIES_JSON, inventoriesFrom, type InventoryRow } from './inventories.ts';
 import { lockProviders } from './locks.ts';
 import type { Queryable, Transaction } from './session.ts';
@@ -24,9 +25,6 @@ export const SELECT_PROVIDERS = `
     to_json(ARRAY(SELECT aggregate_uuid FROM provider_aggregates WHERE provider_uuid = providers.uuid)) AS aggregates
   FROM providers`;
 
-const NONE: ReadonlySet<string> = new Set();
-const setOf = (items: readonly string[]): ReadonlySet<string> => (items.length > 0 ? new Set(items) : NONE);
-
 export function providerFrom(row: ProviderRow): Provider {
   return {
     uuid: row.uuid,
@@ -35,8 +33,8 @@ export function providerFrom(row: ProviderRow): Provider {
     generation: row.generation,
     updatedAtMs: row.updated_at_ms,
     inventories: inventoriesFrom(row.inventories),
-    traits: setOf(row.traits),
-    aggregates: setOf(row.aggregates),
+    traits: internSet(row.traits),
+    aggregates: internSet(row.aggregates),
   };
 }
 
