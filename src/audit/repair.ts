@@ -49,7 +49,7 @@ export function remove(
   return { outcome: 'repaired', undo, changes: applyTrim(ledger, consumer, providers) };
 }
 
-/** Goes through the same checks as any claim, so an undo cannot overfill a provider. */
+/** Goes through the checks of an ordinary claim, so an undo cannot overfill a provider. */
 export function restore(ledger: Ledger, finding: Finding, undo: UndoRecord): Result {
   const uuid = finding.consumer!;
   const current = ledger.consumers.get(uuid);

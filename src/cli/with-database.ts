@@ -1,7 +1,7 @@
 import { Failure } from '../model/failure.ts';
 import { openDatabase, type DatabaseLocation } from '../store/connect.ts';
 import type { Database } from '../store/database.ts';
-import { DatabaseUnavailable } from '../store/errors.ts';
+import { DatabaseUnavailable, isDenied } from '../store/errors.ts';
 
 /** Opens the database for one command, and turns the ways that can fail into a message for the operator. */
 export async function withDatabase<Result>(
@@ -12,6 +12,10 @@ export async function withDatabase<Result>(
   try {
     return await work(database);
   } catch (error) {
+    if (isDenied(error))
+      throw new Failure(
+        'The database user lacks a privilege. It must own the database, or be able to create tables in it.',
+      );
     if (!(error instanceof DatabaseUnavailable)) throw error;
     throw new Failure(
       `Cannot use the database: ${error.reason}. Check --database-url, and that PostgreSQL is running.`,

@@ -32,8 +32,11 @@ export async function openEmbedded(folder: string): Promise<Database> {
 
 /** Two processes on one folder would lose commits. The kernel drops this lock when its holder dies. */
 async function lockFolder(folder: string): Promise<FileHandle> {
-  await mkdir(folder, { recursive: true });
-  const lock = await open(join(folder, 'lock'), 'a');
+  const lock = await mkdir(folder, { recursive: true })
+    .then(() => open(join(folder, 'lock'), 'a'))
+    .catch((error: Error) => {
+      throw new Failure(`Cannot keep data in ${folder}: ${error.message}. Choose another --data-dir.`);
+    });
   if (tryLock(lock.fd)) return lock;
   await lock.close();
   throw new Failure(`Another process has ${folder} open. Stop it, or choose another --data-dir.`);

@@ -22,6 +22,7 @@ export class DatabaseUnavailable extends Refusal {
 // SQLSTATEs: connection lost, out of resources, shut down or cancelled, I/O failure,
 // read-only after a failover, transaction timed out, lock timed out.
 const OUTAGE = /^(08|53|57|58|25006|25P0[34]|55P03)/;
+const INSUFFICIENT_PRIVILEGE = '42501';
 const DEADLOCK = '40P01';
 const UNIQUE_VIOLATION = '23505';
 
@@ -33,4 +34,8 @@ export function isOutage(error: unknown): boolean {
 /** The transaction lost a race and was rolled back. Run again, it will see the winner. */
 export function isLostRace(error: unknown): boolean {
   return error instanceof DatabaseError && (error.code === DEADLOCK || error.code === UNIQUE_VIOLATION);
+}
+
+export function isDenied(error: unknown): boolean {
+  return error instanceof DatabaseError && error.code === INSUFFICIENT_PRIVILEGE;
 }

@@ -27,6 +27,7 @@ test.each([
   [[], { BERTH_HOST: '::', BERTH_ALLOW_REMOTE_NOAUTH: 'false' }, '--allow-remote-noauth'],
   [['--port', '70000'], {}, 'from 0 to 65535'],
   [[], { BERTH_PREFIX: '/a b' }, 'plain path'],
+  [['--data-dir', '/dev/null/data'], {}, 'Choose another --data-dir'],
   [['--standard-traits', 'CUSTOM_A'], {}, 'not a standard name'],
   [['--database-url', 'mysql://root:hunter2@127.0.0.1/placement'], {}, 'must look like postgresql://'],
 ])('serve %j with %j is refused, and says what to do', async (flags, env, advice) => {
@@ -70,6 +71,18 @@ describeOnPostgres('on a server', () => {
     expect(replicas.flatMap(({ log }) => log).filter(({ message }) => message.includes('001_ledger.sql'))).toHaveLength(
       1,
     );
+  });
+
+  test('a user that may not create tables is told so', async () => {
+    const store = await createStore({ migrated: false });
+    const url = new URL(store.url);
+    url.searchParams.set('options', '-c role=pg_monitor');
+    const { code, stderr } = await runBerth(['db', 'migrate', '--database-url', url.href]);
+    await store.drop();
+    expect({ code, stderr }).toEqual({
+      code: 1,
+      stderr: expect.stringMatching(/^berth: The database user lacks a privilege/),
+    });
   });
 
   test('a database that is not there is named, and its password is not', async () => {
