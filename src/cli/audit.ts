@@ -4,11 +4,12 @@ import { DEFAULT_MIN_AGE_SECONDS } from '../audit/request.ts';
 import { ApiError, type Client } from '../client/client.ts';
 import { Failure } from '../model/failure.ts';
 import { PROVIDER_NOT_FOUND } from '../model/find-provider.ts';
+import type { Progress } from '../model/progress.ts';
 import { printAudit, printAuditList, printUndo } from './audit-report.ts';
 import { consumerType, duration, wholeNumber } from './options.ts';
 import { warn } from './output.ts';
 import { gatherEvidence, ownerOptions, type OwnerOptions } from './owners/gather.ts';
-import { withProgress, type Progress } from './progress.ts';
+import { withProgress } from './progress.ts';
 import { connect, remoteCommand, type RemoteOptions } from './remote.ts';
 
 /** Those of `nova-manage placement audit`. */

@@ -1,5 +1,6 @@
+import type { Progress } from '../model/progress.ts';
 import { warn } from './output.ts';
-import { withProgress, type Progress } from './progress.ts';
+import { withProgress } from './progress.ts';
 
 const LINE_EVERY_MS = 10_000;
 

@@ -1,7 +1,6 @@
 import ora from 'ora';
+import type { Progress } from '../model/progress.ts';
 import { printable } from '../model/text.ts';
-
-export type Progress = (activity: string) => void;
 
 /** Shows what is going on, if standard error is a terminal, and leaves no trace. */
 export async function withProgress<Result>(

@@ -1,6 +1,7 @@
 // What Nova knows, as evidence for an audit. Any doubt about the view makes it incomplete.
 import type { Evidence, Gone, Owner } from '../audit/request.ts';
 import { chunksOf, groupBy } from '../model/collections.ts';
+import type { Progress } from '../model/progress.ts';
 import { firstFew } from '../model/text.ts';
 import { needsOf } from './flavor.ts';
 import { Doubt, type Hypervisor, type Migration, type Nova, type Server } from './nova.ts';
@@ -12,7 +13,6 @@ export const NOVA_TYPES = ['unknown', 'INSTANCE', 'MIGRATION'];
 const MIGRATION_OVER = new Set(['confirmed', 'reverted', 'error', 'failed', 'completed', 'cancelled', 'done']);
 const LOOKUPS_AT_ONCE = 8;
 
-type Progress = (activity: string) => void;
 type NovaEvidence = Omit<Evidence, 'owners'> & { owners: Owner[] };
 
 /** `consumers` were read from the ledger before this call. Those that Nova does not list are looked up one by one. */

@@ -1,14 +1,13 @@
 // Copying every table of one Berth database into an empty one, all or nothing.
 import { isDeepStrictEqual } from 'node:util';
 import { Failure } from '../model/failure.ts';
+import type { Progress } from '../model/progress.ts';
 import { firstFew } from '../model/text.ts';
 import { readIdentity, readTables, type Table } from '../store/catalog.ts';
 import type { Database } from '../store/database.ts';
 import { migrate, refuseNewerSchema, schemaStatus } from '../store/migrations.ts';
 import type { Queryable, Transaction } from '../store/session.ts';
 import * as copy from '../store/table-copy.ts';
-
-type Progress = (activity: string) => void;
 
 export interface CopiedTable {
   readonly name: string;

@@ -4,19 +4,19 @@ import { Failure } from '../model/failure.ts';
 import { ledgerFrom, usageDifferencesIn, type ImportedLedger, type UsageDifference } from '../model/imported-ledger.ts';
 import { contradictionsIn, faultsIn } from '../model/reading-faults.ts';
 import { changesBetween, type Reading } from '../model/reading.ts';
+import type { Progress } from '../model/progress.ts';
 import { plural } from '../model/text.ts';
 import { isCustom, type NameKind } from '../model/vocabulary.ts';
 import type { Database } from '../store/database.ts';
-import { analyzeLedger, countContents, importConsumers, importProviders, lockLedger } from '../store/import.ts';
+import { analyzeLedger, countContents, importConsumers, importProviders } from '../store/import.ts';
 import { record } from '../store/journal.ts';
+import { lockWholeLedger } from '../store/locks.ts';
 import { migrate } from '../store/migrations.ts';
 import { insertNames } from '../store/names.ts';
 import type { Queryable, Transaction } from '../store/session.ts';
 import { addStandardNames } from './names.ts';
 
 const BATCH_SIZE = 2000;
-
-type Progress = (activity: string) => void;
 
 export interface ImportSource {
   readonly url: string;
@@ -66,7 +66,7 @@ export async function importPlacement(
   await addStandardNames(database, 'trait', []);
 
   return database.bulk(async (transaction) => {
-    lockLedger(transaction);
+    lockWholeLedger(transaction);
     await refuseUnlessEmpty(transaction);
     const addNames = async (kind: NameKind): Promise<string[]> =>
       (await insertNames(transaction, kind, reading.names[kind])).filter((name) => !isCustom(name));

@@ -7,11 +7,6 @@ export interface LedgerContents {
   readonly customNames: number;
 }
 
-/** Every write to the ledger needs one of these tables. Reads go on meanwhile. */
-export function lockLedger(transaction: Transaction): void {
-  transaction.send("SET LOCAL lock_timeout = '60s'; LOCK TABLE resource_classes, traits, providers IN EXCLUSIVE MODE");
-}
-
 /** Consumers need no count, since they cannot exist without providers. */
 export async function countContents(source: Queryable): Promise<LedgerContents> {
   const [contents] = await source.query<LedgerContents>(

@@ -48,3 +48,8 @@ export async function lockProviders(
 export function lockAllProviders(transaction: Transaction): void {
   transaction.send('LOCK TABLE providers IN EXCLUSIVE MODE');
 }
+
+/** Every write to the ledger needs one of these tables. Reads go on meanwhile. */
+export function lockWholeLedger(transaction: Transaction): void {
+  transaction.send("SET LOCAL lock_timeout = '60s'; LOCK TABLE resource_classes, traits, providers IN EXCLUSIVE MODE");
+}

@@ -2,12 +2,12 @@
 import { InvalidArgumentError, Option } from 'commander';
 import type { Evidence, Owner } from '../../audit/request.ts';
 import { Failure } from '../../model/failure.ts';
+import type { Progress } from '../../model/progress.ts';
 import { isTime } from '../../model/time.ts';
 import { credentialsFrom } from '../../openstack/credentials.ts';
 import { Nova } from '../../openstack/nova.ts';
 import { NOVA_TYPES, novaEvidence } from '../../openstack/nova-evidence.ts';
 import { repeatable } from '../options.ts';
-import type { Progress } from '../progress.ts';
 import { readOwnersFile } from './read.ts';
 
 export interface OwnerOptions {
