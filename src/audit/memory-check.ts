@@ -19,6 +19,8 @@ export function* differencesBetween(a: Fleet, b: Fleet): Generator<void, Differe
       provider.inventories,
       provider.traits,
       provider.aggregates,
+      provider.state,
+      provider.labels,
     ];
   const totalsOf = ({ usage }: Fleet, project: string): unknown =>
     new Map(usage.of(project).map((total) => [`${total.type} ${total.userId}`, total]));

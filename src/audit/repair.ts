@@ -1,6 +1,6 @@
 // How a finding is repaired and a repair undone, on locked rows.
 import { applyClaims, applyTrim, verdictOf, type Claim, type ConsumerChange, type Ledger } from '../model/claims.ts';
-import { allocationsOf, recordOf, type ConsumerRecord, type Holdings } from '../model/consumer.ts';
+import { allocationsOf, recordOf, type Consumer, type ConsumerRecord, type Holdings } from '../model/consumer.ts';
 import { Refusal } from '../model/refusal.ts';
 import type { Finding, Outcome, Report } from './findings.ts';
 
@@ -10,6 +10,7 @@ const CAP_SHARE = 0.05;
 /** What a repair removed, and whose it was. It is stored. */
 export interface UndoRecord extends ConsumerRecord {
   readonly created_at: string;
+  readonly placement?: Consumer['placement'];
 }
 
 export interface Result {
@@ -45,7 +46,12 @@ export function remove(
   const removed: Holdings = Object.fromEntries(
     Object.entries(before.allocations).filter(([uuid]) => providers.includes(uuid)),
   );
-  const undo = { ...before, allocations: removed, created_at: stored.createdAt.toISOString() };
+  const undo = {
+    ...before,
+    allocations: removed,
+    created_at: stored.createdAt.toISOString(),
+    placement: consumer.placement,
+  };
   return { outcome: 'repaired', undo, changes: applyTrim(ledger, consumer, providers) };
 }
 
@@ -59,9 +65,17 @@ export function restore(ledger: Ledger, finding: Finding, undo: UndoRecord): Res
   if (current?.allocations.some(({ provider }) => provider in undo.allocations))
     return failed('It holds a share there again.');
 
-  const identity = current ?? { uuid, projectId: undo.project_id, userId: undo.user_id, type: undo.consumer_type };
+  const identity = current ?? {
+    uuid,
+    projectId: undo.project_id,
+    userId: undo.user_id,
+    type: undo.consumer_type,
+    labels: undo.labels,
+  };
   const claim: Claim = {
     ...identity,
+    // It fits only a consumer that is as the repair left it.
+    placement: !current || current.generation === undo.generation + 1 ? undo.placement : null,
     allocations: [...(current?.allocations ?? []), ...allocationsOf(undo.allocations)],
     expectedGeneration: undefined,
     firstGeneration: undo.generation,

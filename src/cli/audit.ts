@@ -1,7 +1,8 @@
 import { Argument, Option, type Command } from 'commander';
 import type { Audit } from '../audit/findings.ts';
 import { DEFAULT_MIN_AGE_SECONDS } from '../audit/request.ts';
-import { ApiError, type Client } from '../client/client.ts';
+import type { Client } from '../client/client.ts';
+import { ApiError } from '../client/transport.ts';
 import { Failure } from '../model/failure.ts';
 import { PROVIDER_NOT_FOUND } from '../model/find-provider.ts';
 import type { Progress } from '../model/progress.ts';

@@ -1,5 +1,5 @@
 // Which server a command talks to, and with what token.
-import type { Connection } from '../client/client.ts';
+import type { Connection } from '../client/transport.ts';
 import { credentialsFrom, readCertificates, type Environment } from '../openstack/credentials.ts';
 import type { KeystoneSession } from '../openstack/session.ts';
 

@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import { Command } from 'commander';
-import { ApiError, NoServer } from '../client/client.ts';
+import { ApiError, NoServer } from '../client/transport.ts';
 import { Failure } from '../model/failure.ts';
 import { readPackageFile } from '../package-files.ts';
 import { auditCommand } from './audit.ts';

@@ -1,5 +1,5 @@
 // The first token, made without a server: whoever can write to the database is an admin already.
-import { descriptionOf } from '../http/description.ts';
+import { descriptionOf, jsonSchemaOf } from '../http/description.ts';
 import { checkJson } from '../http/validation.ts';
 import type { IssuedToken, TokenRequest } from '../model/api-token.ts';
 import { Failure } from '../model/failure.ts';
@@ -11,7 +11,10 @@ import { withDatabase } from './with-database.ts';
 
 export async function createInDatabase(location: DatabaseLocation, request: TokenRequest): Promise<IssuedToken> {
   try {
-    checkJson(descriptionOf('berth.yaml').schema('TokenRequest', 0), request);
+    checkJson(
+      jsonSchemaOf(descriptionOf('berth.yaml').operation('POST', '/berth/v1/tokens', 0)!.requestBody)!,
+      request,
+    );
     return await withDatabase(location, async (database) => {
       await migrate(database);
       return createToken(database, { actor: 'berth', requestId: null }, request);

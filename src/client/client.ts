@@ -1,70 +1,154 @@
-// Berth's HTTP API, typed. It uses nothing that a browser lacks.
+// Berth's HTTP API, typed. The CLI and the dashboard share it.
 import type { Audit, AuditSummary } from '../audit/findings.ts';
 import type { Healing } from '../audit/heal.ts';
 import type { AuditRequest, HealRequest } from '../audit/request.ts';
 import type { Explanation } from '../candidates/explain.ts';
 import type { ApiToken, Identity, IssuedToken, TokenRequest } from '../model/api-token.ts';
 import type { Grouping, UsageRow } from '../model/capacity.ts';
-import { Failure } from '../model/failure.ts';
-import type { ConsumerView, EventView, HostDetail, HostView, Named } from './views.ts';
+import type { LabelChanges } from '../model/labels.ts';
+import type { HostState } from '../model/provider.ts';
+import type { Lease, LeaseRequest, Plan, PlanRequest, PlanSummary, Renewal, Step, StepResult } from '../plans/plan.ts';
+import type { Headroom, Resilience } from '../plans/what-if.ts';
+import type { PlacementRequest, Placements, PolicyAnswer } from '../scheduling/answers.ts';
+import type { ApplyOptions, ConsumerSelection, LabelRequest, PageQuery, Selection } from './requests.ts';
+import { Transport } from './transport.ts';
+import type {
+  Applied,
+  ConsumerView,
+  EventView,
+  HostDetail,
+  HostView,
+  Labelling,
+  Named,
+  Page,
+  ProjectView,
+  TemplateView,
+} from './views.ts';
 
-const PAGE_SIZE = 5000;
-
-/** The server answered, and said no. */
-export class ApiError extends Failure {
-  readonly status: number;
-  readonly code: string | undefined;
-
-  constructor(status: number, detail: string, code: string | undefined) {
-    super(detail);
-    this.status = status;
-    this.code = code;
-  }
-}
-
-/** Nothing answered, or what answered is not Berth. */
-export class NoServer extends Failure {}
-
-type Parameters = Readonly<Record<string, string | number | boolean | undefined>>;
-
-export interface ConsumerSelection {
-  readonly provider?: string | undefined;
-  readonly project_id?: string | undefined;
-  readonly consumer_type?: string | undefined;
-}
-
-export interface Connection {
-  /** A function, if the URL has to be looked up. */
-  readonly url: string | (() => Promise<string>);
-  readonly token: () => Promise<string>;
-  readonly fetch: (url: string, init: RequestInit) => Promise<Response>;
-}
-
-export class Client {
-  readonly #connection: Connection;
-
-  constructor(connection: Connection) {
-    this.#connection = connection;
+export class Client extends Transport {
+  hosts(selection: Selection = {}): Promise<HostView[]> {
+    return this.all('hosts', selection);
   }
 
-  hosts(): Promise<HostView[]> {
-    return this.#all('hosts', {});
+  hostPage(query: Selection & PageQuery): Promise<Page & { hosts: HostView[] }> {
+    return this.own('GET', 'hosts', query);
   }
 
   host(name: string): Promise<HostDetail> {
-    return this.#own('GET', `hosts/${encodeURIComponent(name)}`);
+    return this.own('GET', `hosts/${encodeURIComponent(name)}`);
   }
 
   retireHost(name: string, dryRun: boolean): Promise<{ dry_run: boolean; providers: Named[] }> {
-    return this.#own('DELETE', `hosts/${encodeURIComponent(name)}`, { dry_run: dryRun });
+    return this.own('DELETE', `hosts/${encodeURIComponent(name)}`, { dry_run: dryRun });
+  }
+
+  changeHost(name: string, change: { state?: HostState; labels?: LabelChanges }): Promise<HostDetail> {
+    return this.own('PATCH', `hosts/${encodeURIComponent(name)}`, {}, change);
   }
 
   consumers(selection: ConsumerSelection, onPage?: (count: number) => void): Promise<ConsumerView[]> {
-    return this.#all('consumers', { ...selection }, onPage);
+    return this.all('consumers', selection, onPage);
+  }
+
+  consumerPage(query: ConsumerSelection & PageQuery): Promise<Page & { consumers: ConsumerView[] }> {
+    return this.own('GET', 'consumers', query);
+  }
+
+  consumer(uuid: string): Promise<ConsumerView> {
+    return this.own('GET', `consumers/${encodeURIComponent(uuid)}`);
+  }
+
+  project(id: string): Promise<ProjectView> {
+    return this.own('GET', `projects/${encodeURIComponent(id)}`);
+  }
+
+  labelProject(id: string, labels: LabelChanges): Promise<ProjectView> {
+    return this.own('PATCH', `projects/${encodeURIComponent(id)}`, {}, { labels });
+  }
+
+  label(request: LabelRequest): Promise<Labelling> {
+    return this.own('POST', 'labels', {}, request);
+  }
+
+  exportFleet(select?: string): Promise<object> {
+    return this.own('GET', 'fleet', { select });
+  }
+
+  applyFleet(document: object, options: ApplyOptions): Promise<Applied> {
+    return this.own('PUT', 'fleet', options, document);
+  }
+
+  templates(): Promise<TemplateView[]> {
+    return this.all('templates', {});
+  }
+
+  template(name: string): Promise<TemplateView> {
+    return this.own('GET', `templates/${encodeURIComponent(name)}`);
+  }
+
+  saveTemplate(name: string, document: object): Promise<TemplateView> {
+    return this.own('PUT', `templates/${encodeURIComponent(name)}`, {}, document);
+  }
+
+  deleteTemplate(name: string): Promise<TemplateView> {
+    return this.own('DELETE', `templates/${encodeURIComponent(name)}`);
+  }
+
+  policy(): Promise<PolicyAnswer> {
+    return this.own('GET', 'policy');
+  }
+
+  setPolicy(document: object, dryRun: boolean): Promise<PolicyAnswer> {
+    return this.own('PUT', 'policy', { dry_run: dryRun }, document);
+  }
+
+  place(request: PlacementRequest): Promise<Placements> {
+    return this.own('POST', 'placements', {}, request);
+  }
+
+  createPlan(request: PlanRequest): Promise<Plan> {
+    return this.own('POST', 'plans', {}, request);
+  }
+
+  async latestPlans(limit: number): Promise<PlanSummary[]> {
+    return (await this.own<{ plans: PlanSummary[] }>('GET', 'plans', { limit })).plans;
+  }
+
+  plan(id: number): Promise<Plan> {
+    return this.own('GET', `plans/${id}`);
+  }
+
+  startPlan(id: number): Promise<Plan> {
+    return this.own('POST', `plans/${id}/start`);
+  }
+
+  cancelPlan(id: number): Promise<Plan> {
+    return this.own('POST', `plans/${id}/cancel`);
+  }
+
+  leaseStep(request: LeaseRequest): Promise<Lease> {
+    return this.own('POST', 'steps/lease', {}, request);
+  }
+
+  renewLease(step: number, renewal: Renewal): Promise<Step> {
+    return this.own('POST', `steps/${step}/renew`, {}, renewal);
+  }
+
+  reportResult(step: number, result: StepResult): Promise<Step> {
+    return this.own('POST', `steps/${step}/result`, {}, result);
+  }
+
+  resilience(by: string, assumeSameResources: boolean): Promise<Resilience> {
+    return this.own('GET', 'resilience', { by, assume_same_resources: assumeSameResources });
+  }
+
+  /** `query` is an /allocation_candidates query string. */
+  headroom(query: string): Promise<Headroom> {
+    return this.send('GET', `/berth/v1/headroom?${query}`);
   }
 
   async usage(grouping: Grouping): Promise<UsageRow[]> {
-    return (await this.#own<{ usage: UsageRow[] }>('GET', 'usage', { group_by: grouping })).usage;
+    return (await this.own<{ usage: UsageRow[] }>('GET', 'usage', { group_by: grouping })).usage;
   }
 
   /** `query` is an /allocation_candidates query string. */
@@ -72,120 +156,47 @@ export class Client {
     return this.send('GET', `/berth/v1/explain?${query}`);
   }
 
-  async latestEvents(about: { provider: string } | { consumer: string }, limit: number): Promise<EventView[]> {
-    return (await this.#own<{ events: EventView[] }>('GET', 'events', { ...about, latest: true, limit })).events;
+  async latestEvents(about: { provider?: string; consumer?: string }, limit: number): Promise<EventView[]> {
+    return (await this.own<{ events: EventView[] }>('GET', 'events', { ...about, latest: true, limit })).events;
   }
 
   audit(request: AuditRequest): Promise<Audit> {
-    return this.#own('POST', 'audits', {}, request);
+    return this.own('POST', 'audits', {}, request);
   }
 
   audits(): Promise<AuditSummary[]> {
-    return this.#all('audits', {});
+    return this.all('audits', {});
   }
 
   auditById(id: number): Promise<Audit> {
-    return this.#own('GET', `audits/${id}`);
+    return this.own('GET', `audits/${id}`);
   }
 
   repair(id: number, maxDeletions: number | undefined): Promise<Audit> {
-    return this.#own('POST', `audits/${id}/repair`, {}, { max_deletions: maxDeletions });
+    return this.own('POST', `audits/${id}/repair`, {}, { max_deletions: maxDeletions });
   }
 
   undo(id: number): Promise<Audit> {
-    return this.#own('POST', `audits/${id}/undo`);
+    return this.own('POST', `audits/${id}/undo`);
   }
 
   async heal(request: HealRequest): Promise<Healing[]> {
-    return (await this.#own<{ results: Healing[] }>('POST', 'heal', {}, request)).results;
+    return (await this.own<{ results: Healing[] }>('POST', 'heal', {}, request)).results;
   }
 
   whoami(): Promise<Identity> {
-    return this.#own('GET', 'whoami');
+    return this.own('GET', 'whoami');
   }
 
   createToken(request: TokenRequest): Promise<IssuedToken> {
-    return this.#own('POST', 'tokens', {}, request);
+    return this.own('POST', 'tokens', {}, request);
   }
 
   tokens(): Promise<ApiToken[]> {
-    return this.#all('tokens', {});
+    return this.all('tokens', {});
   }
 
   revokeToken(name: string): Promise<ApiToken> {
-    return this.#own('DELETE', `tokens/${encodeURIComponent(name)}`);
-  }
-
-  /** Any route, Placement's at the latest microversion included. */
-  async send<Answer>(method: string, path: string, body?: object): Promise<Answer> {
-    const { url: given } = this.#connection;
-    const url = (typeof given === 'string' ? given : await given()).replace(/\/+$/, '');
-    const headers = {
-      accept: 'application/json',
-      'openstack-api-version': 'placement 1.39',
-      'x-auth-token': await this.#connection.token(),
-      ...(body && { 'content-type': 'application/json' }),
-    };
-    let response: Response;
-    let text: string;
-    try {
-      // A redirect would carry the token to wherever it points.
-      response = await this.#connection.fetch(url + path, {
-        method,
-        headers,
-        body: body && JSON.stringify(body),
-        redirect: 'manual',
-      });
-      text = await response.text();
-    } catch (error) {
-      const { code, message } = ((error as Error).cause ?? { message: 'the request could not be sent' }) as {
-        code?: string;
-        message: string;
-      };
-      throw new NoServer(`No answer from ${url} (${code ?? message}).`);
-    }
-    return this.#read(url, response, text);
-  }
-
-  #read<Answer>(url: string, { ok, status, headers }: Response, text: string): Answer {
-    const isJson = headers.get('content-type')?.startsWith('application/json');
-    if (!headers.has('x-openstack-request-id') || (text && !isJson)) {
-      throw new NoServer(`${url} answered ${status}, but not as Berth does.`);
-    }
-    const answer = (text ? JSON.parse(text) : undefined) as
-      { errors?: { detail: string; code?: string }[] } | undefined;
-    if (ok) return answer as Answer;
-    const [error] = answer?.errors ?? [];
-    if (!error || error.detail.startsWith('The resource could not be found')) {
-      throw new NoServer(`${url} answered ${status} for a route that Berth has. Is a prefix missing from the URL?`);
-    }
-    throw new ApiError(status, error.detail, error.code);
-  }
-
-  #own<Answer>(method: string, path: string, parameters: Parameters = {}, body?: object): Promise<Answer> {
-    const given = Object.entries(parameters).flatMap(([key, value]) =>
-      value === undefined ? [] : [[key, String(value)] as [string, string]],
-    );
-    return this.send(
-      method,
-      `/berth/v1/${path}${given.length > 0 ? `?${new URLSearchParams(given).toString()}` : ''}`,
-      body,
-    );
-  }
-
-  async #all<Item>(collection: string, parameters: Parameters, onPage?: (count: number) => void): Promise<Item[]> {
-    const items: Item[] = [];
-    let marker: string | undefined;
-    do {
-      const page = await this.#own<Record<string, unknown>>('GET', collection, {
-        ...parameters,
-        limit: PAGE_SIZE,
-        marker,
-      });
-      items.push(...(page[collection] as Item[]));
-      onPage?.(items.length);
-      marker = (page.next as string | null) ?? undefined;
-    } while (marker !== undefined);
-    return items;
+    return this.own('DELETE', `tokens/${encodeURIComponent(name)}`);
   }
 }

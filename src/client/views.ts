@@ -1,13 +1,25 @@
-// The shapes of Berth's answers that no pure module defines already. openapi/berth.yaml describes them all.
+// The shapes of Berth's answers that no pure module defines already. openapi/ describes them all.
 import type { Figures } from '../model/capacity.ts';
+import type { RequestDocument } from '../model/consumer.ts';
+import type { Template } from '../model/host-spec.ts';
 import type { Inventory } from '../model/inventory.ts';
+import type { Labels } from '../model/labels.ts';
+import type { HostFields } from '../model/provider.ts';
 
 export interface Named {
   readonly uuid: string;
   readonly name: string;
 }
 
-export interface HostView extends Named {
+export interface Page {
+  readonly next: string | null;
+  /** How many match on all pages, if `count` was asked for. */
+  readonly total?: number;
+}
+
+export interface HostView extends Named, HostFields {
+  /** Those of any of its providers. */
+  readonly aggregates: readonly string[];
   readonly provider_count: number;
   readonly resources: Readonly<Record<string, Figures>>;
 }
@@ -34,6 +46,9 @@ export interface ConsumerView {
   readonly created_at: string;
   readonly updated_at: string;
   readonly hosts: readonly Named[];
+  readonly labels: Labels;
+  /** Null unless Berth placed it. */
+  readonly request: RequestDocument | null;
   /** By provider UUID. */
   readonly allocations: Readonly<Record<string, { name: string; resources: Readonly<Record<string, number>> }>>;
 }
@@ -44,9 +59,35 @@ export interface EventView {
   readonly kind: string;
   readonly actor: string;
   readonly request_id: string | null;
+  readonly cause: string | null;
   readonly consumer: string | null;
   /** The name is null once the provider is deleted. */
   readonly providers: readonly { uuid: string; name: string | null }[];
   readonly before: unknown;
   readonly after: unknown;
+}
+
+export interface ProjectView {
+  readonly id: string;
+  readonly labels: Labels;
+}
+
+export interface Labelling {
+  readonly dry_run: boolean;
+  readonly matched: number;
+  /** Those that differ afterwards. A consumer's name is its UUID. */
+  readonly changed: readonly (Named & { readonly labels: Labels })[];
+}
+
+export interface Applied {
+  readonly dry_run: boolean;
+  readonly hosts: readonly (Named & {
+    readonly outcome: 'created' | 'changed' | 'identical' | 'removed';
+    readonly changes: readonly string[];
+  })[];
+}
+
+export interface TemplateView extends Template {
+  /** How many hosts started from it exist now. */
+  readonly hosts: number;
 }

@@ -1,4 +1,5 @@
 // An OpenAPI document, read as it stands at one version.
+import { posix } from 'node:path';
 import { parse } from 'yaml';
 import { entryOf } from '../model/collections.ts';
 import { readPackageFile } from '../package-files.ts';
@@ -29,10 +30,16 @@ interface Document {
 
 export class Description {
   readonly document: Document;
+  readonly #file: string;
   readonly #operations = new Map<string, Operation | null>();
 
   constructor(file: string) {
+    this.#file = file;
     this.document = parse(readPackageFile(`openapi/${file}`), { merge: true }) as Document;
+    // A path may be described in a file of its area.
+    for (const [path, item] of Object.entries(this.document.paths ?? {})) {
+      if (item && '$ref' in item) this.document.paths[path] = this.expand(item) as typeof item;
+    }
   }
 
   /** With references resolved and other versions' parts left out. Null if the version lacks the operation. */
@@ -77,12 +84,16 @@ export class Description {
   /** A reference into another file takes that file's latest version. */
   #follow(reference: string, siblings: Schema, version: number | undefined): unknown {
     const [file, pointer = ''] = reference.split('#');
-    const source = file ? descriptionOf(file) : this;
+    const source = file ? this.#neighbour(file) : this;
     const target = pointer
       .split('/')
       .slice(1)
       .reduce((node, key) => node[key] as Schema, source.document as unknown as Schema);
     return source.#specialise({ ...target, ...siblings }, file ? Infinity : version);
+  }
+
+  #neighbour(relativePath: string): Description {
+    return descriptionOf(posix.join(posix.dirname(this.#file), relativePath));
   }
 }
 

@@ -36,7 +36,7 @@ export function errorDocument(refusal: Refusal, requestId: string, code?: string
     code,
     request_id: requestId,
   };
-  return JSON.stringify({ errors: [{ ...error, ...fields }] });
+  return JSON.stringify({ errors: [{ ...error, ...fields, ...(code?.startsWith('berth.') && refusal.details) }] });
 }
 
 export function errorText({ status, message }: Refusal): string {

@@ -1,12 +1,18 @@
 // How a claim is decided. operations/claims.ts locks the rows, calls this, and saves the result.
+import { isDeepStrictEqual } from 'node:util';
 import { addTo, entryOf, unique } from './collections.ts';
-import type { Allocation, Consumer } from './consumer.ts';
+import { amountsOf, type Allocation, type Consumer } from './consumer.ts';
 import { allowsChange, obeysUnits, withUsed, type Inventory } from './inventory.ts';
+import { NO_LABELS } from './labels.ts';
+import type { HostState } from './provider.ts';
 import { Refusal } from './refusal.ts';
 import * as refuse from './refusals.ts';
 
 /** Everything that one consumer is to hold from now on. No allocations ends the consumer. */
-export interface Claim extends Omit<Consumer, 'type' | 'generation'> {
+export interface Claim
+  extends
+    Pick<Consumer, 'uuid' | 'projectId' | 'userId' | 'allocations'>,
+    Partial<Pick<Consumer, 'labels' | 'placement'>> {
   /** Undefined keeps the present type. */
   readonly type: string | null | undefined;
   /** Null expects a new consumer; undefined accepts any. */
@@ -25,6 +31,7 @@ export interface ConsumerChange {
 export interface Stock {
   readonly uuid: string;
   readonly name: string;
+  readonly state: HostState;
   generation: number;
   readonly inventories: Map<string, Inventory>;
 }
@@ -65,7 +72,7 @@ export function applyRelease(ledger: Ledger, uuid: string): ConsumerChange[] {
 /** Takes away a consumer's shares on some providers. What stays is not checked again: it may no longer fit. */
 export function applyTrim(ledger: Ledger, before: Consumer, providers: readonly string[]): ConsumerChange[] {
   const allocations = before.allocations.filter(({ provider }) => !providers.includes(provider));
-  const change = changeFor(before, { ...before, allocations, expectedGeneration: undefined });
+  const change = changeFor(before, { ...before, allocations, placement: null, expectedGeneration: undefined });
   applyChange(ledger, change);
   return [change];
 }
@@ -101,7 +108,16 @@ function changeFor(before: Consumer | undefined, claim: Claim): ConsumerChange {
   if (allocations.length === 0) return { uuid, before, after: undefined };
   const type = claim.type === undefined ? (before?.type ?? null) : claim.type;
   const generation = before ? before.generation + 1 : (claim.firstGeneration ?? 1);
-  return { uuid, before, after: { uuid, projectId, userId, type, generation, allocations } };
+  const labels = claim.labels ?? before?.labels ?? NO_LABELS;
+  const placement = claim.placement ?? placementAfter(before, allocations);
+  return { uuid, before, after: { uuid, projectId, userId, type, generation, allocations, labels, placement } };
+}
+
+/** A stored request survives a move by hand, but not a resize: it would undo the resize at the next move. */
+function placementAfter(before: Consumer | undefined, allocations: readonly Allocation[]): Consumer['placement'] {
+  return before?.placement && isDeepStrictEqual(amountsOf(before.allocations), amountsOf(allocations))
+    ? before.placement
+    : null;
 }
 
 function checkRoom(ledger: Ledger, changes: readonly ConsumerChange[]): void {

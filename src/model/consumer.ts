@@ -1,3 +1,5 @@
+import { NO_LABELS, type Labels } from './labels.ts';
+
 /** Stands for the project and the user of a consumer that was claimed without them. */
 export const NO_OWNER = '00000000-0000-0000-0000-000000000000';
 
@@ -15,6 +17,20 @@ export interface Consumer {
   readonly type: string | null;
   readonly generation: number;
   readonly allocations: readonly Allocation[];
+  readonly labels: Labels;
+  /** Null unless Berth chose its host, and its amounts are still those asked for. */
+  readonly placement: StoredPlacement | null;
+}
+
+/** The /allocation_candidates grammar as JSON. */
+export type RequestDocument = Readonly<Record<string, unknown>>;
+
+/** What lets Berth move a consumer, and answer a repeated request as it did the first. */
+export interface StoredPlacement {
+  readonly request: RequestDocument;
+  /** As they were asked for. */
+  readonly labels: Labels;
+  readonly explanation: object;
 }
 
 /** Amounts by provider UUID, then by resource class. */
@@ -27,6 +43,8 @@ export interface ConsumerRecord {
   readonly consumer_type: string | null;
   readonly generation: number;
   readonly allocations: Holdings;
+  /** Left out when there are none. */
+  readonly labels?: Labels | undefined;
 }
 
 export function holdingsOf(allocations: readonly Allocation[]): Holdings {
@@ -45,7 +63,20 @@ export function recordOf(consumer: Consumer): ConsumerRecord {
     consumer_type: consumer.type,
     generation: consumer.generation,
     allocations: holdingsOf(consumer.allocations),
+    labels: Object.keys(consumer.labels).length > 0 ? consumer.labels : undefined,
   };
+}
+
+export function consumerFrom(uuid: string, record: ConsumerRecord): Omit<Consumer, 'placement'> {
+  const { project_id: projectId, user_id: userId, consumer_type: type, generation, labels = NO_LABELS } = record;
+  return { uuid, projectId, userId, type, generation, labels, allocations: allocationsOf(record.allocations) };
+}
+
+/** Amounts by class, wherever they are held. */
+export function amountsOf(allocations: readonly Omit<Allocation, 'provider'>[]): Record<string, number> {
+  const amounts: Record<string, number> = {};
+  for (const { resourceClass, amount } of allocations) amounts[resourceClass] = (amounts[resourceClass] ?? 0) + amount;
+  return amounts;
 }
 
 export function allocationsOf(holdings: Holdings): Allocation[] {

@@ -1,14 +1,23 @@
 import { entryOf, unique } from './collections.ts';
+import { consumerFrom, type ConsumerRecord } from './consumer.ts';
+import type { Template } from './host-spec.ts';
+import { policyFrom, type Policy } from './policy.ts';
 import { ProjectUsage } from './project-usage.ts';
 import { isSharing, SHARING_TRAIT, type Provider } from './provider.ts';
 import * as refuse from './refusals.ts';
+import { RuleGroups } from './rule-groups.ts';
+import { ChangeCounts, ruleLocksOf } from './rule-locks.ts';
 import { TreeIndex } from './tree-index.ts';
 import { buildTrees, type Tree, type TreeProvider } from './tree.ts';
 import type { Vocabulary } from './vocabulary.ts';
 
-/** A replica's picture of every provider, with its inventories and usage. */
+/** A replica's picture of every provider, with its inventories and usage, and of the rules for placing on them. */
 export class Fleet {
   vocabulary: Vocabulary;
+  policy: Policy = policyFrom();
+  templates: readonly Template[] = [];
+  readonly groups = new RuleGroups();
+  readonly changes = new ChangeCounts();
   readonly usage = new ProjectUsage();
   readonly byClass = new TreeIndex(({ inventories }) => inventories.keys());
   readonly byTrait = new TreeIndex(({ traits }) => traits);
@@ -71,6 +80,22 @@ export class Fleet {
     for (const tree of oldTrees) {
       if (this.#trees.get(tree.root.uuid) === tree) this.#setTree(tree.root.uuid, undefined);
     }
+  }
+
+  /** Takes in one change to a consumer. Changes to the same consumer must come in their order. */
+  follow(uuid: string, before: ConsumerRecord | null, after: ConsumerRecord | null): void {
+    if (before) this.usage.count(before, -1);
+    if (after) this.usage.count(after, 1);
+    if (this.policy.rules.length === 0 && this.policy.document.script === null) return;
+    const [was, is] = [before && consumerFrom(uuid, before), after && consumerFrom(uuid, after)];
+    if (was) this.groups.remove(this.policy, was);
+    if (is) this.groups.add(this.policy, is);
+    this.changes.count(
+      ruleLocksOf(
+        this.policy,
+        [was, is].filter((each) => each !== null),
+      ),
+    );
   }
 
   #forgetName(uuid: string): void {

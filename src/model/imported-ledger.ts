@@ -1,17 +1,16 @@
 // A faultless reading of another Placement, in Berth's terms.
 import { addTo, unique } from './collections.ts';
 import { allocationsOf, type Consumer } from './consumer.ts';
-import type { Provider } from './provider.ts';
+import { PLAIN_HOST, type NewProvider } from './provider.ts';
 import { depthOf } from './reading-faults.ts';
 import type { Reading, SourceConsumer, SourceProvider } from './reading.ts';
 import { canonicalUuid } from './uuid.ts';
 
-export type ImportedProvider = Omit<Provider, 'updatedAtMs'>;
-export type ImportedConsumer = Consumer & { readonly modified: string | null };
+export type ImportedConsumer = Omit<Consumer, 'labels' | 'placement'> & { readonly modified: string | null };
 
 export interface ImportedLedger {
   /** Parents come before their children. */
-  readonly providers: readonly ImportedProvider[];
+  readonly providers: readonly NewProvider[];
   readonly consumers: readonly ImportedConsumer[];
 }
 
@@ -57,9 +56,10 @@ function sumsOf({ allocations }: SourceProvider): Map<string, number> {
   return sums;
 }
 
-function providerFrom(provider: SourceProvider): ImportedProvider {
+function providerFrom(provider: SourceProvider): NewProvider {
   const sums = sumsOf(provider);
   return {
+    ...PLAIN_HOST,
     uuid: identity(provider.uuid),
     name: provider.name,
     parentUuid: provider.parent && identity(provider.parent),

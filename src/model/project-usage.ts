@@ -1,5 +1,6 @@
 import { addTo, entryOf } from './collections.ts';
 import type { ConsumerRecord } from './consumer.ts';
+import { HOLD_TYPE } from './holds.ts';
 
 /** What the consumers of one project, user and type hold together. */
 export interface UsageTotal {
@@ -37,6 +38,8 @@ export class ProjectUsage {
 
   add(owner: Owner, consumers: number, amounts: Iterable<readonly [string, number]>): void {
     const { project_id: projectId, user_id: userId, consumer_type: type } = owner;
+    // The consumer that it holds room for is counted already.
+    if (type === HOLD_TYPE) return;
     const key = `${type ?? ''} ${userId}`;
     const totals = entryOf(this.#projects, projectId, () => new Map());
     const total = entryOf(totals, key, () => ({ userId, type, consumers: 0, resources: new Map() }));

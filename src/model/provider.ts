@@ -1,9 +1,23 @@
 import type { Inventory } from './inventory.ts';
+import { NO_LABELS, type Labels } from './labels.ts';
 
 export const SHARING_TRAIT = 'MISC_SHARES_VIA_AGGREGATE';
 export const MAX_TREE_DEPTH = 64;
 
-export interface Provider {
+export const HOST_STATES = ['active', 'cordoned', 'down', 'provisioning'] as const;
+export type HostState = (typeof HOST_STATES)[number];
+
+/** Every provider has these, but only a root's count: they are its host's. */
+export interface HostFields {
+  readonly state: HostState;
+  readonly labels: Labels;
+  /** The template that it was started from. */
+  readonly template: string | null;
+}
+
+export const PLAIN_HOST: HostFields = { state: 'active', labels: NO_LABELS, template: null };
+
+export interface Provider extends HostFields {
   readonly uuid: string;
   readonly name: string;
   readonly parentUuid: string | null;
@@ -13,6 +27,8 @@ export interface Provider {
   readonly traits: ReadonlySet<string>;
   readonly aggregates: ReadonlySet<string>;
 }
+
+export type NewProvider = Omit<Provider, 'updatedAtMs'>;
 
 export function isSharing(provider: Provider): boolean {
   return provider.traits.has(SHARING_TRAIT);

@@ -22,17 +22,41 @@ export function buildTrees(providers: Iterable<Provider>): Tree[] {
     const byClass = children.has(root.uuid) ? new Map<string, TreeProvider[]>() : undefined;
     const tree = { root: undefined as unknown as TreeProvider, providers: members, byClass };
     const add = (provider: Provider, parent: TreeProvider | undefined): TreeProvider => {
-      const { uuid, name, parentUuid, generation, updatedAtMs, inventories, traits, aggregates } = provider;
-      const member = { uuid, name, parentUuid, generation, updatedAtMs, inventories, traits, aggregates, parent, tree };
+      const member = memberOf(tree, provider, parent);
       members.push(member);
       if (byClass)
-        for (const resourceClass of inventories.keys()) entryOf(byClass, resourceClass, () => []).push(member);
-      for (const child of children.get(uuid) ?? []) add(child, member);
+        for (const resourceClass of member.inventories.keys()) entryOf(byClass, resourceClass, () => []).push(member);
+      for (const child of children.get(member.uuid) ?? []) add(child, member);
       return member;
     };
     tree.root = add(root, undefined);
     return tree;
   });
+}
+
+/** Spelt out, so that every provider has the same fields in the same order, which keeps reading them fast. */
+function memberOf(tree: Tree, provider: Provider, parent: TreeProvider | undefined): TreeProvider {
+  const { uuid, name, parentUuid, generation, updatedAtMs, inventories, traits, aggregates } = provider;
+  const { state, labels, template } = provider;
+  return {
+    uuid,
+    name,
+    parentUuid,
+    generation,
+    updatedAtMs,
+    inventories,
+    traits,
+    aggregates,
+    state,
+    labels,
+    template,
+    parent,
+    tree,
+  };
+}
+
+export function isActive({ root }: Tree): boolean {
+  return root.state === 'active';
 }
 
 export function subtreeOf(top: TreeProvider): TreeProvider[] {

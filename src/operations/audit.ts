@@ -8,7 +8,7 @@ import { entryOf } from '../model/collections.ts';
 import type { Fleet } from '../model/fleet.ts';
 import { Refusal } from '../model/refusal.ts';
 import * as audits from '../store/audits.ts';
-import { listConsumers } from '../store/consumers.ts';
+import { scanConsumers } from '../store/consumer-scans.ts';
 import { readChanges, readFleet, type Position } from '../store/fleet-reads.ts';
 import { sumAllocations } from '../store/inventories.ts';
 import { record, type Author } from '../store/journal.ts';
@@ -16,7 +16,6 @@ import type { Queryable } from '../store/session.ts';
 import { paced } from './pacing.ts';
 import type { Service } from './service.ts';
 
-const PAGE_SIZE = 2000;
 const MEMORY_NOTE =
   'The picture in memory differed from the database, as after a manual SQL edit. Every replica now reloads it.';
 
@@ -53,12 +52,7 @@ type Examined = ReturnType<Auditor['finish']> & { fleet: Fleet; position: Positi
 async function examine(snapshot: Queryable, request: AuditRequest): Promise<Examined> {
   const { fleet, position, now } = await readFleet(snapshot);
   const auditor = new Auditor(fleet, request, await paced(rosterOf(fleet, request.owners ?? [])), now.getTime());
-  for (let after: string | undefined; ;) {
-    const page = await listConsumers(snapshot, {}, after, PAGE_SIZE);
-    for (const consumer of page) auditor.see(consumer);
-    if (page.length < PAGE_SIZE) break;
-    after = page.at(-1)!.uuid;
-  }
+  for await (const page of scanConsumers(snapshot)) for (const consumer of page) auditor.see(consumer);
   const sums = new Map<string, Map<string, number>>();
   for (const { provider, resourceClass, used } of await sumAllocations(snapshot)) {
     entryOf(sums, provider, () => new Map()).set(resourceClass, used);

@@ -8,10 +8,11 @@ import type { Progress } from '../model/progress.ts';
 import { plural } from '../model/text.ts';
 import { isCustom, type NameKind } from '../model/vocabulary.ts';
 import type { Database } from '../store/database.ts';
-import { analyzeLedger, countContents, importConsumers, importProviders } from '../store/import.ts';
+import { analyzeLedger, countContents, importConsumers } from '../store/import.ts';
 import { record } from '../store/journal.ts';
 import { lockWholeLedger } from '../store/locks.ts';
 import { migrate } from '../store/migrations.ts';
+import { insertProviders } from '../store/provider-batches.ts';
 import { insertNames } from '../store/names.ts';
 import type { Queryable, Transaction } from '../store/session.ts';
 import { addStandardNames } from './names.ts';
@@ -122,7 +123,7 @@ async function writeLedger(transaction: Transaction, ledger: ImportedLedger, pro
       progress(`Writing: ${(done += batch.length)} of ${items.length} ${what}`);
     }
   };
-  await inBatches('providers', ledger.providers, importProviders);
+  await inBatches('providers', ledger.providers, insertProviders);
   await inBatches('consumers', ledger.consumers, importConsumers);
   analyzeLedger(transaction);
 }

@@ -10,8 +10,8 @@ export interface StoredConsumer extends Consumer {
   readonly updatedAt: Date;
 }
 
-const CONSUMER_COLUMNS = `
-  uuid, project_id AS "projectId", user_id AS "userId", consumer_type AS type, generation, revision,
+export const CONSUMER_COLUMNS = `
+  uuid, project_id AS "projectId", user_id AS "userId", consumer_type AS type, generation, revision, labels, placement,
   created_at AS "createdAt", updated_at AS "updatedAt",
   to_json(ARRAY(
     SELECT json_build_object('provider', provider_uuid, 'resourceClass', resource_class, 'amount', amount)
@@ -127,8 +127,9 @@ export function deleteConsumers(transaction: Transaction, uuids: readonly string
 export function insertConsumers(transaction: Transaction, consumers: readonly Consumer[]): void {
   if (consumers.length === 0) return;
   transaction.send(
-    `INSERT INTO consumers (uuid, project_id, user_id, consumer_type, generation)
-     SELECT uuid, project_id, user_id, consumer_type, generation FROM json_populate_recordset(NULL::consumers, $1)`,
+    `INSERT INTO consumers (uuid, project_id, user_id, consumer_type, generation, labels, placement)
+     SELECT uuid, project_id, user_id, consumer_type, generation, labels, placement
+     FROM json_populate_recordset(NULL::consumers, $1)`,
     [consumerRows(consumers)],
   );
   insertAllocations(transaction, consumers);
@@ -139,7 +140,8 @@ export function updateConsumers(transaction: Transaction, consumers: readonly Co
   transaction.send(
     `UPDATE consumers
      SET project_id = changed.project_id, user_id = changed.user_id, consumer_type = changed.consumer_type,
-       generation = changed.generation, revision = DEFAULT, updated_at = now()
+       generation = changed.generation, labels = changed.labels, placement = changed.placement,
+       revision = DEFAULT, updated_at = now()
      FROM json_populate_recordset(NULL::consumers, $1) AS changed WHERE consumers.uuid = changed.uuid`,
     [consumerRows(consumers)],
   );
@@ -162,8 +164,8 @@ export function restoreCreationTimes(
 
 function consumerRows(consumers: readonly Consumer[]): string {
   return JSON.stringify(
-    consumers.map(({ uuid, projectId, userId, type, generation }) => {
-      return { uuid, project_id: projectId, user_id: userId, consumer_type: type, generation };
+    consumers.map(({ uuid, projectId, userId, type, generation, labels, placement }) => {
+      return { uuid, project_id: projectId, user_id: userId, consumer_type: type, generation, labels, placement };
     }),
   );
 }

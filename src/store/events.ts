@@ -12,6 +12,7 @@ export interface Event {
   readonly kind: EventKind;
   readonly actor: string;
   readonly request_id: string | null;
+  readonly cause: string | null;
   readonly consumer: string | null;
   readonly providers: readonly string[];
   readonly before: unknown;
@@ -49,7 +50,7 @@ interface Present {
 }
 
 const SELECT_EVENTS = `
-  SELECT id, at, kind, actor, request_id, consumer_uuid AS consumer, provider_uuids::text[] AS providers, before, after
+  SELECT id, at, kind, actor, request_id, cause, consumer_uuid AS consumer, provider_uuids::text[] AS providers, before, after
   FROM journal WHERE ($1::uuid IS NULL OR consumer_uuid = $1) AND ($2::uuid[] IS NULL OR provider_uuids && $2)`;
 
 export async function readEventsAfter(

@@ -1,13 +1,18 @@
 import type { Fleet } from '../model/fleet.ts';
+import { groupingOf, policyFrom } from '../model/policy.ts';
 import type { Database } from './database.ts';
 import { MAX_CATCH_UP_ROWS, readChanges, readFleet, type Changes, type Position } from './fleet-reads.ts';
 import { vocabularyFrom } from './names.ts';
+import { adoptRules } from './policy.ts';
 import { providerFrom } from './providers.ts';
+import type { Queryable } from './session.ts';
 
 interface Picture {
   readonly fleet: Fleet;
   position: Position;
   readonly disruptions: number;
+  /** The number of the read that it is level with. Reads are numbered as they start. */
+  read: number;
 }
 
 /** Keeps the fleet in memory level with the database. */
@@ -16,6 +21,7 @@ export class FleetMirror {
   #picture: Picture | undefined;
   #running: Promise<unknown> = Promise.resolve();
   #next: Promise<Fleet> | undefined;
+  #reads = 0;
 
   constructor(database: Database) {
     this.#database = database;
@@ -35,49 +41,73 @@ export class FleetMirror {
     return this.#next;
   }
 
+  /** As it was last seen, for a guess that need not be right. */
+  get lastSeen(): Fleet | undefined {
+    return this.#picture?.fleet;
+  }
+
+  /**
+   * As current(), for a caller that holds locks and so must not wait for a second connection. It must have written
+   * nothing yet. Undefined if the fleet has to be loaded whole.
+   */
+  async currentWithin(transaction: Queryable): Promise<Fleet | undefined> {
+    return this.#picture && (await this.#catchUp(this.#picture, transaction))?.fleet;
+  }
+
   async #refresh(): Promise<Fleet> {
-    const caughtUp = this.#picture && (await this.#catchUp(this.#picture));
+    const caughtUp = this.#picture && (await this.#catchUp(this.#picture, this.#database));
     return (caughtUp ?? (await this.#reload())).fleet;
   }
 
-  async #catchUp(picture: Picture): Promise<Picture | undefined> {
-    const changes = await readChanges(this.#database, picture.position);
-    // A crash can hand out unflushed transaction ids again without changing the server's start time.
-    if (picture.disruptions !== this.#database.disruptions || !continues(picture.position, changes)) return undefined;
-    const { events, touched, providers, vocabulary, ...position } = changes;
-    const { fleet } = picture;
-    if (vocabulary) fleet.vocabulary = vocabularyFrom(vocabulary);
-    if (touched.length > 0) {
-      const present = new Set(providers.map(({ uuid }) => uuid));
-      fleet.update(
-        providers.map(providerFrom),
-        touched.filter((uuid) => !present.has(uuid)),
-      );
+  /** Another read may move the picture on meanwhile. If it began after this call it will do; if not, read again. */
+  async #catchUp(picture: Picture, source: Queryable): Promise<Picture | undefined> {
+    for (const needed = this.#reads + 1; picture.read < needed;) {
+      const [read, since] = [++this.#reads, picture.position];
+      const changes = await readChanges(source, since);
+      if (picture.position !== since) continue;
+      // A crash can hand out unflushed transaction ids again without changing the server's start time.
+      if (picture.disruptions !== this.#database.disruptions || !continues(picture, changes)) return undefined;
+      Object.assign(picture, { read, position: takeIn(picture.fleet, changes) });
     }
-    for (const { before, after } of events) {
-      if (before) fleet.usage.count(before, -1);
-      if (after) fleet.usage.count(after, 1);
-    }
-    picture.position = position;
     return picture;
   }
 
   async #reload(): Promise<Picture> {
     // Let go of the old fleet first, or memory would hold two.
     this.#picture = undefined;
-    const { disruptions } = this.#database;
-    this.#picture = { ...(await this.#database.snapshot(readFleet)), disruptions };
+    const [read, { disruptions }] = [++this.#reads, this.#database];
+    this.#picture = { ...(await this.#database.snapshot(readFleet)), disruptions, read };
     return this.#picture;
   }
 }
 
-/** Whether the changes are all that has happened since a position. */
-function continues(since: Position, changes: Changes): boolean {
+function takeIn(fleet: Fleet, { events, touched, providers, vocabulary, rules, ...position }: Changes): Position {
+  if (vocabulary) fleet.vocabulary = vocabularyFrom(vocabulary);
+  if (rules) adoptRules(fleet, rules);
+  if (touched.length > 0) {
+    const present = new Set(providers.map(({ uuid }) => uuid));
+    fleet.update(
+      providers.map(providerFrom),
+      touched.filter((uuid) => !present.has(uuid)),
+    );
+  }
+  for (const { consumer, before, after } of events) {
+    if (consumer) fleet.follow(consumer, before, after);
+    else fleet.changes.count();
+  }
+  return position;
+}
+
+/** Whether the changes are all that has happened to a picture, and can be taken in one by one. */
+function continues({ fleet, position: since }: Picture, changes: Changes): boolean {
   const oldestUnseen = BigInt(since.snapshot.slice(0, since.snapshot.indexOf(':')));
   const prunedPast = changes.prunedXid !== since.prunedXid && BigInt(changes.prunedXid ?? 0) >= oldestUnseen;
+  const regrouped =
+    changes.rules && groupingOf(policyFrom(changes.rules.policy ?? undefined)) !== groupingOf(fleet.policy);
   return (
     changes.server === since.server &&
     !prunedPast &&
+    !regrouped &&
     changes.events.length < MAX_CATCH_UP_ROWS &&
     !changes.events.some(({ kind }) => kind === 'resource_class.renamed' || kind === 'fleet.reloaded')
   );

@@ -1,8 +1,10 @@
 // The two ways to learn the fleet: whole, or what has changed since a known snapshot.
 import type { ConsumerRecord } from '../model/consumer.ts';
 import { Fleet } from '../model/fleet.ts';
+import { scanMembers } from './consumer-scans.ts';
 import type { EventKind } from './journal.ts';
 import { VOCABULARY_JSON, vocabularyFrom, type VocabularyRow } from './names.ts';
+import { adoptRules, RULES_JSON, type RulesRow } from './policy.ts';
 import { readAllProviders, SELECT_PROVIDERS, type ProviderRow } from './providers.ts';
 import type { Queryable } from './session.ts';
 
@@ -20,11 +22,18 @@ export interface Position {
 }
 
 export interface Changes extends Position {
-  readonly events: { kind: EventKind; before: ConsumerRecord | null; after: ConsumerRecord | null }[];
+  /** In the order written, which for any one consumer is the order committed. */
+  readonly events: {
+    kind: EventKind;
+    consumer?: string;
+    before: ConsumerRecord | null;
+    after: ConsumerRecord | null;
+  }[];
   readonly touched: string[];
   /** The current state of those touched providers that still exist. */
   readonly providers: ProviderRow[];
   readonly vocabulary: VocabularyRow | null;
+  readonly rules: RulesRow | null;
 }
 
 const ERA = 'era AS MATERIALIZED (SELECT journal_epoch() AS epoch)';
@@ -41,10 +50,10 @@ export async function readChanges(source: Queryable, since: Position): Promise<C
   const [changes] = await source.query<Changes>(
     `WITH ${ERA},
      unseen AS MATERIALIZED (
-       SELECT kind, consumer_uuid, provider_uuids, before, after FROM journal
+       SELECT id, kind, consumer_uuid, provider_uuids, before, after FROM journal
        WHERE epoch = (SELECT epoch FROM era) AND xid >= pg_snapshot_xmax($1::pg_snapshot)
        UNION ALL
-       SELECT kind, consumer_uuid, provider_uuids, before, after FROM journal
+       SELECT id, kind, consumer_uuid, provider_uuids, before, after FROM journal
        WHERE epoch = (SELECT epoch FROM era) AND xid = ANY (ARRAY(SELECT pg_snapshot_xip($1::pg_snapshot)))
        LIMIT $2
      ),
@@ -52,12 +61,13 @@ export async function readChanges(source: Queryable, since: Position): Promise<C
      SELECT ${POSITION_COLUMNS},
        to_json(ARRAY(
          SELECT CASE WHEN consumer_uuid IS NULL THEN json_build_object('kind', kind)
-           ELSE json_build_object('kind', kind, 'before', before, 'after', after) END
-         FROM unseen)) AS events,
+           ELSE json_build_object('kind', kind, 'consumer', consumer_uuid, 'before', before, 'after', after) END
+         FROM unseen ORDER BY id)) AS events,
        to_json(uuids) AS touched,
        (SELECT coalesce(json_agg(provider ORDER BY ordinal), '[]')
         FROM (${SELECT_PROVIDERS} WHERE uuid = ANY (uuids)) AS provider) AS providers,
-       (SELECT ${VOCABULARY_JSON} WHERE EXISTS (SELECT FROM unseen WHERE kind ^@ 'trait.' OR kind ^@ 'resource_class.')) AS vocabulary
+       (SELECT ${VOCABULARY_JSON} WHERE EXISTS (SELECT FROM unseen WHERE kind ^@ 'trait.' OR kind ^@ 'resource_class.')) AS vocabulary,
+       (SELECT ${RULES_JSON} WHERE EXISTS (SELECT FROM unseen WHERE kind ^@ 'policy.' OR kind ^@ 'template.')) AS rules
      FROM era, touched`,
     [since.snapshot, MAX_CATCH_UP_ROWS],
   );
@@ -65,11 +75,16 @@ export async function readChanges(source: Queryable, since: Position): Promise<C
 }
 
 export async function readFleet(snapshot: Queryable): Promise<{ fleet: Fleet; position: Position; now: Date }> {
-  const [head] = await snapshot.query<Position & { vocabulary: VocabularyRow; now: Date }>(
-    `WITH ${ERA} SELECT ${POSITION_COLUMNS}, ${VOCABULARY_JSON} AS vocabulary, now() FROM era`,
+  const [head] = await snapshot.query<Position & { vocabulary: VocabularyRow; rules: RulesRow; now: Date }>(
+    `WITH ${ERA} SELECT ${POSITION_COLUMNS}, ${VOCABULARY_JSON} AS vocabulary, ${RULES_JSON} AS rules, now() FROM era`,
   );
-  const { vocabulary, now, ...position } = head!;
+  const { vocabulary, rules, now, ...position } = head!;
   const fleet = new Fleet(vocabularyFrom(vocabulary), await readAllProviders(snapshot));
+  adoptRules(fleet, rules);
+  const groupRules = fleet.policy.rules.filter(({ kind }) => kind !== 'locate');
+  for await (const page of scanMembers(snapshot, fleet, groupRules)) {
+    for (const consumer of page) fleet.groups.add(fleet.policy, consumer);
+  }
   for (const row of await readUsageTotals(snapshot)) fleet.usage.add(row, row.consumers, Object.entries(row.resources));
   return { fleet, position, now };
 }

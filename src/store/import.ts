@@ -1,5 +1,5 @@
 // Filling an empty ledger with rows that keep their generations and times.
-import type { ImportedConsumer, ImportedProvider } from '../model/imported-ledger.ts';
+import type { ImportedConsumer } from '../model/imported-ledger.ts';
 import type { Queryable, Transaction } from './session.ts';
 
 export interface LedgerContents {
@@ -15,32 +15,6 @@ export async function countContents(source: Queryable): Promise<LedgerContents> 
         WHERE name ^@ 'CUSTOM_') AS "customNames"`,
   );
   return contents!;
-}
-
-/** A provider's parent must be in this batch or an earlier one. */
-export async function importProviders(transaction: Transaction, providers: readonly ImportedProvider[]): Promise<void> {
-  const rowsOf = (make: (provider: ImportedProvider) => object[]): [string] => [
-    JSON.stringify(providers.flatMap(make)),
-  ];
-  transaction.send(
-    `INSERT INTO providers (uuid, name, parent_uuid, generation)
-     SELECT uuid, name, parent_uuid, generation FROM json_populate_recordset(NULL::providers, $1)`,
-    rowsOf(({ uuid, name, parentUuid, generation }) => [{ uuid, name, parent_uuid: parentUuid, generation }]),
-  );
-  transaction.send(
-    'INSERT INTO inventories SELECT * FROM json_populate_recordset(NULL::inventories, $1)',
-    rowsOf(({ uuid, inventories }) =>
-      [...inventories].map(([name, inventory]) => ({ ...inventory, provider_uuid: uuid, resource_class: name })),
-    ),
-  );
-  transaction.send(
-    'INSERT INTO provider_traits SELECT * FROM json_populate_recordset(NULL::provider_traits, $1)',
-    rowsOf(({ uuid, traits }) => [...traits].map((trait) => ({ provider_uuid: uuid, trait }))),
-  );
-  await transaction.query(
-    'INSERT INTO provider_aggregates SELECT * FROM json_populate_recordset(NULL::provider_aggregates, $1)',
-    rowsOf(({ uuid, aggregates }) => [...aggregates].map((each) => ({ provider_uuid: uuid, aggregate_uuid: each }))),
-  );
 }
 
 /** Placement does not tell when a consumer was made, so its last change stands for that too. */

@@ -11,11 +11,19 @@ const PRUNE_BATCH_ROWS = 10_000;
 export interface Author {
   readonly actor: string;
   readonly requestId: string | null;
+  /** Why, when the change is not what the request itself asked for. */
+  readonly cause?: string;
 }
 
 export type EventKind =
   | `consumer.${'created' | 'updated' | 'deleted'}`
   | `provider.${'created' | 'updated' | 'deleted' | 'inventories' | 'traits' | 'aggregates' | 'recounted'}`
+  | `host.${'state' | 'labels'}`
+  | 'project.labels'
+  | 'policy.updated'
+  | `template.${'saved' | 'deleted'}`
+  | `plan.${'started' | 'cancelled'}`
+  | `step.${'succeeded' | 'failed'}`
   | `${NameKind}.${'created' | 'deleted'}`
   | 'resource_class.renamed'
   | `token.${'created' | 'revoked'}`
@@ -46,13 +54,22 @@ export function consumerEntry(author: Author, { uuid, before, after }: ConsumerC
 export function record(transaction: Transaction, entries: readonly JournalEntry[]): void {
   if (entries.length === 0) return;
   const rows = entries.map(({ kind, author, consumer, providers = [], before, after }) => {
-    return { kind, actor: author.actor, request_id: author.requestId, consumer, providers, before, after };
+    return {
+      kind,
+      actor: author.actor,
+      request_id: author.requestId,
+      cause: author.cause,
+      consumer,
+      providers,
+      before,
+      after,
+    };
   });
   transaction.send(
-    `INSERT INTO journal (epoch, kind, actor, request_id, consumer_uuid, provider_uuids, before, after)
-     SELECT (SELECT journal_epoch()), kind, actor, request_id, consumer, providers, before, after
+    `INSERT INTO journal (epoch, kind, actor, request_id, cause, consumer_uuid, provider_uuids, before, after)
+     SELECT (SELECT journal_epoch()), kind, actor, request_id, cause, consumer, providers, before, after
      FROM json_to_recordset($1)
-       AS entry (kind text, actor text, request_id text, consumer uuid, providers uuid[], before json, after json)`,
+       AS entry (kind text, actor text, request_id text, cause text, consumer uuid, providers uuid[], before json, after json)`,
     [JSON.stringify(rows)],
   );
 }

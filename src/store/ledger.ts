@@ -48,7 +48,7 @@ export async function lockLedger(transaction: Transaction, scopes: readonly Scop
     lockProviders(transaction, providerUuids, consumerUuids),
     readConsumers(transaction, consumerUuids),
     transaction.query<StockRow>(
-      `SELECT uuid, name, generation, ${INVENTORIES_JSON} AS inventories FROM providers
+      `SELECT uuid, name, state, generation, ${INVENTORIES_JSON} AS inventories FROM providers
        WHERE uuid = ANY ($1::uuid[] || ARRAY(SELECT provider_uuid FROM allocations WHERE consumer_uuid = ANY ($2::uuid[])))`,
       [providerUuids, consumerUuids],
     ),

@@ -1,12 +1,39 @@
 // Writers take locks in one order, so they queue and never deadlock:
-//   the shape of trees -> names of classes and traits -> consumers -> providers, each kind sorted.
+//   the policy -> rule groups -> steps -> the shape of trees -> names of classes and traits -> consumers -> providers,
+// each kind sorted.
 import type { Transaction } from './session.ts';
 
 /** The first key of each advisory lock. */
-export const LOCK_SPACE = { migration: 0x4265_7201, trees: 0x4265_7202, consumer: 0x4265_7203 } as const;
+export const LOCK_SPACE = {
+  migration: 0x4265_7201,
+  trees: 0x4265_7202,
+  consumer: 0x4265_7203,
+  policy: 0x4265_7204,
+  rules: 0x4265_7205,
+  steps: 0x4265_7206,
+} as const;
 
 /** Bounds how many entries a large request takes in PostgreSQL's shared lock table. */
 const CONSUMER_BUCKETS = 4096;
+
+/** For a change to the policy or to a template, which waits for the placements under way. */
+export function lockPolicy(transaction: Transaction): void {
+  transaction.send('SELECT pg_advisory_xact_lock($1, 0)', [LOCK_SPACE.policy]);
+}
+
+/** Keeps the policy as it is, and keeps other placements out of these groups (model/rule-locks.ts). */
+export function lockRules(transaction: Transaction, locks: readonly number[]): void {
+  transaction.send('SELECT pg_advisory_xact_lock_shared($1, 0)', [LOCK_SPACE.policy]);
+  transaction.send('SELECT count(pg_advisory_xact_lock($1, lock)) FROM unnest($2::integer[]) AS lock', [
+    LOCK_SPACE.rules,
+    locks.toSorted((a, b) => a - b),
+  ]);
+}
+
+/** One lock for all plans: steps change at the pace of machines, and whether one may run depends on all the others. */
+export function lockSteps(transaction: Transaction): void {
+  transaction.send('SELECT pg_advisory_xact_lock($1, 0)', [LOCK_SPACE.steps]);
+}
 
 /** Shared by writers that add a child; exclusive for one that moves a subtree. */
 export function lockTrees(transaction: Transaction, mode: 'shared' | 'exclusive'): void {

@@ -1,12 +1,12 @@
-import { MAX_TREE_DEPTH, type Provider } from '../model/provider.ts';
+import { MAX_TREE_DEPTH, type HostFields, type Provider } from '../model/provider.ts';
 import type { Blockers } from '../model/refusals.ts';
 import { blockersFrom } from './blockers.ts';
-import { internSet } from './interning.ts';
+import { internLabels, internName, internSet } from './interning.ts';
 import { INVENTORIES_JSON, inventoriesFrom, type InventoryRow } from './inventories.ts';
 import { lockProviders } from './locks.ts';
 import type { Queryable, Transaction } from './session.ts';
 
-export interface ProviderRow {
+export interface ProviderRow extends HostFields {
   readonly uuid: string;
   readonly ordinal: number;
   readonly name: string;
@@ -20,6 +20,7 @@ export interface ProviderRow {
 
 export const SELECT_PROVIDERS = `
   SELECT uuid, ordinal, name, parent_uuid, generation, date_part('epoch', updated_at) * 1000 AS updated_at_ms,
+    state, labels, template,
     ${INVENTORIES_JSON} AS inventories,
     to_json(ARRAY(SELECT trait FROM provider_traits WHERE provider_uuid = providers.uuid)) AS traits,
     to_json(ARRAY(SELECT aggregate_uuid FROM provider_aggregates WHERE provider_uuid = providers.uuid)) AS aggregates
@@ -35,6 +36,9 @@ export function providerFrom(row: ProviderRow): Provider {
     inventories: inventoriesFrom(row.inventories),
     traits: internSet(row.traits),
     aggregates: internSet(row.aggregates),
+    state: internName(row.state),
+    labels: internLabels(row.labels),
+    template: row.template,
   };
 }
 

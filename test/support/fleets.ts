@@ -2,7 +2,7 @@
 import * as fc from 'fast-check';
 import { Fleet } from '../../src/model/fleet.ts';
 import { inventorySpec } from '../../src/model/inventory.ts';
-import { SHARING_TRAIT } from '../../src/model/provider.ts';
+import { PLAIN_HOST, SHARING_TRAIT } from '../../src/model/provider.ts';
 
 export const CLASSES = ['VCPU', 'DISK_GB', 'PGPU'];
 export const TRAITS = ['CUSTOM_A', 'CUSTOM_B'];
@@ -14,6 +14,7 @@ export const fleetOf = (providers) =>
   new Fleet({ resource_class: names(CLASSES), trait: names([...TRAITS, SHARING_TRAIT]) }, providers);
 
 export const providerOf = (uuid, { parent = null, inventories = {}, traits = [], aggregates = [] } = {}) => ({
+  ...PLAIN_HOST,
   uuid,
   name: `name of ${uuid}`,
   parentUuid: parent,

@@ -47,6 +47,8 @@ function consumerView(fleet: Fleet, consumer: StoredConsumer): ConsumerView {
     created_at: consumer.createdAt.toISOString(),
     updated_at: consumer.updatedAt.toISOString(),
     hosts: hostsOf(fleet, consumer.allocations).map(({ root: { uuid, name } }) => ({ uuid, name })),
+    labels: consumer.labels,
+    request: consumer.placement?.request ?? null,
     allocations: Object.fromEntries(shares),
   };
 }

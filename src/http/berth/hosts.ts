@@ -1,5 +1,6 @@
 import type { HostDetail, HostView, ProviderView } from '../../client/views.ts';
 import { compareText, figuresOf } from '../../model/capacity.ts';
+import { unique } from '../../model/collections.ts';
 import { findProvider } from '../../model/find-provider.ts';
 import type { Provider } from '../../model/provider.ts';
 import type { Tree } from '../../model/tree.ts';
@@ -33,7 +34,18 @@ export const hostRoutes = [
 ];
 
 function hostView({ root, providers }: Tree): HostView {
-  return { uuid: root.uuid, name: root.name, provider_count: providers.length, resources: figuresOf(providers) };
+  const { uuid, name, state, labels, template } = root;
+  const aggregates = unique(providers.flatMap((provider) => [...provider.aggregates]));
+  return {
+    uuid,
+    name,
+    state,
+    labels,
+    template,
+    aggregates,
+    provider_count: providers.length,
+    resources: figuresOf(providers),
+  };
 }
 
 function providerView(provider: Provider): ProviderView {

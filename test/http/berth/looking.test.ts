@@ -37,14 +37,17 @@ beforeAll(async () => {
 });
 
 test('hosts are paged by name, with their children included', async () => {
+  const plain = { state: 'active', labels: {}, template: null, aggregates: [] };
   expect(await walk('hosts')).toEqual([
     {
+      ...plain,
+      aggregates: [expect.any(String)],
       uuid: big,
       name: 'big',
       provider_count: 2,
       resources: { VCPU: { capacity: 16, used: 6, free: 10 }, PGPU: { capacity: 2, used: 1, free: 1 } },
     },
-    { uuid: small, name: 'small', provider_count: 1, resources: { VCPU: { capacity: 4, used: 1, free: 3 } } },
+    { ...plain, uuid: small, name: 'small', provider_count: 1, resources: { VCPU: { capacity: 4, used: 1, free: 3 } } },
   ]);
   expect((await get(`hosts/${card}`)).providers.map(({ name }) => name)).toEqual(['big', 'big card']);
   expect(await berth.api.get('/berth/v1/hosts/bug')).toMatchObject({ status: 404, code: 'berth.provider_not_found' });

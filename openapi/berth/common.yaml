@@ -1,0 +1,87 @@
+parameters:
+  Host: { name: host, in: path, required: true, schema: { type: string } }
+  Consumer: { name: uuid, in: path, required: true, schema: { type: string } }
+  AuditId: { name: id, in: path, required: true, schema: { type: string } }
+  TokenName: { name: name, in: path, required: true, schema: { type: string } }
+  Limit: { name: limit, in: query, schema: { type: integer, minimum: 1, maximum: 10000, default: 1000 } }
+  Marker: { name: marker, in: query, description: The `next` of the last page., schema: { type: string } }
+  DryRun: { name: dry_run, in: query, description: Only say what would change., schema: { type: boolean } }
+
+responses:
+  Refusal:
+    description: The request was refused, and nothing was changed.
+    content: { application/json: { schema: { $ref: '#/schemas/Errors' } } }
+
+schemas:
+  Uuid: { type: string, format: uuid }
+  OptionalUuid: { type: [string, 'null'], format: uuid }
+  Uuids: { type: array, items: { $ref: '#/schemas/Uuid' } }
+  Time: { type: string, format: date-time }
+  OptionalTime: { type: [string, 'null'], format: date-time }
+  OptionalText: { type: [string, 'null'] }
+  Texts: { type: array, items: { type: string } }
+  ExternalId: { type: string, minLength: 1, maxLength: 255 }
+  ConsumerType:
+    type: string
+    maxLength: 255
+    pattern: '^([A-Z0-9_]+|unknown)$'
+    description: '`unknown` stands for consumers without a type.'
+  Amounts: { $ref: '../placement.yaml#/components/schemas/Amounts' }
+  Holdings:
+    type: object
+    description: Amounts by provider UUID.
+    additionalProperties: { $ref: '#/schemas/Amounts' }
+  Named:
+    type: object
+    required: [uuid, name]
+    properties:
+      uuid: { $ref: '#/schemas/Uuid' }
+      name: { type: string }
+  Figures:
+    type: object
+    description: Free is summed by inventory, and is never below zero.
+    required: [capacity, used, free]
+    properties:
+      capacity: { type: integer }
+      used: { type: integer }
+      free: { type: integer }
+  Selector:
+    type: string
+    description: 'Terms joined by commas: `key=value`, `key!=value`, `key in (a,b)`, `key`, `!key`. A value may hold `*`.'
+  LabelKey: { type: string, pattern: '^[\p{L}\p{N}][\p{L}\p{N}_./:-]{0,127}$' }
+  Labels:
+    type: object
+    propertyNames: { $ref: '#/schemas/LabelKey' }
+    additionalProperties: { type: string, maxLength: 1024 }
+  NewLabels: { $ref: '#/schemas/Labels', maxProperties: 64 }
+  LabelChanges:
+    type: object
+    description: Null removes a label. Keys that are not named stay.
+    maxProperties: 128
+    propertyNames: { $ref: '#/schemas/LabelKey' }
+    additionalProperties: { type: [string, 'null'], maxLength: 1024 }
+  HostState: { type: string, enum: [active, cordoned, down, provisioning] }
+  Errors:
+    type: object
+    required: [errors]
+    properties:
+      errors:
+        type: array
+        items:
+          type: object
+          required: [status, title, detail, request_id, code]
+          additionalProperties: false
+          properties:
+            status: { type: integer }
+            title: { type: string }
+            detail: { type: string }
+            request_id: { type: string }
+            code: { type: string }
+            field:
+              type: array
+              description: The keys and indexes that lead to the faulty part of the body.
+              items: { type: [string, integer] }
+            outcome: { type: string, enum: [impossible, gave_up], description: For `berth.no_fit`. }
+            consumer: { $ref: '#/schemas/Uuid', description: The one that could not be placed. }
+            explanation: { $ref: 'reports.yaml#/schemas/Explanation' }
+            log: { $ref: 'scheduling.yaml#/schemas/Log' }

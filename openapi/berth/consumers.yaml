@@ -1,0 +1,77 @@
+paths:
+  Consumers:
+    get:
+      operationId: listConsumers
+      tags: [Consumers]
+      summary: List consumers by UUID
+      parameters:
+        - name: provider
+          in: query
+          description: Only holders of this provider or its descendants.
+          schema: { type: string }
+        - name: project_id
+          in: query
+          description: Only this project.
+          schema: { type: string }
+        - name: consumer_type
+          in: query
+          description: Only this type.
+          schema: { $ref: 'common.yaml#/schemas/ConsumerType' }
+        - $ref: 'common.yaml#/parameters/Limit'
+        - name: marker
+          in: query
+          description: The `next` of the last page.
+          schema: { $ref: 'common.yaml#/schemas/Uuid' }
+      responses:
+        '200':
+          description: A page of consumers.
+          content: { application/json: { schema: { $ref: '#/schemas/ConsumerList' } } }
+        4XX: { $ref: 'common.yaml#/responses/Refusal' }
+
+  Consumer:
+    parameters:
+      - $ref: 'common.yaml#/parameters/Consumer'
+    get:
+      operationId: getConsumer
+      tags: [Consumers]
+      summary: Show a consumer
+      responses:
+        '200':
+          description: The consumer.
+          content: { application/json: { schema: { $ref: '#/schemas/Consumer' } } }
+        4XX: { $ref: 'common.yaml#/responses/Refusal' }
+
+schemas:
+  Consumer:
+    type: object
+    required: [uuid, project_id, user_id, consumer_type, generation, created_at, updated_at, hosts, allocations]
+    additionalProperties: false
+    properties:
+      uuid: { $ref: 'common.yaml#/schemas/Uuid' }
+      project_id: { type: string }
+      user_id: { type: string }
+      consumer_type: { $ref: 'common.yaml#/schemas/OptionalText' }
+      generation: { type: integer }
+      created_at: { $ref: 'common.yaml#/schemas/Time' }
+      updated_at: { $ref: 'common.yaml#/schemas/Time' }
+      labels: { $ref: 'common.yaml#/schemas/Labels' }
+      request: { type: [object, 'null'], description: Null unless Berth placed it. }
+      hosts:
+        type: array
+        description: The roots of its non-sharing providers.
+        items: { $ref: 'common.yaml#/schemas/Named' }
+      allocations:
+        type: object
+        description: By provider UUID.
+        additionalProperties:
+          type: object
+          required: [name, resources]
+          properties:
+            name: { type: string }
+            resources: { $ref: 'common.yaml#/schemas/Amounts' }
+  ConsumerList:
+    type: object
+    required: [consumers, next]
+    properties:
+      consumers: { type: array, items: { $ref: '#/schemas/Consumer' } }
+      next: { $ref: 'common.yaml#/schemas/OptionalText' }

@@ -1,0 +1,4 @@
+paths:
+  Fleet: {}
+  Templates: {}
+  Template: {}

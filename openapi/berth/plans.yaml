@@ -1,0 +1,270 @@
+paths:
+  Plans:
+    post:
+      operationId: createPlan
+      tags: [Plans]
+      summary: Turn a goal into steps and blockers
+      description: It changes nothing in the fleet until the plan is started.
+      requestBody:
+        required: true
+        content: { application/json: { schema: { $ref: '#/schemas/PlanRequest' } } }
+      responses:
+        '201': &plan
+          description: The plan.
+          content: { application/json: { schema: { $ref: '#/schemas/Plan' } } }
+        4XX: { $ref: 'common.yaml#/responses/Refusal' }
+    get:
+      operationId: listPlans
+      tags: [Plans]
+      summary: 'List plans, newest first'
+      parameters:
+        - $ref: 'common.yaml#/parameters/Limit'
+        - { $ref: '#/parameters/Marker' }
+      responses:
+        '200':
+          description: A page of plans, without their steps.
+          content: { application/json: { schema: { $ref: '#/schemas/PlanList' } } }
+        4XX: { $ref: 'common.yaml#/responses/Refusal' }
+
+  Plan:
+    parameters: &id
+      - $ref: '#/parameters/Id'
+    get:
+      operationId: getPlan
+      tags: [Plans]
+      summary: Show a plan with its steps and their attempts
+      responses: &answers
+        '200': *plan
+        4XX: { $ref: 'common.yaml#/responses/Refusal' }
+
+  Start:
+    parameters: *id
+    post:
+      operationId: startPlan
+      tags: [Plans]
+      summary: Cordon the plan's hosts and hold its destinations
+      description: A step that no longer holds is planned again, or fails with the reason. Starting twice does no harm.
+      responses: *answers
+
+  Cancel:
+    parameters: *id
+    post:
+      operationId: cancelPlan
+      tags: [Plans]
+      summary: Cancel the steps that were never leased
+      description: A step that may be running keeps its hold until it has a result. Drained hosts stay cordoned.
+      responses: *answers
+
+  Lease:
+    post:
+      operationId: leaseStep
+      tags: [Plans]
+      summary: Take the next step that can run
+      description: One step at a time touches a host. A step whose lease has expired is offered again with the same id.
+      requestBody:
+        required: true
+        content: { application/json: { schema: { $ref: '#/schemas/LeaseRequest' } } }
+      responses:
+        '200':
+          description: A step and its lease, or nulls if none can run now.
+          content: { application/json: { schema: { $ref: '#/schemas/Lease' } } }
+        4XX: { $ref: 'common.yaml#/responses/Refusal' }
+
+  Renew:
+    parameters: *id
+    post:
+      operationId: renewLease
+      tags: [Plans]
+      summary: Extend a lease, and record an attempt
+      description: It is 409 `berth.lease_lost` once the lease has expired or the step has ended.
+      requestBody:
+        required: true
+        content: { application/json: { schema: { $ref: '#/schemas/Renewal' } } }
+      responses: &step
+        '200':
+          description: The step.
+          content: { application/json: { schema: { $ref: '#/schemas/Step' } } }
+        4XX: { $ref: 'common.yaml#/responses/Refusal' }
+
+  Result:
+    parameters: *id
+    post:
+      operationId: reportResult
+      tags: [Plans]
+      summary: Say how a step ended
+      description: A late result is 409 `berth.lease_lost`. Repeating a result that was accepted does no harm.
+      requestBody:
+        required: true
+        content: { application/json: { schema: { $ref: '#/schemas/StepResult' } } }
+      responses: *step
+
+parameters:
+  Id: { name: id, in: path, required: true, schema: { type: string } }
+  Marker:
+    name: marker
+    in: query
+    description: The `next` of the last page.
+    schema: { type: string, pattern: '^[1-9][0-9]{0,14}$' }
+
+schemas:
+  PlanRequest:
+    type: object
+    required: [goal]
+    additionalProperties: false
+    properties:
+      goal: { type: string, enum: [drain, recover, rebalance, scale-in] }
+      select: { $ref: 'common.yaml#/schemas/Selector', description: Picks hosts. A drain needs it. }
+      stop_blocked: { type: boolean, description: For drain. Stop the consumers that cannot move. }
+      assume_same_resources: { type: boolean, description: Move a consumer with no stored request as what it holds. }
+      max_moves: { type: integer, minimum: 0, maximum: 10000, default: 100, description: For rebalance. }
+      rules_only: { type: boolean, description: For rebalance. Do not even out load. }
+      empty_for_seconds: { type: number, minimum: 0, maximum: 31536000, default: 600, description: For scale-in. }
+  PlanSummary:
+    type: object
+    required: [id, goal, state, actor, created_at, started_at, cancelled_at, request, progress]
+    additionalProperties: false
+    properties: &plan-fields
+      id: { type: integer }
+      goal: { type: string, description: 'One of the four, or `grow` for a host that a placement starts.' }
+      state: { type: string, enum: [proposed, running, done, incomplete, cancelled] }
+      actor: { type: string }
+      created_at: { $ref: 'common.yaml#/schemas/Time' }
+      started_at: { $ref: 'common.yaml#/schemas/OptionalTime' }
+      cancelled_at: { $ref: 'common.yaml#/schemas/OptionalTime' }
+      request: { type: object }
+      progress:
+        type: object
+        description: '`moved` and `blocked` count consumers; the others count steps.'
+        required: [steps, succeeded, remaining, failed, cancelled, moved, blocked]
+        properties:
+          steps: { type: integer }
+          succeeded: { type: integer }
+          remaining: { type: integer }
+          failed: { type: integer }
+          cancelled: { type: integer }
+          moved: { type: integer }
+          blocked: { type: integer }
+  Plan:
+    type: object
+    required: [id, hosts, blockers, imbalance, notes, steps]
+    additionalProperties: false
+    properties:
+      <<: *plan-fields
+      hosts: { type: array, description: Those to empty or stop., items: { $ref: 'common.yaml#/schemas/Named' } }
+      blockers: { type: array, items: { $ref: '#/schemas/Blocker' } }
+      imbalance:
+        type: [object, 'null']
+        description: For rebalance. The fullest host's load less the emptiest's.
+        properties: { before: { type: number }, after: { type: number } }
+      notes: { $ref: 'common.yaml#/schemas/Texts' }
+      steps: { type: array, items: { $ref: '#/schemas/Step' } }
+  PlanList:
+    type: object
+    required: [plans, next]
+    properties:
+      plans: { type: array, items: { $ref: '#/schemas/PlanSummary' } }
+      next: { $ref: 'common.yaml#/schemas/OptionalText' }
+  Blocker:
+    type: object
+    required: [consumer, labels, host, cause, rules, detail]
+    additionalProperties: false
+    properties:
+      consumer: { $ref: 'common.yaml#/schemas/Uuid' }
+      labels: { $ref: 'common.yaml#/schemas/Labels' }
+      host: { $ref: 'common.yaml#/schemas/Named' }
+      cause:
+        type: string
+        description: '`no_fit`, `gave_up`, `script`, `no_request`, `never_move`, `in_motion` or `arrived`. More may be added.'
+      rules: { $ref: 'common.yaml#/schemas/Texts', description: The rules that removed hosts. }
+      detail: { type: string }
+
+  StepHost:
+    type: [object, 'null']
+    required: [uuid, name, labels, template]
+    additionalProperties: false
+    properties:
+      uuid: { $ref: 'common.yaml#/schemas/Uuid' }
+      name: { type: string }
+      labels: { $ref: 'common.yaml#/schemas/Labels' }
+      template: { $ref: 'common.yaml#/schemas/OptionalText' }
+  Step:
+    type: object
+    required:
+      [id, plan, goal, kind, state, wave, host, consumers, note, executor, lease_expires_at, finished_at, attempts]
+    additionalProperties: false
+    properties:
+      id: { type: integer }
+      plan: { type: integer }
+      goal: { type: string }
+      kind: { type: string, enum: [move, stop, start_host, stop_host] }
+      state: { type: string, enum: [proposed, waiting, pending, running, succeeded, failed, cancelled] }
+      wave: { type: integer, description: A step waits until the plan's earlier waves have ended. }
+      host: { $ref: '#/schemas/StepHost', description: For start_host and stop_host. }
+      consumers:
+        type: array
+        description: More than one only if they must stay together.
+        items:
+          type: object
+          required: [uuid, project_id, user_id, consumer_type, labels, from, from_allocations, to, to_allocations, hold]
+          additionalProperties: false
+          properties:
+            uuid: { $ref: 'common.yaml#/schemas/Uuid' }
+            project_id: { type: string }
+            user_id: { type: string }
+            consumer_type: { $ref: 'common.yaml#/schemas/OptionalText' }
+            labels: { $ref: 'common.yaml#/schemas/Labels' }
+            from: { $ref: '#/schemas/StepHost' }
+            from_allocations: { $ref: 'common.yaml#/schemas/Holdings' }
+            to: { $ref: '#/schemas/StepHost' }
+            to_allocations: { $ref: 'common.yaml#/schemas/Holdings', type: [object, 'null'] }
+            hold: { $ref: 'common.yaml#/schemas/OptionalUuid' }
+      note: { type: [string, 'null'], description: 'Why it was planned again, or failed.' }
+      executor: { $ref: 'common.yaml#/schemas/OptionalText' }
+      lease_expires_at: { $ref: 'common.yaml#/schemas/OptionalTime' }
+      finished_at: { $ref: 'common.yaml#/schemas/OptionalTime' }
+      attempts: { type: array, description: The last 50., items: { $ref: '#/schemas/Attempt' } }
+  Attempt:
+    type: object
+    required: [started_at, duration_ms, exit_status, error, output]
+    additionalProperties: false
+    properties:
+      started_at: { $ref: 'common.yaml#/schemas/Time' }
+      duration_ms: { type: integer, minimum: 0 }
+      exit_status: { type: [integer, 'null'] }
+      error: { type: [string, 'null'], maxLength: 500, description: Why there is no exit status. }
+      output: { type: string, maxLength: 4096, description: The end of what the command printed. }
+  LeaseSeconds: { type: number, minimum: 1, maximum: 86400, default: 60 }
+  LeaseRequest:
+    type: object
+    required: [executor]
+    additionalProperties: false
+    properties:
+      executor: { type: string, minLength: 1, maxLength: 255, description: A name for people to read. }
+      plan: { type: integer, minimum: 1, maximum: 999999999999999, description: "Only this plan's steps." }
+      lease_seconds: { $ref: '#/schemas/LeaseSeconds' }
+  Lease:
+    type: object
+    required: [step, lease, open]
+    additionalProperties: false
+    properties:
+      step: { $ref: '#/schemas/Step', type: [object, 'null'] }
+      lease: { $ref: 'common.yaml#/schemas/OptionalUuid' }
+      open: { type: integer, description: 'Steps that are waiting, pending or running.' }
+  Renewal:
+    type: object
+    required: [lease]
+    additionalProperties: false
+    properties:
+      lease: { $ref: 'common.yaml#/schemas/Uuid' }
+      lease_seconds: { $ref: '#/schemas/LeaseSeconds' }
+      attempt: { $ref: '#/schemas/Attempt' }
+  StepResult:
+    type: object
+    required: [outcome]
+    additionalProperties: false
+    properties:
+      outcome: { type: string, enum: [succeeded, failed] }
+      lease: { $ref: 'common.yaml#/schemas/Uuid' }
+      force: { type: boolean, description: "An admin's word, in place of a lease." }
+      attempt: { $ref: '#/schemas/Attempt' }
+      note: { type: string, maxLength: 1000 }

@@ -1,0 +1,44 @@
+import { entryOf, unique } from './collections.ts';
+import type { Consumer } from './consumer.ts';
+import { isHold, standsFor } from './holds.ts';
+import { groupsOf, type Policy } from './policy.ts';
+import type { Subject } from './selection.ts';
+
+export type Resident = Subject & Pick<Consumer, 'allocations'>;
+
+export interface Member {
+  /** For a hold, the consumer that it stands in for. */
+  readonly consumer: string;
+  readonly isHold: boolean;
+  readonly providers: readonly string[];
+}
+
+const NO_MEMBERS: ReadonlyMap<string, Member> = new Map();
+
+/** Where the members of each apart and together group are. No other consumer takes up memory. */
+export class RuleGroups {
+  readonly #members = new Map<string, Map<string, Member>>();
+
+  /** By the UUID of the consumer or the hold. */
+  membersOf(groupKey: string): ReadonlyMap<string, Member> {
+    return this.#members.get(groupKey) ?? NO_MEMBERS;
+  }
+
+  add(policy: Policy, resident: Resident): void {
+    for (const { key } of groupsOf(policy, standsFor(resident))) {
+      entryOf(this.#members, key, () => new Map()).set(resident.uuid, memberFor(resident));
+    }
+  }
+
+  remove(policy: Policy, resident: Subject): void {
+    for (const { key } of groupsOf(policy, standsFor(resident))) {
+      const members = this.#members.get(key);
+      if (members?.delete(resident.uuid) && members.size === 0) this.#members.delete(key);
+    }
+  }
+}
+
+export function memberFor(resident: Resident): Member {
+  const providers = unique(resident.allocations.map(({ provider }) => provider));
+  return { consumer: standsFor(resident).uuid, isHold: isHold(resident), providers };
+}

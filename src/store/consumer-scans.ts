@@ -1,0 +1,44 @@
+// Reading many consumers, a page at a time, within one snapshot.
+import type { Fleet } from '../model/fleet.ts';
+import { HOLD_TYPE } from '../model/holds.ts';
+import type { Rule } from '../model/policy.ts';
+import { CONSUMER_COLUMNS, type StoredConsumer } from './consumers.ts';
+import { selectorSql } from './selector-sql.ts';
+import type { Queryable } from './session.ts';
+
+const PAGE_SIZE = 2000;
+
+export function scanConsumers(snapshot: Queryable): AsyncGenerator<StoredConsumer[]> {
+  return scan(snapshot, 'true', []);
+}
+
+export function scanHolders(snapshot: Queryable, providers: readonly string[]): AsyncGenerator<StoredConsumer[]> {
+  return scan(snapshot, 'uuid IN (SELECT consumer_uuid FROM allocations WHERE provider_uuid = ANY ($1::uuid[]))', [
+    providers,
+  ]);
+}
+
+/** Every hold comes too, since its own name and type are not those that the rules see. */
+export async function* scanMembers(
+  snapshot: Queryable,
+  fleet: Fleet,
+  rules: readonly Rule[],
+): AsyncGenerator<StoredConsumer[]> {
+  if (rules.length === 0) return;
+  const values: unknown[] = [HOLD_TYPE];
+  const conditions = rules.map(({ members }) => selectorSql(members, fleet, (value) => `$${values.push(value)}`));
+  yield* scan(snapshot, ['consumer_type = $1', ...conditions].join(' OR '), values);
+}
+
+async function* scan(snapshot: Queryable, condition: string, values: unknown[]): AsyncGenerator<StoredConsumer[]> {
+  await snapshot.query(
+    `DECLARE scanned NO SCROLL CURSOR FOR SELECT ${CONSUMER_COLUMNS} FROM consumers WHERE ${condition} ORDER BY uuid`,
+    values,
+  );
+  for (;;) {
+    const page = await snapshot.query<StoredConsumer>(`FETCH ${PAGE_SIZE} FROM scanned`);
+    yield page;
+    if (page.length < PAGE_SIZE) break;
+  }
+  await snapshot.query('CLOSE scanned');
+}
