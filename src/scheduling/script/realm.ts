@@ -1,0 +1,99 @@
+import { Scope, type QuickJSContext, type QuickJSHandle } from 'quickjs-emscripten';
+import type { BuiltIns } from './built-ins.ts';
+import type { Engine } from './engine.ts';
+import { crashed, outOfMemory, outOfTime, SCRIPT_FILE } from './faults.ts';
+import { STACK_KIB } from './limits.ts';
+import type { Job } from './messages.ts';
+import { PRELUDE } from './prelude.ts';
+
+const NO_FUNCTION = 'The script must define the function instance_placement(request, candidate_members).';
+const NOT_SYNCHRONOUS =
+  'The script must be synchronous, as the built-ins are: no async functions, promises or function* instance_placement.';
+
+type Result = ReturnType<QuickJSContext['evalCode']>;
+
+/** A fresh QuickJS runtime with the built-ins defined. It runs one job, so nothing passes from one call to the next. */
+export class Realm {
+  readonly #engine: Engine;
+  readonly #scope = new Scope();
+  readonly #context: QuickJSContext;
+  readonly #prelude: QuickJSHandle;
+  #builtIns: BuiltIns | undefined;
+  #source = '';
+  #broken = false;
+
+  constructor(engine: Engine) {
+    this.#engine = engine;
+    const context = (this.#context = this.#scope.manage(engine.quickjs.newContext()));
+    context.runtime.setMaxStackSize(STACK_KIB * 1024);
+    const host = context.newFunction('host', (name, argument, stack) => {
+      const text = context.getString.bind(context);
+      return context.newString(this.#builtIns?.call(text(name), text(argument), text(stack)) ?? '');
+    });
+    const install = this.#keep(context.evalCode(PRELUDE, 'prelude', { type: 'global' })).unwrap();
+    this.#prelude = this.#keep(context.callFunction(install, context.undefined, this.#scope.manage(host))).unwrap();
+  }
+
+  /** Leaves the target or the refusal in `builtIns`. */
+  run(job: Job, builtIns: BuiltIns): void {
+    this.#builtIns = builtIns;
+    this.#source = job.source;
+    this.#context.runtime.setInterruptHandler(() => builtIns.refused || this.#overrun('') !== undefined);
+    try {
+      const refusal = this.#evaluate(job, builtIns) ?? this.#overrun('');
+      if (refusal !== undefined) builtIns.refuse(refusal);
+    } catch (error) {
+      // QuickJS itself gave way, so its heap cannot be trusted.
+      this.#broken = true;
+      builtIns.refuse(this.#overrun('') ?? crashed(String(error), ''));
+    }
+  }
+
+  /** Whether the engine is fit for another realm. */
+  dispose(): boolean {
+    if (this.#broken || this.#engine.bloated()) return false;
+    try {
+      this.#scope.dispose();
+      return true;
+    } catch {
+      return false;
+    }
+  }
+
+  #evaluate({ source, input }: Job, builtIns: BuiltIns): string | undefined {
+    const loaded = this.#keep(this.#context.evalCode(source, SCRIPT_FILE, { type: 'global' }));
+    if (loaded.error) return this.#explain(loaded.error);
+    const kind = this.#text(this.#call('kind'));
+    if (kind !== 'Function') return this.#overrun('') ?? (kind === '' ? NO_FUNCTION : NOT_SYNCHRONOUS);
+    if (input) {
+      builtIns.input = input;
+      const placed = this.#call('place', this.#scope.manage(this.#context.newString(input.call)));
+      if (placed.error) return this.#explain(placed.error);
+      if (this.#text(placed) === 'promise') return NOT_SYNCHRONOUS;
+    }
+    return this.#context.runtime.hasPendingJob() ? NOT_SYNCHRONOUS : undefined;
+  }
+
+  #explain(error: QuickJSHandle): string {
+    const stack = this.#text(this.#call('stack', error));
+    return this.#overrun(stack) ?? crashed(this.#text(this.#call('show', error)), stack);
+  }
+
+  #overrun(stack: string): string | undefined {
+    if (this.#engine.outOfMemory()) return outOfMemory(stack);
+    return this.#builtIns?.outOfTime ? outOfTime(stack, this.#source) : undefined;
+  }
+
+  #call(name: 'kind' | 'place' | 'show' | 'stack', ...values: QuickJSHandle[]): Result {
+    return this.#keep(this.#context.callMethod(this.#prelude, name, values));
+  }
+
+  #text(result: Result): string {
+    return result.error ? '' : this.#context.getString(result.value);
+  }
+
+  #keep(result: Result): Result {
+    this.#scope.manage(result.error ?? result.value);
+    return result;
+  }
+}

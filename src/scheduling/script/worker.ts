@@ -1,0 +1,36 @@
+// A worker thread's entry point: takes jobs from a Thread, one at a time.
+import { on } from 'node:events';
+import { parentPort, receiveMessageOnPort, workerData } from 'node:worker_threads';
+import { BuiltIns } from './built-ins.ts';
+import { startEngine } from './engine.ts';
+import type { AnswerLine, Job, Question, Report } from './messages.ts';
+import { Realm } from './realm.ts';
+
+if (!parentPort) throw new Error('This module runs only in a worker thread.');
+const parent = parentPort;
+const { port, answered } = workerData as AnswerLine;
+
+function report(message: Report): void {
+  parent.postMessage(message, []);
+}
+
+function ask(question: Question): string {
+  Atomics.store(answered, 0, 0);
+  report({ kind: 'question', question });
+  // The notification for the previous answer can arrive late, and wake this wait early.
+  while (Atomics.load(answered, 0) === 0) Atomics.wait(answered, 0, 0);
+  return receiveMessageOnPort(port)?.message as string;
+}
+
+let engine = await startEngine();
+let realm = new Realm(engine);
+
+for await (const [job] of on(parent, 'message') as AsyncIterable<[Job]>) {
+  report({ kind: 'started' });
+  const builtIns = new BuiltIns({ report, ask });
+  realm.run(job, builtIns);
+  report({ kind: 'done', target: builtIns.target });
+  // Done after the report, so that the caller does not wait for it.
+  if (!realm.dispose()) engine = await startEngine();
+  realm = new Realm(engine);
+}
