@@ -180,11 +180,12 @@ schemas:
 
   StepHost:
     type: [object, 'null']
-    required: [uuid, name, labels, template]
+    required: [uuid, name, state, labels, template]
     additionalProperties: false
     properties:
       uuid: { $ref: 'common.yaml#/schemas/Uuid' }
       name: { type: string }
+      state: { $ref: 'common.yaml#/schemas/HostState', description: As it was when the step was planned. }
       labels: { $ref: 'common.yaml#/schemas/Labels' }
       template: { $ref: 'common.yaml#/schemas/OptionalText' }
   Step:

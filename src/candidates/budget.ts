@@ -8,6 +8,16 @@ export const MAX_PICKS = 1_000_000;
 const STEPS_BETWEEN_PAUSES = 5_000;
 const CODE = 'berth.search_too_large';
 
+export class BudgetSpent extends Refusal {
+  constructor(maxSteps: number) {
+    super(
+      400,
+      `The search was stopped after ${maxSteps} steps. Add a limit or lower it, or narrow the request with in_tree, member_of or required.`,
+      CODE,
+    );
+  }
+}
+
 /** Counts a search's work, ends it past the bound, and says when to let other requests run. */
 export class Budget {
   readonly #maxSteps: number;
@@ -20,12 +30,7 @@ export class Budget {
 
   spend(steps: number): void {
     this.#steps += steps;
-    if (this.#steps <= this.#maxSteps) return;
-    throw new Refusal(
-      400,
-      `The search was stopped after ${this.#maxSteps} steps. Add a limit or lower it, or narrow the request with in_tree, member_of or required.`,
-      CODE,
-    );
+    if (this.#steps > this.#maxSteps) throw new BudgetSpent(this.#maxSteps);
   }
 
   pauseIsDue(): boolean {

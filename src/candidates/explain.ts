@@ -1,14 +1,15 @@
 // Why hosts do not fit. It runs the real search, on a request that gains one constraint at a time.
-import { unique } from '../model/collections.ts';
+import { groupBy, unique } from '../model/collections.ts';
 import type { Fleet } from '../model/fleet.ts';
 import { Refusal } from '../model/refusal.ts';
 import { firstFew, plural } from '../model/text.ts';
 import type { Tree } from '../model/tree.ts';
 import { Budget, MAX_STEPS } from './budget.ts';
+import type { Overlay } from './options.ts';
 import { SearchPlan } from './plan.ts';
 import type { CandidateRequest } from './request.ts';
 import { describeShortage, distanceOf, shortagesIn, type Shortage } from './shortages.ts';
-import { loosest, stagesOf, type Stage } from './stages.ts';
+import { loosest, STATE_GATES, stagesOf, type Constraint, type Gate } from './stages.ts';
 
 const MAX_EXPLAIN_STEPS = 10 * MAX_STEPS;
 const MAX_CONSTRAINTS = 1000;
@@ -32,13 +33,24 @@ export interface Explanation {
 }
 
 interface Cut {
-  readonly stage: Stage;
+  readonly stage: Constraint;
   readonly removed: readonly Tree[];
 }
 
-export function* explain(fleet: Fleet, request: CandidateRequest): Generator<void, Explanation> {
+/** The hosts to account for, and what removes some of them before the request is looked at. */
+export interface Scene {
+  readonly hosts: readonly Tree[];
+  readonly gates: readonly Gate[];
+  readonly overlay?: Overlay;
+}
+
+export function* explain(
+  fleet: Fleet,
+  request: CandidateRequest,
+  { hosts, gates, overlay }: Scene = { hosts: [...fleet.trees.values()], gates: STATE_GATES },
+): Generator<void, Explanation> {
   const budget = new Budget(MAX_EXPLAIN_STEPS);
-  const whole = new SearchPlan(fleet, request, budget);
+  const whole = new SearchPlan(fleet, request, budget, overlay);
   const stages = stagesOf(fleet, request);
   if (stages.length > MAX_CONSTRAINTS) {
     throw new Refusal(
@@ -46,16 +58,15 @@ export function* explain(fleet: Fleet, request: CandidateRequest): Generator<voi
       `At most ${MAX_CONSTRAINTS} constraints can be explained; this request has ${stages.length}.`,
     );
   }
-  const hosts = [...fleet.trees.values()];
-  let { failing: unexplained } = yield* sift(whole, hosts);
-  const fitting = hosts.length - unexplained.length;
+  const { cuts, admitted } = passGates(gates, hosts);
+  let { failing: unexplained } = yield* sift(whole, admitted);
+  const fitting = admitted.length - unexplained.length;
 
-  const cuts: Cut[] = [];
   let current = loosest(request);
   let filtersOnly = whole;
   for (const stage of stages) {
     current = stage.tighten(current);
-    const plan = new SearchPlan(fleet, current, budget);
+    const plan = new SearchPlan(fleet, current, budget, overlay);
     if (!stage.aboutRoom) filtersOnly = plan;
     const { passing, failing } = yield* sift(plan, unexplained);
     cuts.push({ stage, removed: failing });
@@ -68,6 +79,13 @@ export function* explain(fleet: Fleet, request: CandidateRequest): Generator<voi
   });
   const facts = { hosts: hosts.length, fitting, constraints, nearest: yield* nearestMisses(cuts, whole, filtersOnly) };
   return { summary: summarise(facts), ...facts, notes: notesOn(fleet, request) };
+}
+
+/** A gate that removes no host is not mentioned. */
+function passGates(gates: readonly Gate[], hosts: readonly Tree[]): { cuts: Cut[]; admitted: Tree[] } {
+  const stopped = groupBy(hosts, (host) => gates.find(({ admits }) => !admits(host)));
+  const cuts = gates.flatMap((stage) => (stopped.has(stage) ? [{ stage, removed: stopped.get(stage)! }] : []));
+  return { cuts, admitted: stopped.get(undefined) ?? [] };
 }
 
 function* sift(plan: SearchPlan, trees: readonly Tree[]): Generator<void, { passing: Tree[]; failing: Tree[] }> {

@@ -3,7 +3,7 @@ import { entryOf } from '../model/collections.ts';
 import { hasAny, hasRequired, passes } from '../model/filters.ts';
 import type { Fleet } from '../model/fleet.ts';
 import { fits } from '../model/inventory.ts';
-import type { Tree, TreeProvider } from '../model/tree.ts';
+import { isActive, type Tree, type TreeProvider } from '../model/tree.ts';
 import type { Budget } from './budget.ts';
 import type { Slot } from './slots.ts';
 
@@ -19,16 +19,20 @@ export interface Source {
   readonly sharers: ReadonlyMap<string, readonly TreeProvider[]>;
 }
 
-export function sourceFor(fleet: Fleet, slot: Slot, budget: Budget): Source {
+/** Gives a provider as it would be after choices that are not in the fleet yet. */
+export type Overlay = (provider: TreeProvider) => TreeProvider;
+
+export function sourceFor(fleet: Fleet, slot: Slot, budget: Budget, overlay?: Overlay): Source {
   const { inTree } = slot.group;
   const rootUuid = inTree && (fleet.providers.get(inTree)?.tree.root.uuid ?? inTree);
   const sharers = new Map<string, TreeProvider[]>();
   const source = { slot, rootUuid, sharers };
   // The unsuffixed group's in_tree names the anchor itself, so nothing is borrowed from another tree.
   if (!slot.suffixed && rootUuid) return source;
-  for (const provider of fleet.sharers(slot.demands[0]?.resourceClass)) {
+  for (const sharer of fleet.sharers(slot.demands[0]?.resourceClass)) {
     budget.spend(1);
-    if (!suits(source, provider)) continue;
+    const provider = overlay?.(sharer) ?? sharer;
+    if (!isActive(provider.tree) || !suits(source, provider)) continue;
     for (const aggregate of provider.aggregates) entryOf(sharers, aggregate, () => []).push(provider);
   }
   return source;

@@ -1,16 +1,16 @@
 import { namesIn, passes } from '../model/filters.ts';
 import type { Fleet } from '../model/fleet.ts';
-import type { Tree } from '../model/tree.ts';
+import type { Tree, TreeProvider } from '../model/tree.ts';
 import { possibleAnchors } from './anchors.ts';
 import type { Budget } from './budget.ts';
-import { optionsIn, sourceFor, type Options, type Source } from './options.ts';
+import { optionsIn, sourceFor, type Options, type Overlay, type Source } from './options.ts';
 import type { CandidateRequest } from './request.ts';
 import { allAreServed, rivalriesOf, type Rivalry } from './rivalries.ts';
 import { slotsOf, type Slot } from './slots.ts';
 import { TreeSearch, type Candidate } from './tree-search.ts';
 
-/** Passing one makes a limit take a random sample of hosts and providers. */
-export type Shuffle = <Item>(items: Item[]) => Item[];
+/** Puts a slot's providers in the order in which to try them. */
+export type Arrange = (providers: TreeProvider[]) => TreeProvider[];
 
 /** A request made ready for one fleet, to be searched tree by tree. */
 export class SearchPlan {
@@ -21,7 +21,7 @@ export class SearchPlan {
   readonly #sources: readonly Source[];
   readonly #rivalries: readonly Rivalry[];
 
-  constructor(fleet: Fleet, request: CandidateRequest, budget: Budget) {
+  constructor(fleet: Fleet, request: CandidateRequest, budget: Budget, overlay?: Overlay) {
     fleet.assertKnown(
       request.groups.flatMap(({ resources }) => [...resources.keys()]),
       [request.rootTraits, ...request.groups.map(({ traits }) => traits)].flatMap(namesIn),
@@ -30,7 +30,7 @@ export class SearchPlan {
     this.budget = budget;
     this.#fleet = fleet;
     this.#request = request;
-    this.#sources = this.slots.map((slot) => sourceFor(fleet, slot, budget));
+    this.#sources = this.slots.map((slot) => sourceFor(fleet, slot, budget, overlay));
     this.#rivalries = rivalriesOf(this.slots, request.isolate);
   }
 
@@ -39,12 +39,12 @@ export class SearchPlan {
   }
 
   /** Undefined if the tree is ruled out without backtracking. */
-  searchIn(anchor: Tree, shuffle?: Shuffle): TreeSearch | undefined {
+  searchIn(anchor: Tree, arrange?: Arrange): TreeSearch | undefined {
     this.budget.spend(1);
     const options =
       passes(anchor.root.traits, this.#request.rootTraits) && optionsIn(anchor, this.#sources, this.budget);
     if (!options || !allAreServed(this.#rivalries, options, this.budget)) return undefined;
-    return new TreeSearch(this.#request, this.slots, shuffle ? options.map(shuffle) : options, this.budget);
+    return new TreeSearch(this.#request, this.slots, arrange ? options.map(arrange) : options, this.budget);
   }
 
   optionsIn(anchor: Tree): Options | undefined {

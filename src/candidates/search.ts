@@ -1,11 +1,15 @@
 // The candidate search: lazy, bounded, and pure. It yields now and then, so its caller can let other work run.
 import type { Fleet } from '../model/fleet.ts';
 import { isSharing } from '../model/provider.ts';
+import { isActive } from '../model/tree.ts';
 import { Budget, mostCandidates, tooManyCandidates } from './budget.ts';
-import { SearchPlan, type Shuffle } from './plan.ts';
+import { SearchPlan } from './plan.ts';
 import type { CandidateRequest } from './request.ts';
 import type { Slot } from './slots.ts';
 import type { Candidate, TreeSearch } from './tree-search.ts';
+
+/** Passing one makes a limit take a random sample of hosts and providers. */
+type Shuffle = <Item>(items: Item[]) => Item[];
 
 export interface SearchResult {
   readonly slots: readonly Slot[];
@@ -46,7 +50,7 @@ function* treeSearches(fleet: Fleet, plan: SearchPlan, shuffle: Shuffle | undefi
   for (const rootUuid of shuffle ? shuffle([...plan.possibleAnchors()]) : plan.possibleAnchors()) {
     if (plan.budget.pauseIsDue()) yield 'pause';
     const anchor = fleet.trees.get(rootUuid);
-    const tree = anchor && !visited.has(rootUuid) && plan.searchIn(anchor, shuffle);
+    const tree = anchor && isActive(anchor) && !visited.has(rootUuid) && plan.searchIn(anchor, shuffle);
     if (!tree) continue;
     visited.add(rootUuid);
     yield tree;

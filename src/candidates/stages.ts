@@ -1,27 +1,41 @@
 // A request taken apart into its constraints, each with the words for a host that fails it.
 import { NO_FILTER, type Filter } from '../model/filters.ts';
 import type { Fleet } from '../model/fleet.ts';
+import { HOST_STATES } from '../model/provider.ts';
 import { firstFew } from '../model/text.ts';
+import type { Tree } from '../model/tree.ts';
 import type { CandidateRequest, RequestGroup } from './request.ts';
 
-export interface Stage {
+export interface Constraint {
   /** As it would be written in the query. */
   readonly constraint: string;
   /** What is wrong, said of one host and of several. */
   readonly reason: readonly [one: string, many: string];
   /** Past the filters: the host is of the right kind, and the question is whether it has room. */
-  readonly aboutRoom: boolean;
+  readonly aboutRoom?: boolean;
+}
+
+/** A constraint that comes before the request's own: a host's state, or a rule. */
+export interface Gate extends Constraint {
+  readonly admits: (host: Tree) => boolean;
+}
+
+export interface Stage extends Constraint {
   /** Adds the constraint to a request. */
   readonly tighten: (request: CandidateRequest) => CandidateRequest;
 }
 
-type Step = Omit<Stage, 'aboutRoom'>;
-
-const has = (what: string): Stage['reason'] => [`has ${what}`, `have ${what}`];
-const is = (what: string): Stage['reason'] => [`is ${what}`, `are ${what}`];
-const lacks = (what: string): Stage['reason'] => [`lacks ${what}`, `lack ${what}`];
-const cannot = (what: string): Stage['reason'] => [`cannot ${what}`, `cannot ${what}`];
+export const has = (what: string): Constraint['reason'] => [`has ${what}`, `have ${what}`];
+export const is = (what: string): Constraint['reason'] => [`is ${what}`, `are ${what}`];
+const lacks = (what: string): Constraint['reason'] => [`lacks ${what}`, `lack ${what}`];
+const cannot = (what: string): Constraint['reason'] => [`cannot ${what}`, `cannot ${what}`];
 const forGroup = ({ suffix }: RequestGroup): string => (suffix ? ` for group ${suffix}` : '');
+
+export const STATE_GATES = HOST_STATES.filter((state) => state !== 'active').map((state): Gate => ({
+  constraint: `@state!=${state}`,
+  reason: is(state),
+  admits: ({ root }) => root.state !== state,
+}));
 
 /** The request with every constraint taken out. Applying all the stages to it gives the request back. */
 export function loosest(request: CandidateRequest): CandidateRequest {
@@ -48,13 +62,10 @@ export function stagesOf(fleet: Fleet, request: CandidateRequest): Stage[] {
     ),
   ];
   const room = [...groups.flatMap(amountSteps), ...arrangementSteps(request)];
-  return [
-    ...filters.map((step) => ({ ...step, aboutRoom: false })),
-    ...room.map((step) => ({ ...step, aboutRoom: true })),
-  ];
+  return [...filters, ...room.map((step) => ({ ...step, aboutRoom: true }))];
 }
 
-function classSteps(group: RequestGroup): Step[] {
+function classSteps(group: RequestGroup): Stage[] {
   return [...group.resources.keys()].map((name) => ({
     constraint: `resources${group.suffix}=${name}`,
     reason: has(`no ${name}${forGroup(group)}`),
@@ -62,7 +73,7 @@ function classSteps(group: RequestGroup): Step[] {
   }));
 }
 
-function amountSteps(group: RequestGroup): Step[] {
+function amountSteps(group: RequestGroup): Stage[] {
   return [...group.resources].map(([name, amount]) => ({
     constraint: `resources${group.suffix}=${name}:${amount}`,
     reason: has(`too little ${name}${forGroup(group)}`),
@@ -70,7 +81,7 @@ function amountSteps(group: RequestGroup): Step[] {
   }));
 }
 
-function treeSteps(fleet: Fleet, group: RequestGroup): Step[] {
+function treeSteps(fleet: Fleet, group: RequestGroup): Stage[] {
   const { inTree } = group;
   if (!inTree) return [];
   const reason = is(`outside the tree of ${fleet.providers.get(inTree)?.name ?? inTree}${forGroup(group)}`);
@@ -83,7 +94,7 @@ function treeSteps(fleet: Fleet, group: RequestGroup): Step[] {
   ];
 }
 
-function aggregateSteps(group: RequestGroup): Step[] {
+function aggregateSteps(group: RequestGroup): Stage[] {
   return conditionsOf(group.aggregates).map(({ text, names, forbids, added }) => ({
     constraint: `member_of${group.suffix}=${text}`,
     reason: is(`${forbids ? 'in the forbidden' : 'not in'} aggregate ${names}${forGroup(group)}`),
@@ -96,7 +107,7 @@ function traitSteps(
   where: string,
   filter: Filter,
   add: (current: CandidateRequest, added: Filter) => CandidateRequest,
-): Step[] {
+): Stage[] {
   return conditionsOf(filter).map(({ text, names, forbids, added }) => ({
     constraint: `${key}=${text}`,
     reason: forbids ? has(`the forbidden ${names}${where}`) : lacks(names + where),
@@ -104,13 +115,13 @@ function traitSteps(
   }));
 }
 
-function arrangementSteps({ isolate, sameSubtree }: CandidateRequest): Step[] {
-  const isolation: Step = {
+function arrangementSteps({ isolate, sameSubtree }: CandidateRequest): Stage[] {
+  const isolation: Stage = {
     constraint: 'group_policy=isolate',
     reason: cannot('give each group its own provider'),
     tighten: (current) => ({ ...current, isolate }),
   };
-  const subtrees = sameSubtree.map((suffixes): Step => ({
+  const subtrees = sameSubtree.map((suffixes): Stage => ({
     constraint: `same_subtree=${suffixes.join()}`,
     reason: cannot(`keep ${firstFew(suffixes)} in one subtree`),
     tighten: (current) => ({ ...current, sameSubtree: [...current.sameSubtree, suffixes] }),

@@ -83,6 +83,7 @@ async function serveFrom(
   log.info(`Received ${await signal}. Finishing the requests in flight.`);
   await listener.drain();
   stopping.abort();
+  await service.scripts.close();
   await upkeep;
 }
 

@@ -13,6 +13,12 @@ export interface Member {
   readonly providers: readonly string[];
 }
 
+/** The fleet is one, for the policy in force. */
+export interface Rulebook {
+  readonly policy: Policy;
+  readonly groups: RuleGroups;
+}
+
 const NO_MEMBERS: ReadonlyMap<string, Member> = new Map();
 
 /** Where the members of each apart and together group are. No other consumer takes up memory. */

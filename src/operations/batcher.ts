@@ -1,3 +1,5 @@
+import { DatabaseUnavailable } from '../store/errors.ts';
+
 export interface BatchLimits {
   readonly maxSize: number;
   /** A batch that has run this long is taken to be waiting on a lock, and stops holding up the next. */
@@ -5,29 +7,33 @@ export interface BatchLimits {
   readonly maxRunning: number;
 }
 
-interface Waiting<Item> {
+interface Waiting<Item, Result> {
   readonly item: Item;
-  readonly resolve: () => void;
+  readonly resolve: (result: Result) => void;
   readonly reject: (error: unknown) => void;
 }
 
-/** Gives each item's error, or undefined for a success, in the items' order. */
-type RunBatch<Item> = (items: readonly Item[]) => Promise<unknown[]>;
+/** Gives each item's result or error, in the items' order. */
+type RunBatch<Item, Result> = (items: readonly Item[]) => Promise<(Result | Error)[]>;
 
 /** Runs one batch at a time. Items that arrive meanwhile form the next, so a lone item never waits for company. */
-export class Batcher<Item> {
-  readonly #run: RunBatch<Item>;
+export class Batcher<Item, Result> {
+  readonly #run: RunBatch<Item, Result>;
   readonly #limits: BatchLimits;
-  readonly #waiting: Waiting<Item>[] = [];
+  readonly #waiting: Waiting<Item, Result>[] = [];
   #running = 0;
   #stalled = 0;
 
-  constructor(run: RunBatch<Item>, limits: BatchLimits) {
+  constructor(run: RunBatch<Item, Result>, limits: BatchLimits) {
     this.#run = run;
     this.#limits = limits;
   }
 
-  add(item: Item): Promise<void> {
+  get isIdle(): boolean {
+    return this.#running === 0;
+  }
+
+  add(item: Item): Promise<Result> {
     return new Promise((resolve, reject) => {
       this.#waiting.push({ item, resolve, reject });
       this.#startIfFree();
@@ -39,7 +45,7 @@ export class Batcher<Item> {
     if (free && this.#waiting.length > 0) void this.#runBatch(this.#waiting.splice(0, this.#limits.maxSize));
   }
 
-  async #runBatch(batch: readonly Waiting<Item>[]): Promise<void> {
+  async #runBatch(batch: readonly Waiting<Item, Result>[]): Promise<void> {
     let stalled = false;
     const patience = setTimeout(() => {
       stalled = true;
@@ -47,14 +53,30 @@ export class Batcher<Item> {
       this.#startIfFree();
     }, this.#limits.patienceMs);
     this.#running++;
-    const errors = await this.#run(batch.map(({ item }) => item)).catch((error: unknown) => batch.map(() => error));
+    const verdicts = await this.#settle(batch.map(({ item }) => item));
     clearTimeout(patience);
     this.#running--;
     if (stalled) this.#stalled--;
     // The next batch goes to the database first, and works there while these callers are answered.
     this.#startIfFree();
     setImmediate(() => {
-      batch.forEach(({ resolve, reject }, index) => (errors[index] === undefined ? resolve() : reject(errors[index])));
+      for (const [index, verdict] of verdicts.entries()) {
+        if (verdict instanceof Error) batch[index]!.reject(verdict);
+        else batch[index]!.resolve(verdict);
+      }
     });
+  }
+
+  async #settle(items: readonly Item[]): Promise<(Result | Error)[]> {
+    try {
+      return await this.#run(items);
+    } catch (error) {
+      // In an outage the commit may have gone through, so nothing is run again.
+      if (items.length === 1 || error instanceof DatabaseUnavailable) return items.map(() => error as Error);
+      // Any other error rolled the batch back. Run singly, it fails only the item that causes it.
+      const verdicts = [];
+      for (const item of items) verdicts.push(...(await this.#settle([item])));
+      return verdicts;
+    }
   }
 }

@@ -2,7 +2,6 @@
 import { applyClaims, applyRelease, verdictOf, type Claim, type ConsumerChange, type Ledger } from '../model/claims.ts';
 import { Refusal } from '../model/refusal.ts';
 import type { Database } from '../store/database.ts';
-import { DatabaseUnavailable } from '../store/errors.ts';
 import type { Author } from '../store/journal.ts';
 import { lockLedger, saveLedger, scopeOf, type AuthoredChanges, type Scope } from '../store/ledger.ts';
 import { Batcher, type BatchLimits } from './batcher.ts';
@@ -19,7 +18,7 @@ interface Order {
 /** Claims that arrive together share one transaction and one fsync, and each gets its own verdict. */
 export class ClaimDesk {
   readonly #database: Database;
-  readonly #batcher = new Batcher<Order>((orders) => this.#settle(orders), BATCHES);
+  readonly #batcher = new Batcher<Order, void>((orders) => this.#commit(orders), BATCHES);
 
   constructor(database: Database) {
     this.#database = database;
@@ -32,19 +31,6 @@ export class ClaimDesk {
   release(author: Author, consumer: string): Promise<void> {
     const scope = { consumers: [consumer], providers: [], resourceClasses: [] };
     return this.#batcher.add({ author, scope, decide: (ledger) => applyRelease(ledger, consumer) });
-  }
-
-  async #settle(orders: readonly Order[]): Promise<unknown[]> {
-    try {
-      return await this.#commit(orders);
-    } catch (error) {
-      // In an outage the commit may have gone through, so nothing is run again.
-      if (orders.length === 1 || error instanceof DatabaseUnavailable) return orders.map(() => error);
-      // Any other error rolled the batch back. Run singly, it fails only the order that causes it.
-      const verdicts = [];
-      for (const order of orders) verdicts.push(...(await this.#settle([order])));
-      return verdicts;
-    }
   }
 
   // Every row that any order touches is locked before the first is decided, and stays locked until the

@@ -1,5 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import pLimit from 'p-limit';
+import type { Pace } from '../scheduling/chooser.ts';
 
 const SLICE_MS = 8;
 
@@ -25,4 +26,19 @@ function runSlice<Result>(computation: Generator<void, Result>): IteratorResult<
     const step = computation.next();
     if (step.done || performance.now() >= endMs) return step;
   }
+}
+
+/** For a job made of many short computations with waits between them. Its caller bounds how many run together. */
+export function pacer(): Pace {
+  let endMs = performance.now() + SLICE_MS;
+  return async (computation) => {
+    for (;;) {
+      if (performance.now() >= endMs) {
+        await nextTurn();
+        endMs = performance.now() + SLICE_MS;
+      }
+      const step = computation.next();
+      if (step.done) return step.value;
+    }
+  };
 }

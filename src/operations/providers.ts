@@ -3,7 +3,7 @@ import { MAX_TREE_DEPTH, type Provider } from '../model/provider.ts';
 import * as refuse from '../model/refusals.ts';
 import { readBlockingHolders } from '../store/consumers.ts';
 import type { Database } from '../store/database.ts';
-import { record, type Author } from '../store/journal.ts';
+import { record, type Author, type JournalEntry } from '../store/journal.ts';
 import { lockProviders, lockTrees } from '../store/locks.ts';
 import * as providers from '../store/providers.ts';
 import type { Transaction } from '../store/session.ts';
@@ -26,6 +26,10 @@ type Naming = Pick<Provider, 'uuid' | 'name' | 'parentUuid'>;
 
 const journalled = ({ name, parentUuid }: Naming): object => ({ name, parent_provider_uuid: parentUuid });
 
+export function creationEntry(author: Author, provider: Naming): JournalEntry {
+  return { kind: 'provider.created', author, providers: [provider.uuid], after: journalled(provider) };
+}
+
 export function createProvider(database: Database, author: Author, provider: Naming): Promise<ProviderIdentity> {
   const { uuid, parentUuid } = provider;
   return database.transaction(async (transaction) => {
@@ -45,7 +49,7 @@ export function createProvider(database: Database, author: Author, provider: Nam
     if (namesakes.length > 0) throw refuse.providerUuidTaken(uuid);
 
     providers.insertProvider(transaction, provider);
-    record(transaction, [{ kind: 'provider.created', author, providers: [uuid], after: journalled(provider) }]);
+    record(transaction, [creationEntry(author, provider)]);
     return { ...provider, generation: 0, rootUuid: ancestors.at(-1) ?? uuid };
   });
 }

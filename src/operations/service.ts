@@ -1,6 +1,8 @@
+import { Sandbox } from '../scheduling/script/sandbox.ts';
 import type { Database } from '../store/database.ts';
 import { FleetMirror } from '../store/fleet-mirror.ts';
 import { ClaimDesk } from './claims.ts';
+import { PlacementDesk } from './placements.ts';
 
 export type { Author } from '../store/journal.ts';
 
@@ -13,9 +15,12 @@ export interface Service {
   readonly database: Database;
   readonly mirror: FleetMirror;
   readonly claims: ClaimDesk;
+  readonly placements: PlacementDesk;
+  readonly scripts: Sandbox;
   readonly settings: ServiceSettings;
 }
 
 export function createService(database: Database, settings: ServiceSettings): Service {
-  return { database, settings, mirror: new FleetMirror(database), claims: new ClaimDesk(database) };
+  const means = { database, mirror: new FleetMirror(database), scripts: new Sandbox() };
+  return { ...means, settings, claims: new ClaimDesk(database), placements: new PlacementDesk(means) };
 }

@@ -51,25 +51,14 @@ function journalled({ name, roles, project_id, expires_at }: ApiToken): object {
 
 export type TokenFinder = (secret: string) => Promise<ApiToken | undefined>;
 
-interface Lookup {
-  readonly hash: string;
-  found?: ApiToken | undefined;
-}
-
 /**
  * Nothing is cached, so a revocation holds on every replica once it commits. Requests that arrive together share
  * a query, which starts after all of them have arrived.
  */
 export function createTokenFinder(database: Database): TokenFinder {
-  const batcher = new Batcher<Lookup>(async (lookups) => {
-    const tokens = await readTokensByHash(database, unique(lookups.map(({ hash }) => hash)));
-    for (const lookup of lookups) lookup.found = tokens.get(lookup.hash);
-    return [];
+  const batcher = new Batcher<string, ApiToken | undefined>(async (hashes) => {
+    const tokens = await readTokensByHash(database, unique(hashes));
+    return hashes.map((hash) => tokens.get(hash));
   }, LOOKUP_LIMITS);
-  return async (secret) => {
-    if (!secret.startsWith(SECRET_PREFIX)) return undefined;
-    const lookup: Lookup = { hash: hashOf(secret) };
-    await batcher.add(lookup);
-    return lookup.found;
-  };
+  return async (secret) => (secret.startsWith(SECRET_PREFIX) ? batcher.add(hashOf(secret)) : undefined);
 }

@@ -1,6 +1,7 @@
 // Plans and their steps, as they are stored and served.
 import type { Holdings } from '../model/consumer.ts';
 import type { Labels } from '../model/labels.ts';
+import type { HostState } from '../model/provider.ts';
 
 export interface PlanRequest {
   readonly goal: 'drain' | 'recover' | 'rebalance' | 'scale-in';
@@ -19,6 +20,8 @@ export type Goal = PlanRequest['goal'] | 'grow';
 export interface StepHost {
   readonly uuid: string;
   readonly name: string;
+  /** As it was when the step was planned. */
+  readonly state: HostState;
   readonly labels: Labels;
   readonly template: string | null;
 }

@@ -2,6 +2,7 @@
 import type { Fleet } from '../model/fleet.ts';
 import { HOLD_TYPE } from '../model/holds.ts';
 import type { Rule } from '../model/policy.ts';
+import type { Rulebook } from '../model/rule-groups.ts';
 import { CONSUMER_COLUMNS, type StoredConsumer } from './consumers.ts';
 import { selectorSql } from './selector-sql.ts';
 import type { Queryable } from './session.ts';
@@ -28,6 +29,12 @@ export async function* scanMembers(
   const values: unknown[] = [HOLD_TYPE];
   const conditions = rules.map(({ members }) => selectorSql(members, fleet, (value) => `$${values.push(value)}`));
   yield* scan(snapshot, ['consumer_type = $1', ...conditions].join(' OR '), values);
+}
+
+export async function loadRuleGroups(snapshot: Queryable, fleet: Fleet, { policy, groups }: Rulebook): Promise<void> {
+  const rules = policy.rules.filter(({ kind }) => kind !== 'locate');
+  for await (const page of scanMembers(snapshot, fleet, rules))
+    for (const consumer of page) groups.add(policy, consumer);
 }
 
 async function* scan(snapshot: Queryable, condition: string, values: unknown[]): AsyncGenerator<StoredConsumer[]> {

@@ -10,12 +10,15 @@ export interface StoredConsumer extends Consumer {
   readonly updatedAt: Date;
 }
 
+/** The allocations of the row `consumers`, as a JSON list. */
+export const ALLOCATIONS_JSON = `to_json(ARRAY(
+    SELECT json_build_object('provider', provider_uuid, 'resourceClass', resource_class, 'amount', amount)
+    FROM allocations WHERE consumer_uuid = consumers.uuid))`;
+
 export const CONSUMER_COLUMNS = `
   uuid, project_id AS "projectId", user_id AS "userId", consumer_type AS type, generation, revision, labels, placement,
   created_at AS "createdAt", updated_at AS "updatedAt",
-  to_json(ARRAY(
-    SELECT json_build_object('provider', provider_uuid, 'resourceClass', resource_class, 'amount', amount)
-    FROM allocations WHERE consumer_uuid = consumers.uuid)) AS allocations`;
+  ${ALLOCATIONS_JSON} AS allocations`;
 
 export function readConsumers(source: Queryable, uuids: readonly string[]): Promise<StoredConsumer[]> {
   return source.query(`SELECT ${CONSUMER_COLUMNS} FROM consumers WHERE uuid = ANY ($1::uuid[])`, [uuids]);

@@ -47,8 +47,8 @@ export class FleetMirror {
   }
 
   /**
-   * As current(), for a caller that holds locks and so must not wait for a second connection. It must have written
-   * nothing yet. Undefined if the fleet has to be loaded whole.
+   * As current(), for a caller that holds locks and so must not wait for a second connection. It must have been
+   * granted them, and have written nothing yet. Undefined if the fleet has to be loaded whole.
    */
   async currentWithin(transaction: Queryable): Promise<Fleet | undefined> {
     return this.#picture && (await this.#catchUp(this.#picture, transaction))?.fleet;

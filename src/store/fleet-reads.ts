@@ -1,7 +1,7 @@
 // The two ways to learn the fleet: whole, or what has changed since a known snapshot.
 import type { ConsumerRecord } from '../model/consumer.ts';
 import { Fleet } from '../model/fleet.ts';
-import { scanMembers } from './consumer-scans.ts';
+import { loadRuleGroups } from './consumer-scans.ts';
 import type { EventKind } from './journal.ts';
 import { VOCABULARY_JSON, vocabularyFrom, type VocabularyRow } from './names.ts';
 import { adoptRules, RULES_JSON, type RulesRow } from './policy.ts';
@@ -81,10 +81,7 @@ export async function readFleet(snapshot: Queryable): Promise<{ fleet: Fleet; po
   const { vocabulary, rules, now, ...position } = head!;
   const fleet = new Fleet(vocabularyFrom(vocabulary), await readAllProviders(snapshot));
   adoptRules(fleet, rules);
-  const groupRules = fleet.policy.rules.filter(({ kind }) => kind !== 'locate');
-  for await (const page of scanMembers(snapshot, fleet, groupRules)) {
-    for (const consumer of page) fleet.groups.add(fleet.policy, consumer);
-  }
+  await loadRuleGroups(snapshot, fleet, fleet);
   for (const row of await readUsageTotals(snapshot)) fleet.usage.add(row, row.consumers, Object.entries(row.resources));
   return { fleet, position, now };
 }

@@ -22,9 +22,9 @@ export function lockPolicy(transaction: Transaction): void {
 }
 
 /** Keeps the policy as it is, and keeps other placements out of these groups (model/rule-locks.ts). */
-export function lockRules(transaction: Transaction, locks: readonly number[]): void {
+export async function lockRules(transaction: Transaction, locks: readonly number[]): Promise<void> {
   transaction.send('SELECT pg_advisory_xact_lock_shared($1, 0)', [LOCK_SPACE.policy]);
-  transaction.send('SELECT count(pg_advisory_xact_lock($1, lock)) FROM unnest($2::integer[]) AS lock', [
+  await transaction.query('SELECT count(pg_advisory_xact_lock($1, lock)) FROM unnest($2::integer[]) AS lock', [
     LOCK_SPACE.rules,
     locks.toSorted((a, b) => a - b),
   ]);

@@ -4,6 +4,7 @@ import { auditRoutes } from './audits.ts';
 import { consumerRoutes } from './consumers.ts';
 import { hostRoutes } from './hosts.ts';
 import { reportRoutes } from './reports.ts';
+import { schedulingRoutes } from './scheduling.ts';
 import { tokenRoutes } from './tokens.ts';
 
 const GENERAL_CODES: Readonly<Record<number, string>> = {
@@ -29,5 +30,5 @@ const V1: Dialect = {
 export const berthApi: Api = {
   description: descriptionOf('berth.yaml'),
   negotiate: () => V1,
-  routes: [...hostRoutes, ...consumerRoutes, ...reportRoutes, ...auditRoutes, ...tokenRoutes],
+  routes: [...hostRoutes, ...consumerRoutes, ...schedulingRoutes, ...reportRoutes, ...auditRoutes, ...tokenRoutes],
 };

@@ -27,7 +27,7 @@ export interface ScriptInstance {
   readonly resources: Amounts;
 }
 
-/** Answers for the built-ins that read. A Refusal is thrown on into the script; any other error ends the run. */
+/** Answers for the built-ins that read. A 4xx Refusal is thrown on into the script; any other error ends the run. */
 export interface Lookups {
   readonly project: (name: string) => Promise<{ name: string; labels: Labels }>;
   readonly instances: (filter: { project?: string; location?: string }) => Promise<ScriptInstance[]>;

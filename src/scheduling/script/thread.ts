@@ -132,7 +132,7 @@ async function lookUp(question: Question, lookups: Lookups | undefined): Promise
     if (question.lookup === 'instances') return { value: await lookups.instances(question.filter) };
     return { value: await lookups[question.lookup](question.name) };
   } catch (error) {
-    if (error instanceof Refusal) return { error: error.message };
+    if (error instanceof Refusal && error.status < 500) return { error: error.message };
     throw error;
   }
 }

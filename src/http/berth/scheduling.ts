@@ -1,0 +1,52 @@
+import { HOLD_TYPE } from '../../model/holds.ts';
+import { NO_LABELS } from '../../model/labels.ts';
+import type { PolicyDocument } from '../../model/policy.ts';
+import { badField, inField } from '../../model/refusal.ts';
+import { canonicalUuid } from '../../model/uuid.ts';
+import { previewPlacement } from '../../operations/placement-preview.ts';
+import { checkPolicy, setPolicy } from '../../operations/policy.ts';
+import type { PlacementRequest, WantedConsumer } from '../../scheduling/answers.ts';
+import type { Applicant } from '../../scheduling/order.ts';
+import { route } from '../route.ts';
+import { checkedRequest } from './request-json.ts';
+
+/** No audit against Nova judges it. */
+const DEFAULT_TYPE = 'BERTH';
+
+export const schedulingRoutes = [
+  route('GET /berth/v1/policy', 'berth:policy:show', async ({ service }) => ({
+    body: (await service.mirror.current()).policy.document,
+  })),
+
+  route('PUT /berth/v1/policy', 'berth:policy:update', async ({ service, author, query, body }) => {
+    const { generation, ...draft } = body<Partial<PolicyDocument>>();
+    if (query().last('dry_run') === 'true') return { body: await checkPolicy(service, draft) };
+    if (generation === undefined) throw badField(['generation'], 'a write needs the generation that GET gave.');
+    return { body: await setPolicy(service, author, { generation, ...draft }) };
+  }),
+
+  route('POST /berth/v1/placements', 'berth:placements', async ({ service, author, guard, caller, query, body }) => {
+    // It takes no parameter, and a ?dry_run that was ignored would place for real.
+    query();
+    const { consumers, dry_run: dryRun, allow_new_hosts: allowNewHosts = false, policy } = body<PlacementRequest>();
+    const order = { author, applicants: applicantsFrom(consumers), allowNewHosts };
+    if (policy && !dryRun) throw badField(['policy'], 'a draft can only be tried in a dry run.');
+    // A draft's script can read every consumer.
+    if (policy) guard.rules.authorize(caller, 'berth:policy:update', undefined);
+    return { body: await (dryRun ? previewPlacement(service, order, policy) : service.placements.place(order)) };
+  }),
+];
+
+function applicantsFrom(consumers: readonly WantedConsumer[]): Applicant[] {
+  const seen = new Set<string>();
+  return consumers.map((consumer, index) => {
+    const { project_id: projectId, user_id: userId, consumer_type: type = DEFAULT_TYPE, labels = NO_LABELS } = consumer;
+    const uuid = canonicalUuid(consumer.uuid)!;
+    if (seen.has(uuid)) throw badField(['consumers', index, 'uuid'], `${uuid} is given twice.`);
+    seen.add(uuid);
+    if (type === HOLD_TYPE)
+      throw badField(['consumers', index, 'consumer_type'], `${HOLD_TYPE} is kept for the holds of plans.`);
+    const request = inField(['consumers', index, 'request'], () => checkedRequest(consumer.request));
+    return { uuid, projectId, userId, type, labels, request };
+  });
+}

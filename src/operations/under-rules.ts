@@ -1,0 +1,52 @@
+// How a choice stays true to the rules while other replicas choose too.
+import { Refusal } from '../model/refusal.ts';
+import { GROWTH_LOCK, ruleLocksOf } from '../model/rule-locks.ts';
+import type { Subject } from '../model/selection.ts';
+import { Board } from '../scheduling/board.ts';
+import { lockRules } from '../store/locks.ts';
+import type { Queryable, Transaction } from '../store/session.ts';
+import type { Service } from './service.ts';
+
+const MAX_POLICY_CHANGES = 10;
+
+export interface RuledWork<Choices, Result> {
+  readonly subjects: readonly Subject[];
+  readonly mayStartHosts: boolean;
+  /** Both may run more than once, so they must change nothing but their arguments. */
+  readonly choose: (board: Board, source: Queryable) => Promise<Choices>;
+  readonly commit: (transaction: Transaction, choices: Choices) => Promise<Result>;
+}
+
+/**
+ * Chooses on the fleet in memory with no lock held, since a search or a script may be slow. Then it locks the
+ * consumers' groups, so that nobody else can place a member, and catches up. If nothing has changed under those
+ * locks, the choice is the one it would make now. Otherwise it chooses again while it holds them, which cannot lose.
+ *
+ * Room and host state are not covered: direct claims take no such lock. The commit checks them on locked rows.
+ */
+export async function underRules<Choices, Result>(
+  { database, mirror }: Pick<Service, 'database' | 'mirror'>,
+  work: RuledWork<Choices, Result>,
+): Promise<Result> {
+  for (let attempt = 0; attempt < MAX_POLICY_CHANGES; attempt++) {
+    const fleet = await mirror.current();
+    const { policy } = fleet;
+    const locks = [...ruleLocksOf(policy, work.subjects), ...(work.mayStartHosts ? [GROWTH_LOCK] : [])];
+    const changesSeen = fleet.changes.under(locks);
+    const early = await work.choose(new Board(fleet), database);
+    const done = await database.transaction(async (transaction) => {
+      await lockRules(transaction, locks);
+      // Another policy may need other locks.
+      if ((await mirror.currentWithin(transaction)) !== fleet || fleet.policy !== policy) return undefined;
+      const isStillGood = fleet.changes.under(locks) === changesSeen;
+      const choices = isStillGood ? early : await work.choose(new Board(fleet), transaction);
+      return { result: await work.commit(transaction, choices) };
+    });
+    if (done) return done.result;
+  }
+  throw tooBusy(`The policy changed ${MAX_POLICY_CHANGES} times while Berth was choosing`);
+}
+
+export function tooBusy(why: string): Refusal {
+  return new Refusal(503, `${why}. Try again shortly.`, 'berth.overloaded');
+}

@@ -1,0 +1,39 @@
+// A step's action, from the choices that led to it.
+import { unique } from '../model/collections.ts';
+import { holdingsOf, type Consumer } from '../model/consumer.ts';
+import { holdUuidFor } from '../model/holds.ts';
+import type { Tree } from '../model/tree.ts';
+import type { Choice } from '../scheduling/solver.ts';
+import type { Action, StepConsumer, StepHost } from './plan.ts';
+
+export interface NewStep {
+  readonly action: Action;
+  readonly wave: number;
+  readonly note: string | null;
+  /** It fails if it has no result this long after it is queued. */
+  readonly timeoutSeconds?: number;
+}
+
+export function stepHost({ root: { uuid, name, state, labels, template } }: Tree): StepHost {
+  return { uuid, name, state, labels, template };
+}
+
+/** Without a choice, it is to be stopped. */
+export function stepConsumer(consumer: Consumer, home: Tree, choice: Choice | undefined): StepConsumer {
+  return {
+    uuid: consumer.uuid,
+    project_id: consumer.projectId,
+    user_id: consumer.userId,
+    consumer_type: consumer.type,
+    labels: consumer.labels,
+    from: stepHost(home),
+    from_allocations: holdingsOf(consumer.allocations),
+    to: choice ? stepHost(choice.option.host) : null,
+    to_allocations: choice ? holdingsOf(choice.allocations) : null,
+    hold: choice ? holdUuidFor(consumer.uuid) : null,
+  };
+}
+
+export function hostsTouchedBy({ host, consumers }: Action): string[] {
+  return unique([host, ...consumers.flatMap(({ from, to }) => [from, to])].flatMap((each) => each?.uuid ?? []));
+}

@@ -1,0 +1,112 @@
+// What the rules ask of one consumer, given where everybody else is. A rule kind is a function here.
+import { has, is, type Gate } from '../candidates/stages.ts';
+import { addTo } from '../model/collections.ts';
+import { holdUuidFor } from '../model/holds.ts';
+import { labelIn } from '../model/labels.ts';
+import { groupsOf, locateRulesOf, type Group, type Rule } from '../model/policy.ts';
+import { selectsHost, type Subject } from '../model/selection.ts';
+import { isActive, type Tree } from '../model/tree.ts';
+import type { Board } from './board.ts';
+
+export interface Bond {
+  readonly rule: Rule;
+  /** Whether the rule holds on a host. If it does not and the host is admitted, the rule is relaxed. */
+  readonly keeps: (host: Tree) => boolean;
+  /** What no host may fail. */
+  readonly gates: readonly Gate[];
+  /** The UUIDs of the only hosts that could pass, where that is known without looking at all of them. */
+  readonly hosts?: readonly string[] | undefined;
+}
+
+/** Trees and rules are immutable, so an answer lasts as long as both do. */
+const tiers = new WeakMap<Rule, WeakMap<Tree, number>>();
+
+export function bondsOf(board: Board, subject: Subject): Bond[] {
+  return [
+    ...locateRulesOf(board.policy, subject).map((rule) => locate(board, rule)),
+    ...groupsOf(board.policy, subject).map((group) =>
+      (group.rule.kind === 'apart' ? apart : together)(board, group, subject),
+    ),
+  ];
+}
+
+/** From 0. A host in no tier comes after them all. */
+export function tierOf(rule: Rule, host: Tree): number {
+  if (!tiers.has(rule)) tiers.set(rule, new WeakMap());
+  const known = tiers.get(rule)!;
+  let tier = known.get(host);
+  if (tier === undefined) {
+    const found = rule.tiers.findIndex(({ hosts }) => selectsHost(hosts, host));
+    known.set(host, (tier = found < 0 ? rule.tiers.length : found));
+  }
+  return tier;
+}
+
+/** Hosts with one value of the label count as one. A host without it is a domain of its own. */
+export function domainOf({ root }: Tree, across: string | undefined): string {
+  const value = across === undefined ? undefined : labelIn(root.labels, across);
+  return value === undefined ? root.uuid : `${across}=${value}`;
+}
+
+/** Orders hosts by earliest tier, rule by rule, and then by fewest relaxed rules. Zero is the best there is. */
+export function preferenceFor(bonds: readonly Bond[], host: Tree): number {
+  let [tier, relaxed] = [0, 0];
+  for (const { rule, keeps } of bonds) {
+    if (rule.kind === 'locate') tier = tier * (rule.tiers.length + 1) + tierOf(rule, host);
+    if (!rule.strict && !keeps(host)) relaxed++;
+  }
+  return tier * (bonds.length + 1) + relaxed;
+}
+
+const gateName = ({ name }: Rule): string => `rule ${name}`;
+
+function locate(board: Board, rule: Rule): Bond {
+  const keeps = (host: Tree): boolean => tierOf(rule, host) < rule.tiers.length;
+  const gates = strictly(rule, keeps, is(`outside the tiers of rule ${rule.name}`));
+  const open = rule.overflow
+    ? -1
+    : rule.tiers.findIndex((_, tier) =>
+        board.table.hosts.some((host) => isActive(host) && tierOf(rule, host) === tier),
+      );
+  if (open >= 0) {
+    gates.push({
+      constraint: gateName(rule),
+      reason: is(`in a tier that rule ${rule.name} keeps shut while ${rule.tiers[open]!.text} has an active host`),
+      admits: (host) => tierOf(rule, host) <= open,
+    });
+  }
+  return { rule, keeps, gates };
+}
+
+/** A member on the move is in two places, and the others keep away from both. */
+function apart(board: Board, { rule, key }: Group, { uuid }: Subject): Bond {
+  const taken = new Set<string>();
+  for (const { consumer, providers } of board.membersOf(key).values()) {
+    if (consumer !== uuid) for (const home of board.homesOf(providers)) taken.add(domainOf(home, rule.across));
+  }
+  const keeps = (host: Tree): boolean => !taken.has(domainOf(host, rule.across));
+  const other = `another member of rule ${rule.name}`;
+  const reason = rule.across === undefined ? has(other) : is(`in the same ${rule.across} as ${other}`);
+  return { rule, keeps, gates: strictly(rule, keeps, reason) };
+}
+
+/** A member on the move counts where it is going. Of a group that is split already, the largest part leads. */
+function together(board: Board, { rule, key }: Group, { uuid }: Subject): Bond {
+  const members = board.membersOf(key);
+  const sizes = new Map<string, number>();
+  for (const { consumer, isHold, providers } of members.values()) {
+    if (consumer === uuid || (!isHold && (board.isLeaving(consumer) || members.has(holdUuidFor(consumer))))) continue;
+    for (const home of board.homesOf(providers)) addTo(sizes, domainOf(home, rule.across), 1);
+  }
+  const largest = [...sizes.values()].reduce((most, size) => Math.max(most, size), 0);
+  const keeps = (host: Tree): boolean => (sizes.get(domainOf(host, rule.across)) ?? 0) === largest;
+  const reason = is(
+    `not ${rule.across === undefined ? 'with' : `in the same ${rule.across} as`} the other members of rule ${rule.name}`,
+  );
+  const isPinned = rule.strict && rule.across === undefined && largest > 0;
+  return { rule, keeps, gates: strictly(rule, keeps, reason), hosts: isPinned ? [...sizes.keys()] : undefined };
+}
+
+function strictly(rule: Rule, admits: Gate['admits'], reason: Gate['reason']): Gate[] {
+  return rule.strict ? [{ constraint: gateName(rule), reason, admits }] : [];
+}

@@ -1,0 +1,101 @@
+// A placement request on its way: what is still to be chosen, and what the answer will be.
+import { isDeepStrictEqual } from 'node:util';
+import type { Claim, Ledger } from '../model/claims.ts';
+import { unique } from '../model/collections.ts';
+import { holdingsOf, type Consumer, type RequestDocument } from '../model/consumer.ts';
+import { named } from '../model/hosts.ts';
+import { sameLabels } from '../model/labels.ts';
+import { Refusal } from '../model/refusal.ts';
+import type { Subject } from '../model/selection.ts';
+import type { ChoiceExplanation, ConsumerLogLine, Placed } from './answers.ts';
+import type { Board } from './board.ts';
+import { choose, explanationOf, type Chooser } from './chooser.ts';
+import { explainStuck, noFit } from './no-fit.ts';
+import type { Choice } from './solver.ts';
+import { wishFor } from './wish.ts';
+
+export interface Applicant extends Subject {
+  readonly userId: string;
+  /** As documentOf writes it. */
+  readonly request: RequestDocument;
+}
+
+/** A consumer that Berth has chosen a host for, now or before. */
+export type Settled = Pick<Consumer, 'uuid' | 'allocations' | 'placement'>;
+
+export interface Draft {
+  readonly choices: readonly Choice[];
+  readonly claims: readonly (Claim & Settled)[];
+  readonly log: readonly ConsumerLogLine[];
+}
+
+/** A draft stays on the board, for those that come after it to see. */
+export async function draftFor(
+  board: Board,
+  applicants: readonly Applicant[],
+  chooser: Chooser,
+): Promise<Draft | Refusal> {
+  try {
+    const verdict = await choose(
+      board,
+      applicants.map((each) => wishFor(each, each.request)),
+      chooser,
+    );
+    const { log } = verdict;
+    if (verdict.kind === 'refused') {
+      return new Refusal(409, verdict.message, 'berth.script_refused', { consumer: verdict.wish.subject.uuid, log });
+    }
+    if (verdict.kind === 'stuck') {
+      return noFit(verdict.stuck, await chooser.pace(explainStuck(board, verdict.stuck, chooser)), applicants.length);
+    }
+    const claims = verdict.choices.map((choice, index) => {
+      const { request, ...identity } = applicants[index]!;
+      const placement = { request, labels: identity.labels, explanation: explanationOf(board, choice) };
+      return { ...identity, allocations: choice.allocations, placement, expectedGeneration: null };
+    });
+    return { choices: verdict.choices, claims, log };
+  } catch (error) {
+    if (error instanceof Refusal && error.status < 500) return error;
+    throw error;
+  }
+}
+
+/** Those that do not exist yet. It refuses if one exists, and this is not a repeat of the request that made it. */
+export function newAmong(applicants: readonly Applicant[], existing: Ledger['consumers']): Applicant[] | Refusal {
+  for (const applicant of applicants) {
+    const consumer = existing.get(applicant.uuid);
+    const difference = consumer && differenceFrom(consumer, applicant);
+    if (!difference) continue;
+    const { uuid } = applicant;
+    return new Refusal(409, `Consumer ${uuid} exists already, ${difference}.`, 'berth.consumer_exists', {
+      consumer: uuid,
+    });
+  }
+  return applicants.filter(({ uuid }) => !existing.has(uuid));
+}
+
+/** The roots whose state must still allow the choices when they are committed. */
+export function rootsUnder(board: Board, choices: readonly Choice[]): string[] {
+  const providers = choices.flatMap(({ allocations }) => allocations.map(({ provider }) => board.provider(provider)));
+  return unique(providers.flatMap((provider) => provider?.tree.root.uuid ?? []));
+}
+
+export function placedView(board: Board, { uuid, allocations, placement }: Settled): Placed {
+  const holdings = Object.entries(holdingsOf(allocations));
+  const host = board.homesOf(holdings.map(([provider]) => provider))[0]!;
+  return {
+    consumer: uuid,
+    host: { ...named(host), state: host.root.state },
+    allocations: Object.fromEntries(holdings.map(([provider, resources]) => [provider, { resources }])),
+    explanation: placement!.explanation as ChoiceExplanation,
+  };
+}
+
+function differenceFrom({ placement, projectId, userId, type }: Consumer, applicant: Applicant): string | undefined {
+  if (!placement) return "with allocations that were claimed or resized through Placement's routes";
+  if (!isDeepStrictEqual(placement.request, applicant.request))
+    return `with the request ${JSON.stringify(placement.request)}`;
+  if (!sameLabels(placement.labels, applicant.labels)) return 'and was placed with other labels';
+  const isSameOwner = projectId === applicant.projectId && userId === applicant.userId && type === applicant.type;
+  return isSameOwner ? undefined : `with the project ${projectId}, the user ${userId} and the type ${type}`;
+}

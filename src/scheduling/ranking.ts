@@ -1,0 +1,156 @@
+// The hosts that one consumer could take on the board as it stands, the best first.
+import type { Budget } from '../candidates/budget.ts';
+import { SearchPlan, type Arrange } from '../candidates/plan.ts';
+import type { Gate } from '../candidates/stages.ts';
+import type { Candidate, TreeSearch } from '../candidates/tree-search.ts';
+import { compareText } from '../model/capacity.ts';
+import { allocationsOf, holdingsOf, type Allocation } from '../model/consumer.ts';
+import { homesAmong } from '../model/hosts.ts';
+import { isActive, type Tree } from '../model/tree.ts';
+import type { Standing } from './answers.ts';
+import type { Board } from './board.ts';
+import { bondsOf, preferenceFor, tierOf, type Bond } from './bonds.ts';
+import { isStarting, type Growth } from './growth.ts';
+import { NO_ROOM, scoreParts, scorerFor } from './scoring.ts';
+import type { Wish } from './wish.ts';
+
+/** Counts before the rules' preferences: nothing is started while something that exists will do. */
+export const LEVEL = { preferred: 0, active: 1, starting: 2, new: 3 } as const;
+
+/** What building a ranking costs, in the budget's steps. */
+export const RANKING_STEPS = 200;
+
+export interface Option {
+  readonly host: Tree;
+  readonly level: number;
+  readonly preference: number;
+  readonly score: number;
+}
+
+export class Ranking {
+  readonly wish: Wish;
+  readonly bonds: readonly Bond[];
+  readonly #gates: readonly Gate[];
+  readonly #board: Board;
+  readonly #plan: SearchPlan;
+  readonly #growth: Growth | undefined;
+  readonly #sharesFirst: Arrange | undefined;
+
+  constructor(board: Board, wish: Wish, budget: Budget, growth: Growth | undefined) {
+    budget.spend(RANKING_STEPS);
+    this.wish = wish;
+    this.bonds = bondsOf(board, wish.subject);
+    this.#gates = this.bonds.flatMap(({ gates }) => gates);
+    this.#board = board;
+    this.#growth = growth;
+    // The plan keeps the sharing providers as it finds them: with the room that a mover has on them already.
+    const mark = board.mark();
+    board.count(wish.shares ?? [], -1);
+    this.#plan = new SearchPlan(board.fleet, wish.request, budget, board.overlay);
+    board.rollBack(mark);
+    const kept = new Set(wish.shares?.map(({ provider }) => provider));
+    if (kept.size > 0) {
+      this.#sharesFirst = (providers) =>
+        providers.toSorted((a, b) => Number(kept.has(b.uuid)) - Number(kept.has(a.uuid)));
+    }
+  }
+
+  /** Only a host that would make the list is searched, so a short list costs little more than a look at the scores. */
+  *best(count: number): Generator<void, Option[]> {
+    const { table } = this.#board;
+    const scoreAt = scorerFor(this.#board, this.wish);
+    const pinned = this.bonds.find(({ hosts }) => hosts)?.hosts?.flatMap((uuid) => table.positionOf(uuid) ?? []);
+    const size = pinned?.length ?? table.hosts.length;
+    const topLevel = this.wish.preferred === undefined ? LEVEL.active : LEVEL.preferred;
+    const list: Option[] = [];
+    let last: Option | undefined;
+    this.#plan.budget.spend(size >> 2);
+    for (let index = 0; index < size; index++) {
+      const position = pinned ? pinned[index]! : index;
+      const score = scoreAt(position);
+      if (score === NO_ROOM) continue;
+      const onlyScoreCounts = last?.level === topLevel && last.preference === 0;
+      if (onlyScoreCounts && (score - last!.score || compareText(last!.host.root.name, table.names[position]!)) < 0)
+        continue;
+      const option = this.#optionFor(table.hosts[position]!, score);
+      if (!option || (last && compare(option, last) > 0) || !(yield* this.#fits(option.host))) continue;
+      if (list.push(option) < count) continue;
+      list.sort(compare).length = count;
+      last = list.at(-1);
+    }
+    if (this.#plan.budget.pauseIsDue()) yield;
+    return last ? list : [...list.toSorted(compare), ...(yield* this.#newHosts())].slice(0, count);
+  }
+
+  /** Gives the ways to hold the request on a host, one a call, and then undefined. */
+  waysOn(host: Tree): () => Generator<void, Allocation[] | undefined> {
+    const search = this.#plan.searchIn(host, this.#sharesFirst);
+    return () => this.#nextWay(host, search);
+  }
+
+  /** The first rule that shuts a host out. */
+  gateAgainst(host: Tree): Gate | undefined {
+    return this.#gates.find(({ admits }) => !admits(host));
+  }
+
+  standingOf(host: Tree): Standing {
+    const located = this.bonds.filter(({ rule }) => rule.kind === 'locate');
+    return {
+      tiers: Object.fromEntries(located.map(({ rule }) => [rule.name, tierOf(rule, host) + 1])),
+      relaxed: this.bonds.filter(({ keeps }) => !keeps(host)).map(({ rule }) => rule.name),
+      ...scoreParts(this.#board.policy, this.wish, host),
+    };
+  }
+
+  #optionFor(host: Tree, score: number): Option | undefined {
+    const isOpen = isActive(host) || (this.#growth !== undefined && isStarting(host));
+    if (!isOpen || this.gateAgainst(host) || this.wish.only?.(host) === false) return undefined;
+    const level =
+      host.root.uuid === this.wish.preferred ? LEVEL.preferred : isActive(host) ? LEVEL.active : LEVEL.starting;
+    return { host, level, score, preference: preferenceFor(this.bonds, host) };
+  }
+
+  *#newHosts(): Generator<void, Option[]> {
+    const options: (Option & { cost: number })[] = [];
+    for (const { template, host, fault } of this.#growth?.offers(this.#board) ?? []) {
+      const option = !fault && this.#optionFor(host, 0);
+      if (option && (yield* this.#fits(host))) options.push({ ...option, level: LEVEL.new, cost: template.cost });
+    }
+    return options.toSorted((a, b) => a.cost - b.cost || a.preference - b.preference);
+  }
+
+  *#fits(host: Tree): Generator<void, boolean> {
+    if (this.#plan.budget.pauseIsDue()) yield;
+    return (yield* this.#nextCandidate(host, this.#plan.searchIn(host))) !== undefined;
+  }
+
+  *#nextWay(host: Tree, search: TreeSearch | undefined): Generator<void, Allocation[] | undefined> {
+    const candidate = yield* this.#nextCandidate(host, search);
+    const parts =
+      candidate &&
+      this.#plan.slots.flatMap(({ index, demands }) =>
+        demands.map((each) => ({ ...each, provider: candidate[index]!.uuid })),
+      );
+    return parts && allocationsOf(holdingsOf(parts));
+  }
+
+  /** A candidate that borrows everything would not be on this host at all. */
+  *#nextCandidate(host: Tree, search: TreeSearch | undefined): Generator<void, Candidate | undefined> {
+    for (;;) {
+      const found = search?.next() ?? 'done';
+      if (found === 'done') return undefined;
+      if (found === 'pause') yield;
+      else if (homesAmong(found.filter((_, index) => this.#plan.slots[index]!.demands.length > 0)).includes(host))
+        return found;
+    }
+  }
+}
+
+function compare(a: Option, b: Option): number {
+  return (
+    a.level - b.level ||
+    a.preference - b.preference ||
+    b.score - a.score ||
+    compareText(a.host.root.name, b.host.root.name)
+  );
+}

@@ -1,0 +1,58 @@
+import type { CandidateRequest } from '../candidates/request.ts';
+import { amountsOf, type Allocation, type RequestDocument } from '../model/consumer.ts';
+import { holdLabelsFor, holdUuidFor, HOLD_TYPE } from '../model/holds.ts';
+import { groupsOf, locateRulesOf, type Policy } from '../model/policy.ts';
+import type { Resident } from '../model/rule-groups.ts';
+import type { Subject } from '../model/selection.ts';
+import type { Tree } from '../model/tree.ts';
+import { requestFrom } from './request-document.ts';
+
+/** One consumer in want of a host. */
+export interface Wish {
+  readonly subject: Subject;
+  readonly document: RequestDocument;
+  readonly request: CandidateRequest;
+  /** By class, all groups together. */
+  readonly amounts: Readonly<Record<string, number>>;
+  /** Set for a move: what it holds on sharing providers, and so need not take twice. */
+  readonly shares?: readonly Allocation[];
+  /** Narrows the hosts further than the rules do. */
+  readonly only?: ((host: Tree) => boolean) | undefined;
+  /** The UUID of a host that comes before all others, if it will do. */
+  readonly preferred?: string | undefined;
+}
+
+export function wishFor(subject: Subject, document: RequestDocument): Wish {
+  const request = requestFrom(document);
+  const demands = request.groups.flatMap(({ resources }) =>
+    [...resources].map(([resourceClass, amount]) => ({ resourceClass, amount })),
+  );
+  return { subject, document, request, amounts: amountsOf(demands) };
+}
+
+/** What takes up the room once a wish is granted: the consumer itself, or the hold for its move. */
+export function residentFor({ subject, shares }: Wish, allocations: readonly Allocation[]): Resident {
+  if (!shares) return { ...subject, allocations };
+  const beyondShares = allocations.flatMap((wanted) => {
+    const kept = shares.find(
+      (each) => each.provider === wanted.provider && each.resourceClass === wanted.resourceClass,
+    );
+    const amount = wanted.amount - (kept?.amount ?? 0);
+    return amount > 0 ? [{ ...wanted, amount }] : [];
+  });
+  const { uuid, projectId } = subject;
+  return {
+    uuid: holdUuidFor(uuid),
+    projectId,
+    type: HOLD_TYPE,
+    labels: holdLabelsFor(subject),
+    allocations: beyondShares,
+  };
+}
+
+/** Consumers of one kind can swap hosts. A mover in a group cannot, since it is somewhere already. */
+export function kindOf(policy: Policy, { subject, document, shares, only }: Wish): string {
+  const groups = groupsOf(policy, subject).map(({ key }) => key);
+  if (only || (shares && groups.length + shares.length > 0)) return subject.uuid;
+  return JSON.stringify([document, groups, locateRulesOf(policy, subject).map(({ name }) => name)]);
+}
