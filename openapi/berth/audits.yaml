@@ -211,8 +211,8 @@ schemas:
       kind:
         type: string
         description: |
-          `orphan`, `leftover`, `missing_allocation`, `wrong_host`, `over_capacity`, `unit_violation` or
-          `counter_drift`. More may be added.
+          `orphan`, `leftover`, `missing_allocation`, `wrong_host`, `over_capacity`, `unit_violation`,
+          `counter_drift` or `rule_breach`. More may be added.
       consumer: { $ref: 'common.yaml#/schemas/OptionalUuid' }
       provider: { $ref: 'common.yaml#/schemas/OptionalUuid' }
       provider_name: { $ref: 'common.yaml#/schemas/OptionalText' }
@@ -221,6 +221,7 @@ schemas:
       next_step: { type: string }
       allocations: { $ref: 'common.yaml#/schemas/Holdings' }
       resource_class: { type: string }
+      rule: { type: string }
       figures: { type: object, additionalProperties: { type: integer } }
       outcome: { type: [string, 'null'], enum: [repaired, skipped, restored, not_restored, null] }
       reason: { type: [string, 'null'], description: Why it was skipped or not restored. }

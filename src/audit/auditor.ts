@@ -5,8 +5,9 @@ import { findProvider } from '../model/find-provider.ts';
 import type { Fleet } from '../model/fleet.ts';
 import { plural } from '../model/text.ts';
 import { isWithin, subtreeOf, type TreeProvider } from '../model/tree.ts';
+import { BreachFinder } from '../scheduling/breaches.ts';
 import { FINDING_KINDS, type Finding, type FindingKind, type Report } from './findings.ts';
-import { checkInventories, checkUnits } from './ledger-checks.ts';
+import { breachFinding, checkInventories, checkUnits } from './ledger-checks.ts';
 import { OwnerChecks } from './owner-checks.ts';
 import { DEFAULT_MIN_AGE_SECONDS, type AuditRequest } from './request.ts';
 import type { Listed, Roster } from './roster.ts';
@@ -36,12 +37,22 @@ export class Auditor {
   readonly #found: Pinned[] = [];
   readonly #countsByKind = new Map<FindingKind, number>();
   readonly #ownerless: Seen[] = [];
+  readonly #holds: ReadonlySet<string>;
+  readonly #breaches: BreachFinder;
+  /** Only kept for an audit of a part of the ledger. */
+  readonly #inScope: Set<string> | undefined;
 
-  /** `nowMs` is the database's time when the audit began. Owners cannot be true as of any later one. */
-  constructor(fleet: Fleet, request: AuditRequest, roster: Roster, nowMs: number) {
+  /**
+   * `nowMs` is the database's time when the audit began. Owners cannot be true as of any later one.
+   * `holds` are those of the steps under way.
+   */
+  constructor(fleet: Fleet, request: AuditRequest, roster: Roster, nowMs: number, holds: ReadonlySet<string>) {
     const { resource_provider: provider, owners_as_of: asOf } = request;
     this.#fleet = fleet;
     this.#request = request;
+    this.#holds = holds;
+    this.#breaches = new BreachFinder(fleet, fleet.policy);
+    this.#inScope = (provider ?? request.project_id ?? request.consumer_type) ? new Set() : undefined;
     this.#top = provider === undefined ? undefined : findProvider(fleet, provider);
     this.#owners = roster.size > 0 && !request.incomplete?.length ? new OwnerChecks(fleet, roster, request) : undefined;
     this.#minAgeSeconds = request.min_age_seconds ?? DEFAULT_MIN_AGE_SECONDS;
@@ -52,14 +63,16 @@ export class Auditor {
   see(consumer: Seen): void {
     this.#counts.consumers++;
     this.#owners?.notice(consumer);
+    this.#breaches.see(consumer);
     if (!this.#hasWantedOwner(consumer.projectId, consumer.type ?? 'unknown')) return;
     if (this.#top && !consumer.allocations.some(({ provider }) => this.#covers(provider))) return;
     this.#counts.in_scope++;
+    this.#inScope?.add(consumer.uuid);
     this.#keep(
       checkUnits(this.#fleet, consumer).filter(({ provider }) => this.#covers(provider!)),
       consumer,
     );
-    if (!this.#owners) return;
+    if (!this.#owners || this.#holds.has(consumer.uuid)) return;
 
     const isOldEnough = consumer.updatedAt.getTime() <= this.#asOfMs! - this.#minAgeSeconds * 1000;
     if (this.#request.known_types?.includes(consumer.type ?? 'unknown') === false) this.#counts.other_type++;
@@ -72,7 +85,13 @@ export class Auditor {
   }
 
   /** `sums` are the allocations added up by provider and class. */
-  finish(sums: ReadonlyMap<string, ReadonlyMap<string, number>>): { report: Report; findings: Pinned[] } {
+  *finish(
+    sums: ReadonlyMap<string, ReadonlyMap<string, number>>,
+  ): Generator<void, { report: Report; findings: Pinned[] }> {
+    const breaches = (yield* this.#breaches.finish()).filter(
+      ({ strict, consumer }) => strict && this.#inScope?.has(consumer) !== false,
+    );
+    this.#keep(breaches.map(breachFinding));
     for (const consumer of this.#ownerless) this.#keep([this.#owners!.orphan(consumer)], consumer);
     this.#keep(this.#owners?.missingAllocations((owner) => this.#wantsOwner(owner)) ?? []);
     for (const provider of this.#top ? subtreeOf(this.#top) : this.#fleet.providers.values()) {

@@ -10,6 +10,7 @@ export const FINDING_KINDS = [
   'over_capacity',
   'unit_violation',
   'counter_drift',
+  'rule_breach',
 ] as const;
 export type FindingKind = (typeof FINDING_KINDS)[number];
 
@@ -26,6 +27,7 @@ export interface Finding {
   /** For a delete or a trim, exactly what would be removed. */
   readonly allocations?: Holdings;
   readonly resource_class?: string;
+  readonly rule?: string;
   readonly figures?: Readonly<Record<string, number>>;
 }
 

@@ -3,6 +3,7 @@ import type { Consumer } from '../model/consumer.ts';
 import type { Fleet } from '../model/fleet.ts';
 import { capacityOf, describeUnits, isOverCapacity, obeysUnits, withUsed } from '../model/inventory.ts';
 import type { Provider } from '../model/provider.ts';
+import type { Breach } from '../scheduling/answers.ts';
 import { about, type Finding } from './findings.ts';
 
 /** `sums` are the provider's allocations, added up by class. */
@@ -53,4 +54,9 @@ export function checkUnits(fleet: Fleet, consumer: Consumer): Finding[] {
     });
   }
   return findings;
+}
+
+export function breachFinding({ rule, consumer, host, detail }: Breach): Finding {
+  const next = 'A rebalance moves it, if there is room: berth plan rebalance --rules-only.';
+  return { kind: 'rule_breach', ...about(consumer, host), action: 'none', rule, detail, next_step: next };
 }

@@ -1,10 +1,10 @@
-import { namesIn, passes } from '../model/filters.ts';
+import { passes } from '../model/filters.ts';
 import type { Fleet } from '../model/fleet.ts';
 import type { Tree, TreeProvider } from '../model/tree.ts';
 import { possibleAnchors } from './anchors.ts';
 import type { Budget } from './budget.ts';
 import { optionsIn, sourceFor, type Options, type Overlay, type Source } from './options.ts';
-import type { CandidateRequest } from './request.ts';
+import { namesUsedBy, type CandidateRequest } from './request.ts';
 import { allAreServed, rivalriesOf, type Rivalry } from './rivalries.ts';
 import { slotsOf, type Slot } from './slots.ts';
 import { TreeSearch, type Candidate } from './tree-search.ts';
@@ -22,10 +22,8 @@ export class SearchPlan {
   readonly #rivalries: readonly Rivalry[];
 
   constructor(fleet: Fleet, request: CandidateRequest, budget: Budget, overlay?: Overlay) {
-    fleet.assertKnown(
-      request.groups.flatMap(({ resources }) => [...resources.keys()]),
-      [request.rootTraits, ...request.groups.map(({ traits }) => traits)].flatMap(namesIn),
-    );
+    const { classes, traits } = namesUsedBy(request);
+    fleet.assertKnown(classes, traits);
     this.slots = slotsOf(request);
     this.budget = budget;
     this.#fleet = fleet;
@@ -51,9 +49,9 @@ export class SearchPlan {
     return optionsIn(anchor, this.#sources, this.budget);
   }
 
-  *firstIn(anchor: Tree): Generator<void, Candidate | undefined> {
+  *firstIn(anchor: Tree, arrange?: Arrange): Generator<void, Candidate | undefined> {
     if (this.budget.pauseIsDue()) yield;
-    const tree = this.searchIn(anchor);
+    const tree = this.searchIn(anchor, arrange);
     let found;
     while ((found = tree?.next()) === 'pause') yield;
     return found === 'done' ? undefined : found;

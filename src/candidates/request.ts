@@ -1,4 +1,4 @@
-import type { Filter } from '../model/filters.ts';
+import { namesIn, type Filter } from '../model/filters.ts';
 
 export const MAX_GROUPS = 128;
 
@@ -21,4 +21,11 @@ export interface CandidateRequest {
   /** For clients that predate trees: a candidate draws on at most one provider of any tree. */
   readonly oneProviderPerTree: boolean;
   readonly limit: number | undefined;
+}
+
+export function namesUsedBy({ groups, rootTraits }: CandidateRequest): { classes: string[]; traits: string[] } {
+  return {
+    classes: groups.flatMap(({ resources }) => [...resources.keys()]),
+    traits: [rootTraits, ...groups.map(({ traits }) => traits)].flatMap(namesIn),
+  };
 }

@@ -1,5 +1,6 @@
 // A request as the search sees it: a list of slots, each of which takes one provider.
 import { groupBy, unique } from '../model/collections.ts';
+import { allocationsOf, holdingsOf, type Allocation } from '../model/consumer.ts';
 import type { CandidateRequest, RequestGroup } from './request.ts';
 
 export interface Demand {
@@ -53,4 +54,12 @@ export function slotsOf(request: CandidateRequest): Slot[] {
       subtrees: allSubtrees.filter((_, position) => memberships[position]),
     };
   });
+}
+
+/** What a candidate would hold, with the slots that share a provider and a class added up. */
+export function allocationsIn(slots: readonly Slot[], candidate: readonly { uuid: string }[]): Allocation[] {
+  const parts = slots.flatMap(({ index, demands }) =>
+    demands.map((demand) => ({ ...demand, provider: candidate[index]!.uuid })),
+  );
+  return allocationsOf(holdingsOf(parts));
 }

@@ -1,18 +1,20 @@
 // The audit reads PostgreSQL in one snapshot, never the fleet in memory, which a manual SQL edit bypasses.
-import { Auditor } from '../audit/auditor.ts';
-import type { Audit, AuditSummary } from '../audit/findings.ts';
+import { Auditor, type Pinned } from '../audit/auditor.ts';
+import type { Audit, AuditSummary, Report } from '../audit/findings.ts';
 import { differencesBetween } from '../audit/memory-check.ts';
 import type { AuditRequest } from '../audit/request.ts';
 import { rosterOf } from '../audit/roster.ts';
 import { entryOf } from '../model/collections.ts';
 import type { Fleet } from '../model/fleet.ts';
 import { Refusal } from '../model/refusal.ts';
+import { heldMoves } from '../plans/actions.ts';
 import * as audits from '../store/audits.ts';
 import { scanConsumers } from '../store/consumer-scans.ts';
 import { readChanges, readFleet, type Position } from '../store/fleet-reads.ts';
 import { sumAllocations } from '../store/inventories.ts';
 import { record, type Author } from '../store/journal.ts';
 import type { Queryable } from '../store/session.ts';
+import { readOpenSteps } from '../store/steps.ts';
 import { paced } from './pacing.ts';
 import type { Service } from './service.ts';
 
@@ -47,17 +49,23 @@ export function listAudits({ database }: Service, before: number | undefined, li
 export const auditNotFound = (id: string): Refusal =>
   new Refusal(404, `There is no audit ${id}.`, 'berth.audit_not_found');
 
-type Examined = ReturnType<Auditor['finish']> & { fleet: Fleet; position: Position };
+interface Examined {
+  readonly fleet: Fleet;
+  readonly position: Position;
+  readonly report: Report;
+  readonly findings: Pinned[];
+}
 
 async function examine(snapshot: Queryable, request: AuditRequest): Promise<Examined> {
   const { fleet, position, now } = await readFleet(snapshot);
-  const auditor = new Auditor(fleet, request, await paced(rosterOf(fleet, request.owners ?? [])), now.getTime());
+  const holds = new Set(heldMoves(await readOpenSteps(snapshot)).map(({ hold }) => hold!));
+  const auditor = new Auditor(fleet, request, await paced(rosterOf(fleet, request.owners ?? [])), now.getTime(), holds);
   for await (const page of scanConsumers(snapshot)) for (const consumer of page) auditor.see(consumer);
   const sums = new Map<string, Map<string, number>>();
   for (const { provider, resourceClass, used } of await sumAllocations(snapshot)) {
     entryOf(sums, provider, () => new Map()).set(resourceClass, used);
   }
-  return { fleet, position, ...auditor.finish(sums) };
+  return { fleet, position, ...(await paced(auditor.finish(sums))) };
 }
 
 /** Memory is newer than the snapshot, so only differences that the journal does not account for count. */

@@ -4,7 +4,15 @@ import { entryOf } from '../model/collections.ts';
 import { Refusal } from '../model/refusal.ts';
 import type { Placements } from '../scheduling/answers.ts';
 import type { Board } from '../scheduling/board.ts';
-import { draftFor, newAmong, placedView, rootsUnder, type Applicant, type Draft } from '../scheduling/order.ts';
+import {
+  closedAmong,
+  draftFor,
+  newAmong,
+  placedView,
+  rootsUnder,
+  type Applicant,
+  type Draft,
+} from '../scheduling/order.ts';
 import {
   lockLedger,
   saveLedger,
@@ -126,7 +134,9 @@ async function commit(
       return wanted.length === 0 ? answerFor(board, ledger, order, []) : { ...order, wanted };
     }
     if (draft instanceof Refusal) return draft;
-    const changes = closedHost(board, ledger, order, draft) ?? verdictOf(() => applyClaims(ledger, draft.claims));
+    const changes =
+      closedAmong(board, ledger, draft.choices, order.allowNewHosts ? ['active', 'provisioning'] : ['active']) ??
+      verdictOf(() => applyClaims(ledger, draft.claims));
     if (changes instanceof Refusal) {
       isSpoilt = true;
       if (order.lostRounds < MAX_LOST_ROUNDS) return { ...order, lostRounds: order.lostRounds + 1 };
@@ -150,18 +160,6 @@ function scopeFor(board: Board, { applicants }: Order, draft: Draft | Refusal): 
     providers: [...providers, ...rootsUnder(board, choices)],
     resourceClasses,
   };
-}
-
-function closedHost(
-  board: Board,
-  ledger: LockedLedger,
-  { allowNewHosts }: Order,
-  { choices }: Draft,
-): Refusal | undefined {
-  const closed = rootsUnder(board, choices)
-    .flatMap((uuid) => ledger.providers.get(uuid) ?? [])
-    .find(({ state }) => state !== 'active' && !(allowNewHosts && state === 'provisioning'));
-  return closed && new Refusal(409, `${closed.name} is ${closed.state}.`);
 }
 
 function answerFor(board: Board, ledger: LockedLedger, { applicants }: Order, log: Placements['log']): Placements {

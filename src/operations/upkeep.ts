@@ -3,6 +3,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'winston';
 import { DatabaseUnavailable } from '../store/errors.ts';
 import { pruneJournal } from '../store/journal.ts';
+import { prunePlans } from '../store/plans.ts';
+import { tendPlans } from './plans/tend.ts';
 import type { Service } from './service.ts';
 
 const CATCH_UP_INTERVAL_MS = 1_000;
@@ -17,10 +19,12 @@ export async function keepUp(service: Service, journalDays: number, log: Logger,
       await service.mirror.current();
       if (!available) log.info('The database is back.');
       available = true;
+      await tendPlans(service);
       if (Date.now() >= nextPruneMs) {
         // A batch each turn, for as long as there is one.
         const pruned = await pruneJournal(service.database, journalDays);
         if (pruned === 0) nextPruneMs = Date.now() + PRUNE_INTERVAL_MS;
+        await prunePlans(service.database);
       }
     } catch (error) {
       if (!(error instanceof DatabaseUnavailable)) log.error('Upkeep failed.', { error: (error as Error).stack });

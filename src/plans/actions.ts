@@ -4,7 +4,8 @@ import { holdingsOf, type Consumer } from '../model/consumer.ts';
 import { holdUuidFor } from '../model/holds.ts';
 import type { Tree } from '../model/tree.ts';
 import type { Choice } from '../scheduling/solver.ts';
-import type { Action, StepConsumer, StepHost } from './plan.ts';
+import type { Move } from './evacuate.ts';
+import type { Action, Outline, Step, StepConsumer, StepHost } from './plan.ts';
 
 export interface NewStep {
   readonly action: Action;
@@ -12,6 +13,19 @@ export interface NewStep {
   readonly note: string | null;
   /** It fails if it has no result this long after it is queued. */
   readonly timeoutSeconds?: number;
+}
+
+export interface Proposal {
+  readonly steps: readonly NewStep[];
+  readonly outline: Outline;
+}
+
+export function moveAction({ unit, choices }: Move): Action {
+  return {
+    kind: 'move',
+    host: null,
+    consumers: unit.map(({ consumer, home }, index) => stepConsumer(consumer, home, choices[index])),
+  };
 }
 
 export function stepHost({ root: { uuid, name, state, labels, template } }: Tree): StepHost {
@@ -36,4 +50,10 @@ export function stepConsumer(consumer: Consumer, home: Tree, choice: Choice | un
 
 export function hostsTouchedBy({ host, consumers }: Action): string[] {
   return unique([host, ...consumers.flatMap(({ from, to }) => [from, to])].flatMap((each) => each?.uuid ?? []));
+}
+
+/** The consumers of those steps that have taken their holds and not yet given them up. */
+export function heldMoves(steps: readonly Step[]): StepConsumer[] {
+  const holding = steps.filter(({ kind, state }) => kind === 'move' && (state === 'pending' || state === 'running'));
+  return holding.flatMap(({ consumers }) => consumers);
 }

@@ -52,6 +52,11 @@ export interface Action {
 /** `waiting` is started but not yet held; `pending` is held, and free for an executor to lease. */
 export type StepState = 'proposed' | 'waiting' | 'pending' | 'running' | 'succeeded' | 'failed' | 'cancelled';
 
+export interface Ending {
+  readonly state: 'succeeded' | 'failed' | 'cancelled';
+  readonly note: string | null;
+}
+
 export interface Attempt {
   readonly started_at: string;
   readonly duration_ms: number;

@@ -58,7 +58,7 @@ export function preferenceFor(bonds: readonly Bond[], host: Tree): number {
   return tier * (bonds.length + 1) + relaxed;
 }
 
-const gateName = ({ name }: Rule): string => `rule ${name}`;
+export const gateName = ({ name }: Rule): string => `rule ${name}`;
 
 function locate(board: Board, rule: Rule): Bond {
   const keeps = (host: Tree): boolean => tierOf(rule, host) < rule.tiers.length;

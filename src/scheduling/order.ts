@@ -5,6 +5,7 @@ import { unique } from '../model/collections.ts';
 import { holdingsOf, type Consumer, type RequestDocument } from '../model/consumer.ts';
 import { named } from '../model/hosts.ts';
 import { sameLabels } from '../model/labels.ts';
+import type { HostState } from '../model/provider.ts';
 import { Refusal } from '../model/refusal.ts';
 import type { Subject } from '../model/selection.ts';
 import type { ChoiceExplanation, ConsumerLogLine, Placed } from './answers.ts';
@@ -78,6 +79,18 @@ export function newAmong(applicants: readonly Applicant[], existing: Ledger['con
 export function rootsUnder(board: Board, choices: readonly Choice[]): string[] {
   const providers = choices.flatMap(({ allocations }) => allocations.map(({ provider }) => board.provider(provider)));
   return unique(providers.flatMap((provider) => provider?.tree.root.uuid ?? []));
+}
+
+/** Refuses if a host was closed between the choice and its commit. */
+export function closedAmong(
+  board: Board,
+  ledger: Ledger,
+  choices: readonly Choice[],
+  open: readonly HostState[],
+): Refusal | undefined {
+  const roots = rootsUnder(board, choices).flatMap((uuid) => ledger.providers.get(uuid) ?? []);
+  const closed = roots.find(({ state }) => !open.includes(state));
+  return closed && new Refusal(409, `${closed.name} is ${closed.state}.`);
 }
 
 export function placedView(board: Board, { uuid, allocations, placement }: Settled): Placed {

@@ -1,10 +1,11 @@
 // The hosts that one consumer could take on the board as it stands, the best first.
 import type { Budget } from '../candidates/budget.ts';
 import { SearchPlan, type Arrange } from '../candidates/plan.ts';
+import { allocationsIn } from '../candidates/slots.ts';
 import type { Gate } from '../candidates/stages.ts';
 import type { Candidate, TreeSearch } from '../candidates/tree-search.ts';
 import { compareText } from '../model/capacity.ts';
-import { allocationsOf, holdingsOf, type Allocation } from '../model/consumer.ts';
+import type { Allocation } from '../model/consumer.ts';
 import { homesAmong } from '../model/hosts.ts';
 import { isActive, type Tree } from '../model/tree.ts';
 import type { Standing } from './answers.ts';
@@ -62,7 +63,7 @@ export class Ranking {
     const pinned = this.bonds.find(({ hosts }) => hosts)?.hosts?.flatMap((uuid) => table.positionOf(uuid) ?? []);
     const size = pinned?.length ?? table.hosts.length;
     const topLevel = this.wish.preferred === undefined ? LEVEL.active : LEVEL.preferred;
-    const list: Option[] = [];
+    let list: Option[] = [];
     let last: Option | undefined;
     this.#plan.budget.spend(size >> 2);
     for (let index = 0; index < size; index++) {
@@ -75,7 +76,7 @@ export class Ranking {
       const option = this.#optionFor(table.hosts[position]!, score);
       if (!option || (last && compare(option, last) > 0) || !(yield* this.#fits(option.host))) continue;
       if (list.push(option) < count) continue;
-      list.sort(compare).length = count;
+      list = list.toSorted(compare).slice(0, count);
       last = list.at(-1);
     }
     if (this.#plan.budget.pauseIsDue()) yield;
@@ -126,12 +127,7 @@ export class Ranking {
 
   *#nextWay(host: Tree, search: TreeSearch | undefined): Generator<void, Allocation[] | undefined> {
     const candidate = yield* this.#nextCandidate(host, search);
-    const parts =
-      candidate &&
-      this.#plan.slots.flatMap(({ index, demands }) =>
-        demands.map((each) => ({ ...each, provider: candidate[index]!.uuid })),
-      );
-    return parts && allocationsOf(holdingsOf(parts));
+    return candidate && allocationsIn(this.#plan.slots, candidate);
   }
 
   /** A candidate that borrows everything would not be on this host at all. */

@@ -109,6 +109,14 @@ export function readBlockingHolders(
   );
 }
 
+export async function readHolderUuids(source: Queryable, providers: readonly string[]): Promise<string[]> {
+  const rows = await source.query<{ uuid: string }>(
+    'SELECT DISTINCT consumer_uuid AS uuid FROM allocations WHERE provider_uuid = ANY ($1::uuid[])',
+    [providers],
+  );
+  return rows.map(({ uuid }) => uuid);
+}
+
 export async function readHeldClasses(
   source: Queryable,
   provider: string,

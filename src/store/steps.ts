@@ -10,6 +10,7 @@ export const IS_OPEN = "state IN ('waiting', 'pending', 'running')";
 export interface StoredStep extends Step {
   readonly lease: string | null;
   readonly isLeaseLive: boolean;
+  readonly hasTimedOut: boolean;
 }
 
 interface StepRow extends Omit<StoredStep, keyof Action> {
@@ -21,7 +22,8 @@ async function selectSteps(source: Queryable, rest: string, values: unknown[]): 
     `SELECT to_json(step) AS step FROM (
        SELECT id, plan_id AS plan, (SELECT goal FROM plans WHERE plans.id = plan_id) AS goal, state, wave, action, note,
          executor, CASE WHEN state = 'running' THEN lease_expires_at END AS lease_expires_at, finished_at, attempts,
-         lease, state = 'running' AND lease_expires_at > clock_timestamp() AS "isLeaseLive"
+         lease, state = 'running' AND lease_expires_at > clock_timestamp() AS "isLeaseLive",
+         (deadline < now()) IS TRUE AS "hasTimedOut"
        FROM steps ${rest}) AS step`,
     values,
   );
@@ -29,7 +31,12 @@ async function selectSteps(source: Queryable, rest: string, values: unknown[]): 
 }
 
 /** Without its lease, which only the executor that took it is told. */
-export function publicStep({ lease: _lease, isLeaseLive: _isLive, ...step }: StoredStep): Step {
+export function publicStep({
+  lease: _lease,
+  isLeaseLive: _isLive,
+  hasTimedOut: _hasTimedOut,
+  ...step
+}: StoredStep): Step {
   return step;
 }
 
@@ -43,6 +50,10 @@ export async function readStepsOf(source: Queryable, plan: number): Promise<Step
 
 export function readOpenSteps(source: Queryable): Promise<StoredStep[]> {
   return selectSteps(source, `WHERE ${IS_OPEN} ORDER BY id`, []);
+}
+
+export function readUnleased(source: Queryable, plan: number): Promise<StoredStep[]> {
+  return selectSteps(source, "WHERE plan_id = $1 AND state IN ('proposed', 'waiting', 'pending') ORDER BY id", [plan]);
 }
 
 /** The steps that wait for nothing but their holds. */

@@ -3,6 +3,7 @@ import type { Api, Dialect } from '../route.ts';
 import { auditRoutes } from './audits.ts';
 import { consumerRoutes } from './consumers.ts';
 import { hostRoutes } from './hosts.ts';
+import { planRoutes } from './plans.ts';
 import { reportRoutes } from './reports.ts';
 import { schedulingRoutes } from './scheduling.ts';
 import { tokenRoutes } from './tokens.ts';
@@ -30,5 +31,13 @@ const V1: Dialect = {
 export const berthApi: Api = {
   description: descriptionOf('berth.yaml'),
   negotiate: () => V1,
-  routes: [...hostRoutes, ...consumerRoutes, ...schedulingRoutes, ...reportRoutes, ...auditRoutes, ...tokenRoutes],
+  routes: [
+    ...hostRoutes,
+    ...consumerRoutes,
+    ...schedulingRoutes,
+    ...planRoutes,
+    ...reportRoutes,
+    ...auditRoutes,
+    ...tokenRoutes,
+  ],
 };

@@ -1,9 +1,9 @@
 import type { AuditRequest, HealRequest } from '../../audit/request.ts';
-import { excerpt } from '../../model/text.ts';
 import { auditNotFound, getAudit, listAudits, runAudit } from '../../operations/audit.ts';
 import { heal } from '../../operations/heal.ts';
 import { repairAudit, undoRepair } from '../../operations/repair.ts';
-import { route, type Call } from '../route.ts';
+import { route } from '../route.ts';
+import { idIn } from './ids.ts';
 import { limitOf, pageOf } from './paging.ts';
 
 export const auditRoutes = [
@@ -20,24 +20,19 @@ export const auditRoutes = [
   }),
 
   route('GET /berth/v1/audits/{id}', 'berth:audits:show', async (call) => ({
-    body: await getAudit(call.service, auditId(call)),
+    body: await getAudit(call.service, idIn(call, auditNotFound)),
   })),
 
   route('POST /berth/v1/audits/{id}/repair', 'berth:audits:repair', async (call) => {
     const { max_deletions: maxDeletions } = call.body<{ max_deletions?: number }>();
-    return { body: await repairAudit(call.service, call.author, auditId(call), maxDeletions) };
+    return { body: await repairAudit(call.service, call.author, idIn(call, auditNotFound), maxDeletions) };
   }),
 
   route('POST /berth/v1/audits/{id}/undo', 'berth:audits:undo', async (call) => ({
-    body: await undoRepair(call.service, call.author, auditId(call)),
+    body: await undoRepair(call.service, call.author, idIn(call, auditNotFound)),
   })),
 
   route('POST /berth/v1/heal', 'berth:heal', async ({ service, author, body }) => ({
     body: { results: await heal(service, author, body<HealRequest>()) },
   })),
 ];
-
-function auditId({ param }: Call): number {
-  if (!/^\d{1,15}$/.test(param('id'))) throw auditNotFound(excerpt(param('id')));
-  return Number(param('id'));
-}

@@ -16,7 +16,7 @@ export function checkedRequest(given: RequestDocument): RequestDocument {
 }
 
 function valuesOf(key: string, value: unknown): string[] {
-  if (typeof value !== 'object') return [String(value as string | number)];
+  if (typeof value === 'string' || typeof value === 'number') return [String(value)];
   if (key.startsWith('resources'))
     return [
       Object.entries(value!)

@@ -1,0 +1,98 @@
+// What the end of a start_host or a stop_host does to its host.
+import { applyRelease } from '../../model/claims.ts';
+import type { HostState, Provider } from '../../model/provider.ts';
+import { plural } from '../../model/text.ts';
+import type { Ending } from '../../plans/plan.ts';
+import { readHolderUuids } from '../../store/consumers.ts';
+import type { Author } from '../../store/journal.ts';
+import { lockLedger, saveLedger } from '../../store/ledger.ts';
+import { lockConsumers, lockProviders, lockTrees } from '../../store/locks.ts';
+import { lockProvider, readProviders, readSubtree } from '../../store/providers.ts';
+import type { Transaction } from '../../store/session.ts';
+import { insertSteps, type StoredStep } from '../../store/steps.ts';
+import { saveHostChanges } from '../host-changes.ts';
+import { removeProviders } from '../providers.ts';
+
+export async function endHostStart(
+  transaction: Transaction,
+  author: Author,
+  step: StoredStep,
+  { state }: Ending,
+): Promise<void> {
+  const { uuid } = step.host!;
+  if (state === 'succeeded') return changeState(transaction, author, uuid, 'provisioning', 'active');
+  const { providers, holders } = await lockHost(transaction, uuid);
+  const ledger = await lockLedger(transaction, [{ consumers: holders, providers: [], resourceClasses: [] }]);
+  const changes = [...ledger.consumers.keys()].flatMap((consumer) => applyRelease(ledger, consumer));
+  saveLedger(transaction, ledger, [{ author, changes }]);
+  removeProviders(transaction, author, providers);
+  if (state === 'cancelled') return undefined;
+  const stop = {
+    action: { kind: 'stop_host', host: step.host, consumers: [] },
+    wave: 0,
+    note: 'In case the machine did start.',
+  } as const;
+  // An executor that is still starting it learns of the end by then.
+  return insertSteps(
+    transaction,
+    step.plan,
+    'pending',
+    [stop],
+    step.isLeaseLive && step.hasTimedOut ? step.lease_expires_at : null,
+  );
+}
+
+/** After a failure the machine may be half stopped, so its host stays cordoned. */
+export async function endHostStop(
+  transaction: Transaction,
+  author: Author,
+  step: StoredStep,
+  { state }: Ending,
+): Promise<Ending | undefined> {
+  const { uuid, name, state: stateBefore } = step.host!;
+  if (state !== 'succeeded') {
+    if (step.state === 'pending' && stateBefore === 'active')
+      await changeState(transaction, author, uuid, 'cordoned', 'active');
+    return undefined;
+  }
+  const { providers, holders } = await lockHost(transaction, uuid);
+  if (holders.length === 0) {
+    removeProviders(transaction, author, providers);
+    return undefined;
+  }
+  await changeState(transaction, author, uuid, undefined, 'down');
+  return {
+    state: 'failed',
+    note: `${name} was stopped, but ${plural(holders.length, 'consumer')} claimed on it meanwhile. It is marked down.`,
+  };
+}
+
+/** Its holders are read again once nobody can join them. */
+async function lockHost(
+  transaction: Transaction,
+  rootUuid: string,
+): Promise<{ providers: Provider[]; holders: string[] }> {
+  lockTrees(transaction, 'exclusive');
+  const uuids = (await readSubtree(transaction, rootUuid)).map(({ uuid }) => uuid);
+  const known = await readHolderUuids(transaction, uuids);
+  lockConsumers(transaction, known);
+  await lockProviders(transaction, uuids, known);
+  const [providers, holders] = await Promise.all([
+    readProviders(transaction, uuids),
+    readHolderUuids(transaction, uuids),
+  ]);
+  return { providers, holders };
+}
+
+/** A state that an admin has set meanwhile stays. */
+async function changeState(
+  transaction: Transaction,
+  author: Author,
+  uuid: string,
+  from: HostState | undefined,
+  state: HostState,
+): Promise<void> {
+  const before = await lockProvider(transaction, uuid);
+  if (before && before.state === (from ?? before.state))
+    saveHostChanges(transaction, author, [{ before, after: { ...before, state } }]);
+}

@@ -1,0 +1,135 @@
+// Turning a goal into a plan. It stores the plan, and changes nothing else.
+import type { Fleet } from '../../model/fleet.ts';
+import { named } from '../../model/hosts.ts';
+import { badField, inField, Refusal } from '../../model/refusal.ts';
+import { selectsHost } from '../../model/selection.ts';
+import { parseSelector } from '../../model/selector.ts';
+import { excerpt } from '../../model/text.ts';
+import { isActive, type Tree } from '../../model/tree.ts';
+import { stepHost, type Proposal } from '../../plans/actions.ts';
+import { planDrain } from '../../plans/drain.ts';
+import { homeOf } from '../../plans/movers.ts';
+import type { Plan, PlanRequest } from '../../plans/plan.ts';
+import { planRebalance } from '../../plans/rebalance.ts';
+import { Board } from '../../scheduling/board.ts';
+import { readIdleHosts } from '../../store/idle-hosts.ts';
+import { insertPlan } from '../../store/plans.ts';
+import { insertSteps, readOpenSteps } from '../../store/steps.ts';
+import { chooserFor } from '../chooser-for.ts';
+import { pacer } from '../pacing.ts';
+import type { Author, Service } from '../service.ts';
+import { getPlan } from './read.ts';
+import { inTurn, survey } from './survey.ts';
+
+const DEFAULT_MAX_MOVES = 100;
+const DEFAULT_EMPTY_FOR_SECONDS = 600;
+
+type Planner = (service: Service, fleet: Fleet, picked: readonly Tree[], request: PlanRequest) => Promise<Proposal>;
+
+const GOALS: Record<PlanRequest['goal'], { options: readonly string[]; plan: Planner }> = {
+  drain: { options: ['stop_blocked', 'assume_same_resources'], plan: empty },
+  recover: { options: ['assume_same_resources'], plan: recover },
+  rebalance: { options: ['assume_same_resources', 'max_moves', 'rules_only'], plan: rebalance },
+  'scale-in': { options: ['empty_for_seconds'], plan: scaleIn },
+};
+
+export async function proposePlan(service: Service, author: Author, given: PlanRequest): Promise<Plan> {
+  const { goal, ...request } = given;
+  const foreign = Object.entries(request).find(
+    ([key, value]) => value !== false && !['select', ...GOALS[goal].options].includes(key),
+  );
+  if (foreign) throw badField([foreign[0]], `a plan to ${goal} does not take it.`);
+  if (goal === 'drain' && request.select === undefined)
+    throw badField(['select'], 'a drain needs a selector of hosts.');
+  const { steps, outline } = await inTurn(async () => {
+    const fleet = await service.mirror.current();
+    return GOALS[goal].plan(service, fleet, pickHosts(fleet, request.select), given);
+  });
+  const id = await service.database.transaction(async (transaction) => {
+    const plan = await insertPlan(transaction, { goal, actor: author.actor, request, outline, isStarted: false });
+    insertSteps(transaction, plan, 'proposed', steps);
+    return plan;
+  });
+  return getPlan(service, id);
+}
+
+function pickHosts({ trees }: Fleet, select: string | undefined): Tree[] {
+  if (select === undefined) return [...trees.values()];
+  const selector = inField(['select'], () => parseSelector(select, 'hosts'));
+  const picked = [...trees.values()].filter((tree) => selectsHost(selector, tree));
+  if (picked.length > 0) return picked;
+  throw new Refusal(400, `The selector '${excerpt(select)}' picks no host.`, 'berth.no_hosts_selected');
+}
+
+async function empty(service: Service, fleet: Fleet, hosts: readonly Tree[], request: PlanRequest): Promise<Proposal> {
+  const { consumers, inMotion } = await survey(service, hosts);
+  const board = new Board(fleet);
+  const terms = {
+    assumeSameResources: request.assume_same_resources ?? false,
+    stopBlocked: request.stop_blocked ?? false,
+  };
+  const chooser = chooserFor(service.scripts, board, service.database, { reason: 'evacuation', pace: pacer() });
+  return planDrain(board, { hosts, consumers, inMotion, ...terms }, chooser);
+}
+
+async function recover(
+  service: Service,
+  fleet: Fleet,
+  picked: readonly Tree[],
+  request: PlanRequest,
+): Promise<Proposal> {
+  const down = picked.filter(({ root }) => root.state === 'down');
+  const { steps, outline } = await empty(service, fleet, down, request);
+  const notes = down.length > 0 ? [] : ['No such host is marked down. Berth never guesses: "berth host down" says so.'];
+  return { steps, outline: { ...outline, notes } };
+}
+
+async function rebalance(
+  service: Service,
+  fleet: Fleet,
+  picked: readonly Tree[],
+  request: PlanRequest,
+): Promise<Proposal> {
+  const hosts = picked.filter(isActive);
+  const { consumers, inMotion } = await survey(service, hosts);
+  const board = new Board(fleet);
+  const rootUuids = new Set(hosts.map(({ root }) => root.uuid));
+  const terms = {
+    hosts,
+    consumers: consumers.filter((consumer) => rootUuids.has(homeOf(board, consumer)?.root.uuid ?? '')),
+    inMotion,
+    assumeSameResources: request.assume_same_resources ?? false,
+    maxMoves: request.max_moves ?? DEFAULT_MAX_MOVES,
+    rulesOnly: request.rules_only ?? false,
+  };
+  return planRebalance(
+    board,
+    terms,
+    chooserFor(service.scripts, board, service.database, { reason: 'rebalance', pace: pacer() }),
+  );
+}
+
+async function scaleIn(
+  { database }: Service,
+  _fleet: Fleet,
+  picked: readonly Tree[],
+  request: PlanRequest,
+): Promise<Proposal> {
+  const started = picked.filter(({ root }) => root.template !== null && ['active', 'cordoned'].includes(root.state));
+  const [idle, open] = await database.snapshot((snapshot) =>
+    Promise.all([
+      readIdleHosts(snapshot, started, request.empty_for_seconds ?? DEFAULT_EMPTY_FOR_SECONDS),
+      readOpenSteps(snapshot),
+    ]),
+  );
+  const busy = new Set(open.map(({ host }) => host?.uuid));
+  const hosts = started.filter(({ root }) => idle.has(root.uuid) && !busy.has(root.uuid));
+  return {
+    steps: hosts.map((host) => ({
+      action: { kind: 'stop_host', host: stepHost(host), consumers: [] },
+      wave: 0,
+      note: null,
+    })),
+    outline: { hosts: hosts.map(named), blockers: [], imbalance: null, notes: [] },
+  };
+}

@@ -1,0 +1,43 @@
+// What a plan or a what-if starts from. It is a moment old by the time it is used; starting a plan checks each step.
+import pLimit from 'p-limit';
+import type { Consumer } from '../../model/consumer.ts';
+import { Refusal } from '../../model/refusal.ts';
+import type { Tree } from '../../model/tree.ts';
+import { heldMoves } from '../../plans/actions.ts';
+import { scanHolders } from '../../store/consumer-scans.ts';
+import { readOpenSteps } from '../../store/steps.ts';
+import type { Service } from '../service.ts';
+import { tooBusy } from '../under-rules.ts';
+
+const MAX_CONSUMERS = 500_000;
+const MAX_WAITING = 32;
+
+const running = pLimit(2);
+
+/** Each holds its consumers in memory, so only a few run at once. */
+export function inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
+  if (running.pendingCount >= MAX_WAITING) throw tooBusy(`${MAX_WAITING} plans and what-if questions are waiting`);
+  return running(work);
+}
+
+/** All who hold anything on some hosts, and the consumers that have a hold anywhere. */
+export function survey(
+  { database }: Service,
+  hosts: readonly Tree[],
+): Promise<{ consumers: Consumer[]; inMotion: Set<string> }> {
+  return database.snapshot(async (snapshot) => {
+    const consumers: Consumer[] = [];
+    for await (const page of scanHolders(
+      snapshot,
+      hosts.flatMap(({ providers }) => providers.map(({ uuid }) => uuid)),
+    )) {
+      if (consumers.push(...page) <= MAX_CONSUMERS) continue;
+      throw new Refusal(
+        400,
+        `More than ${MAX_CONSUMERS} consumers are concerned, which is the limit.`,
+        'berth.search_too_large',
+      );
+    }
+    return { consumers, inMotion: new Set(heldMoves(await readOpenSteps(snapshot)).map(({ uuid }) => uuid)) };
+  });
+}

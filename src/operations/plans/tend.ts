@@ -1,0 +1,23 @@
+// What plans need that no request brings about. Every replica does it, and lockSteps sees that it is done once.
+import { lockSteps } from '../../store/locks.ts';
+import { readNeglected, readSteps } from '../../store/steps.ts';
+import type { Service } from '../service.ts';
+import { endStep } from './endings.ts';
+import { holdDueSteps } from './hold.ts';
+
+/** The request that started a plan gets this long to take its holds before others help. */
+const GRACE_SECONDS = 3;
+const BERTH = { actor: 'berth', requestId: null };
+
+export async function tendPlans(service: Service): Promise<void> {
+  const { overdue, plans } = await readNeglected(service.database, GRACE_SECONDS);
+  for (const id of overdue) {
+    await service.database.transaction(async (transaction) => {
+      lockSteps(transaction);
+      const [step] = await readSteps(transaction, [id]);
+      if (step?.finished_at !== null) return;
+      await endStep(transaction, BERTH, step, { state: 'failed', note: `${step.host!.name} did not start in time.` });
+    });
+  }
+  for (const id of plans) await holdDueSteps(service, BERTH, id);
+}

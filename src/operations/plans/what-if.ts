@@ -1,0 +1,35 @@
+import type { CandidateRequest } from '../../candidates/request.ts';
+import { LABEL_KEY, labelIn } from '../../model/labels.ts';
+import { Refusal } from '../../model/refusal.ts';
+import { excerpt } from '../../model/text.ts';
+import { headroom } from '../../plans/headroom.ts';
+import { judgeDomains } from '../../plans/resilience.ts';
+import type { Headroom, Resilience } from '../../plans/what-if.ts';
+import { Board } from '../../scheduling/board.ts';
+import { paced, pacer } from '../pacing.ts';
+import type { Service } from '../service.ts';
+import { inTurn, survey } from './survey.ts';
+
+/** `by` is "host" or "label:KEY". */
+export function judgeResilience(service: Service, by: string, assumeSameResources: boolean): Promise<Resilience> {
+  return inTurn(async () => {
+    const across = by === 'host' ? undefined : by.slice('label:'.length);
+    const fleet = await service.mirror.current();
+    const hosts = [...fleet.trees.values()];
+    // A mistyped key would quietly give the answer by host, which is the more comforting one.
+    if (
+      across !== undefined &&
+      (!LABEL_KEY.test(across) ||
+        (hosts.length > 0 && hosts.every(({ root }) => labelIn(root.labels, across) === undefined)))
+    ) {
+      throw new Refusal(400, `No host has the label '${excerpt(across)}'.`, 'berth.no_hosts_selected');
+    }
+    const { consumers } = await survey(service, hosts);
+    const domains = await judgeDomains(new Board(fleet), { across, consumers, assumeSameResources }, pacer());
+    return { by, resilient: domains.every(({ stranded_count }) => stranded_count === 0), domains };
+  });
+}
+
+export async function countHeadroom({ mirror }: Service, request: CandidateRequest): Promise<Headroom> {
+  return paced(headroom(await mirror.current(), request));
+}

@@ -1,0 +1,67 @@
+// Says why a unit cannot move.
+import type { Gate } from '../candidates/stages.ts';
+import { describeAmounts } from '../model/text.ts';
+import type { Board } from '../scheduling/board.ts';
+import { bondsOf, gateName } from '../scheduling/bonds.ts';
+import type { Pace, Verdict } from '../scheduling/chooser.ts';
+import { explainStuck } from '../scheduling/no-fit.ts';
+import type { Stuck } from '../scheduling/solver.ts';
+import { blockerFor, type Mover } from './movers.ts';
+import type { Blocker } from './plan.ts';
+
+/** A full account looks at every host several times, so only this many get one. */
+const MAX_ACCOUNTS = 200;
+
+const PREFACES = {
+  alone: '',
+  crowded: 'It could move, but not together with all the others. ',
+  unsure: 'It could move, but Berth found no arrangement that has room for the others too. ',
+};
+
+export interface Setback {
+  readonly unit: readonly Mover[];
+  readonly verdict: Exclude<Verdict, { kind: 'chosen' }>;
+}
+
+export class BlockerWriter {
+  /** Removes the hosts that are being emptied, in the plan's own words. */
+  closed: Gate | undefined;
+  readonly #pace: Pace;
+  #accounts = 0;
+
+  constructor(pace: Pace) {
+    this.#pace = pace;
+  }
+
+  async write(board: Board, { unit, verdict }: Setback, company: keyof typeof PREFACES = 'alone'): Promise<Blocker[]> {
+    const mark = board.mark();
+    for (const { consumer } of unit) board.setLeaving(consumer.uuid);
+    const why =
+      verdict.kind === 'refused'
+        ? { cause: 'script' as const, rules: [], detail: `The placement script refused: ${verdict.message}` }
+        : await this.#account(board, verdict.stuck);
+    board.rollBack(mark);
+    const culprit = (verdict.kind === 'refused' ? verdict : verdict.stuck).wish.subject.uuid;
+    return unit.map(({ consumer, home }) => {
+      const mate = consumer.uuid === culprit ? '' : `It must stay together with ${culprit}, which cannot move. `;
+      const cause = company === 'unsure' && why.cause === 'no_fit' ? 'gave_up' : why.cause;
+      return blockerFor(consumer, home, { ...why, cause, detail: mate + PREFACES[company] + why.detail });
+    });
+  }
+
+  async #account(board: Board, stuck: Stuck): Promise<Pick<Blocker, 'cause' | 'rules' | 'detail'>> {
+    const cause = stuck.outcome === 'gave_up' ? 'gave_up' : 'no_fit';
+    const bonds = bondsOf(board, stuck.wish.subject);
+    if (this.#accounts++ >= MAX_ACCOUNTS) {
+      const rules = bonds.filter(({ gates }) => gates.length > 0).map(({ rule }) => rule.name);
+      const under = rules.length > 0 ? ` under the rules ${rules.join(', ')}` : '';
+      return { cause, rules, detail: `No other host has room for ${describeAmounts(stuck.wish.amounts)}${under}.` };
+    }
+    const { summary, constraints } = await this.#pace(
+      explainStuck(board, stuck, { first: this.closed && [this.closed] }),
+    );
+    const removing = new Set(constraints.map(({ constraint }) => constraint));
+    const rules = bonds.filter(({ rule }) => removing.has(gateName(rule))).map(({ rule }) => rule.name);
+    return { cause, rules, detail: `${summary}.` };
+  }
+}

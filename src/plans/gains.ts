@@ -1,0 +1,105 @@
+// Whether a move of a rebalance is worth making, judged on the fleet as it will be when all earlier moves are over.
+import type { Consumer } from '../model/consumer.ts';
+import type { Tree } from '../model/tree.ts';
+import type { Board } from '../scheduling/board.ts';
+import { bondsOf, preferenceFor } from '../scheduling/bonds.ts';
+import { rounded } from '../scheduling/scoring.ts';
+import { LoadGauge } from './load.ts';
+import { homeOf, type Mover } from './movers.ts';
+
+/** Hosts whose loads differ by no more than this are even enough: a move costs more than it would gain. */
+const TOLERANCE = 0.1;
+/** Keeps rounding from passing for a gain. */
+const LEAST_GAIN = 1e-6;
+
+/** To mend a strict rule; to reach an earlier tier or relax fewer rules; or to even out load, at no cost to those. */
+export type Aim = 'breach' | 'preference' | 'load';
+
+export class Gains {
+  readonly #board: Board;
+  readonly #rootUuids: ReadonlySet<string>;
+  readonly #gauge: LoadGauge;
+
+  constructor(final: Board, hosts: readonly Tree[]) {
+    this.#board = final;
+    this.#rootUuids = new Set(hosts.map(({ root }) => root.uuid));
+    this.#gauge = new LoadGauge(final.policy, hosts);
+  }
+
+  imbalance(): number {
+    const loads = this.#loads(this.#rootUuids);
+    return loads.length > 0 ? rounded(highest(loads) - lowest(loads)) : 0;
+  }
+
+  /** Undefined once none of them is much fuller than the emptiest host. */
+  fullestOf(rootUuids: Iterable<string>): string | undefined {
+    let [fullest, most]: [string | undefined, number] = [undefined, lowest(this.#loads(this.#rootUuids)) + TOLERANCE];
+    for (const uuid of rootUuids) if (this.#loadOf(uuid) > most) [fullest, most] = [uuid, this.#loadOf(uuid)];
+    return fullest;
+  }
+
+  smallestFirst(movers: readonly Mover[]): Mover[] {
+    const sizeOf = ({ home, wish }: Mover): number =>
+      this.#gauge.loadOf(home, wish.amounts) - this.#gauge.loadOf(home) || 0;
+    return movers
+      .map((mover) => ({ mover, size: sizeOf(mover) }))
+      .toSorted((a, b) => a.size - b.size)
+      .map(({ mover }) => mover);
+  }
+
+  isInBreach(consumer: Consumer): boolean {
+    const home = homeOf(this.#board, consumer)!;
+    return bondsOf(this.#board, consumer).some(({ rule, keeps }) => rule.strict && !keeps(home));
+  }
+
+  couldGain({ consumer }: Mover, aim: Aim): boolean {
+    return aim === 'load' || (aim === 'breach' ? this.isInBreach(consumer) : this.#preferenceOf([consumer]) > 0);
+  }
+
+  /** For one that moves alone, exactly the hosts that would be a gain. A unit is judged once it has been placed. */
+  hostsFor({ consumer, home, wish }: Mover, unit: readonly Mover[], aim: Aim): (host: Tree) => boolean {
+    const isOther = ({ root }: Tree): boolean => root.uuid !== home.root.uuid && this.#rootUuids.has(root.uuid);
+    if (unit.length > 1 || aim === 'breach') return isOther;
+    const bonds = bondsOf(this.#board, consumer);
+    const [preference, load] = [preferenceFor(bonds, home), this.#loadOf(home.root.uuid)];
+    if (aim === 'preference') return (host) => isOther(host) && preferenceFor(bonds, host) < preference;
+    return (host) =>
+      isOther(host) &&
+      evens(load, this.#loadOf(host.root.uuid), this.#loadOf(host.root.uuid, wish.amounts)) &&
+      preferenceFor(bonds, host) <= preference;
+  }
+
+  /** `carryOut` makes the move on the board, and gives the consumers as they are then. */
+  isGain(unit: readonly Mover[], aim: Aim, carryOut: () => Consumer[]): boolean {
+    const preference = this.#preferenceOf(unit.map(({ consumer }) => consumer));
+    const sources = unit.map(({ home }) => home.root.uuid);
+    const sourceLoad = highest(this.#loads(sources));
+    const moved = carryOut();
+    if (aim !== 'load') return aim === 'breach' || this.#preferenceOf(moved) < preference;
+    const touched = [...sources, ...moved.map((consumer) => homeOf(this.#board, consumer)!.root.uuid)];
+    return this.#preferenceOf(moved) <= preference && highest(this.#loads(touched)) < sourceLoad - LEAST_GAIN;
+  }
+
+  #preferenceOf(consumers: readonly Consumer[]): number {
+    const each = consumers.map((consumer) =>
+      preferenceFor(bondsOf(this.#board, consumer), homeOf(this.#board, consumer)!),
+    );
+    return each.reduce((sum, preference) => sum + preference, 0);
+  }
+
+  #loadOf(rootUuid: string, added?: Mover['wish']['amounts']): number {
+    const host = this.#board.table.find(rootUuid);
+    return host ? this.#gauge.loadOf(host, added) : NaN;
+  }
+
+  #loads(rootUuids: Iterable<string>): number[] {
+    return [...rootUuids].map((uuid) => this.#loadOf(uuid)).filter((load) => !Number.isNaN(load));
+  }
+}
+
+function evens(source: number, destination: number, destinationAfter: number): boolean {
+  return source - destination > TOLERANCE && destinationAfter < source - LEAST_GAIN;
+}
+
+const highest = (loads: readonly number[]): number => loads.reduce((most, load) => Math.max(most, load), -Infinity);
+const lowest = (loads: readonly number[]): number => loads.reduce((least, load) => Math.min(least, load), Infinity);

@@ -1,0 +1,75 @@
+// How many more of a request fit. It fills each active host in turn on a board, many at a time.
+import { Budget, MAX_STEPS } from '../candidates/budget.ts';
+import { explain } from '../candidates/explain.ts';
+import { SearchPlan } from '../candidates/plan.ts';
+import type { CandidateRequest } from '../candidates/request.ts';
+import { distanceOf, shortagesIn } from '../candidates/shortages.ts';
+import { allocationsIn } from '../candidates/slots.ts';
+import { loosest, stagesOf } from '../candidates/stages.ts';
+import { compareText } from '../model/capacity.ts';
+import { addTo } from '../model/collections.ts';
+import type { Fleet } from '../model/fleet.ts';
+import { freeIn } from '../model/inventory.ts';
+import type { Provider } from '../model/provider.ts';
+import { plural } from '../model/text.ts';
+import { isActive } from '../model/tree.ts';
+import { Board } from '../scheduling/board.ts';
+import type { Headroom } from './what-if.ts';
+
+export function* headroom(fleet: Fleet, request: CandidateRequest): Generator<void, Headroom> {
+  const board = new Board(fleet);
+  const budget = new Budget(10 * MAX_STEPS);
+  const filters = stagesOf(fleet, request).filter(({ aboutRoom }) => !aboutRoom);
+  const rightKind = filters.reduce((current, { tighten }) => tighten(current), loosest(request));
+  const planFor = (wanted: CandidateRequest): SearchPlan => new SearchPlan(fleet, wanted, budget, board.overlay);
+  const { slots } = planFor(request);
+  const limits = new Map<string, number>();
+  let [count, hosts] = [0, 0];
+  for (const { root } of board.table.hosts.filter(isActive)) {
+    yield;
+    const added = yield* fill(board, root.uuid, () => planFor(request));
+    count += added;
+    if (added > 0) hosts++;
+    const options = planFor(rightKind).optionsIn(board.table.find(root.uuid)!);
+    const [worst] = (options ? shortagesIn(slots, options) : []).toSorted((a, b) => distanceOf([b]) - distanceOf([a]));
+    if (worst) addTo(limits, worst.resource_class, 1);
+  }
+  const ranked = [...limits].toSorted(([a, first], [b, second]) => second - first || compareText(a, b));
+  const [runsOut] = ranked[0] ?? [null];
+  const summary =
+    count === 0
+      ? `No more fit. ${(yield* explain(fleet, request)).summary}.`
+      : `${count} more ${count === 1 ? 'fits' : 'fit'}, on ${plural(hosts, 'host')}.${runsOut ? ` ${runsOut} runs out first.` : ''}`;
+  return {
+    count,
+    hosts,
+    runs_out_first: runsOut,
+    limits: ranked.map(([name, each]) => ({ resource_class: name, hosts: each })),
+    summary,
+  };
+}
+
+/** Among several providers it draws on the roomiest, half its room at a time, so that none is left over alone. */
+function* fill(board: Board, rootUuid: string, currentPlan: () => SearchPlan): Generator<void, number> {
+  for (let count = 0; ;) {
+    const [plan, host] = [currentPlan(), board.table.find(rootUuid)!];
+    const found = yield* plan.firstIn(host, (providers) => providers.toSorted((a, b) => roomOn(b) - roomOn(a)));
+    if (!found) return count;
+    const allocations = allocationsIn(plan.slots, found);
+    const most = Math.min(
+      ...allocations.map(({ provider, resourceClass, amount }) =>
+        Math.floor(freeIn(board.provider(provider)!.inventories.get(resourceClass)!) / amount),
+      ),
+    );
+    const times = host.providers.length > 1 ? Math.ceil(most / 2) : most;
+    board.count(
+      allocations.map((each) => ({ ...each, amount: each.amount * times })),
+      1,
+    );
+    count += times;
+  }
+}
+
+function roomOn({ inventories }: Provider): number {
+  return [...inventories.values()].reduce((sum, inventory) => sum + freeIn(inventory), 0);
+}

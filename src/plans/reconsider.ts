@@ -1,0 +1,94 @@
+// Whether the steps of a preview still make sense when their turn comes, and what they become if the fleet has changed.
+import type { Claim } from '../model/claims.ts';
+import { allocationsOf, amountsOf, type Consumer } from '../model/consumer.ts';
+import { describeAmounts, firstFew } from '../model/text.ts';
+import type { Tree } from '../model/tree.ts';
+import type { Board } from '../scheduling/board.ts';
+import type { Chooser } from '../scheduling/chooser.ts';
+import type { Choice } from '../scheduling/solver.ts';
+import { residentFor } from '../scheduling/wish.ts';
+import { moveAction } from './actions.ts';
+import { BlockerWriter } from './blockers.ts';
+import { moveUnit, type Move } from './evacuate.ts';
+import { homeOf, sortOut } from './movers.ts';
+import type { Action, Ending, Outline, PlanSummary, Step, StepConsumer } from './plan.ts';
+
+export type Reconsidered =
+  | Ending
+  | {
+      readonly action: Action;
+      readonly note: string | null;
+      readonly choices: readonly Choice[];
+      readonly holds: readonly Claim[];
+    };
+
+type Terms = Pick<PlanSummary, 'goal' | 'request'> & { readonly outline: Outline };
+
+/** `consumers` are those that the steps name, and their holds, as they are now. */
+export async function reconsider(
+  board: Board,
+  plan: Terms,
+  steps: readonly Step[],
+  consumers: ReadonlyMap<string, Consumer>,
+  chooser: Chooser,
+): Promise<Reconsidered[]> {
+  const emptied = new Set(plan.outline.hosts.map(({ uuid }) => uuid));
+  const writer = new BlockerWriter(chooser.pace);
+  const verdicts: Reconsidered[] = [];
+  for (const step of steps) {
+    const present = step.consumers.filter(({ uuid, from }) => {
+      const consumer = consumers.get(uuid);
+      return consumer && homeOf(board, consumer)?.root.uuid === from.uuid;
+    });
+    const current = present.map(({ uuid }) => consumers.get(uuid)!);
+    const inMotion = new Set(present.filter(({ hold }) => hold && consumers.has(hold)).map(({ uuid }) => uuid));
+    const { movers, blockers } = sortOut(board, current, {
+      assumeSameResources: plan.request.assume_same_resources ?? false,
+      inMotion,
+    });
+    if (present.length === 0)
+      verdicts.push({ state: 'cancelled', note: 'It has been released or moved since the preview.' });
+    else if (step.kind === 'stop') verdicts.push({ action: step, note: step.note, choices: [], holds: [] });
+    else if (blockers[0])
+      verdicts.push({ state: 'failed', note: `${blockers[0].consumer} can no longer move. ${blockers[0].detail}` });
+    else {
+      const unit = movers.map((mover, index) => {
+        const preferred = present[index]!.to!.uuid;
+        // A rebalance chose that very host for a reason. A drain needs any.
+        const only = ({ root }: Tree): boolean =>
+          plan.goal === 'rebalance' ? root.uuid === preferred : !emptied.has(root.uuid);
+        return { ...mover, wish: { ...mover.wish, preferred, only } };
+      });
+      const verdict = await moveUnit(board, unit, chooser);
+      if (verdict.kind === 'chosen') verdicts.push(ready({ unit, choices: verdict.choices }, present));
+      else {
+        const [blocker] = await writer.write(board, { unit, verdict });
+        verdicts.push({ state: 'failed', note: `${present[0]!.to!.name} can no longer take it. ${blocker!.detail}` });
+      }
+    }
+  }
+  return verdicts;
+}
+
+function ready(move: Move, previewed: readonly StepConsumer[]): Reconsidered {
+  const action = moveAction(move);
+  const holds = move.unit.map(({ consumer: { userId }, wish }, index) => ({
+    ...residentFor(wish, move.choices[index]!.allocations),
+    userId,
+    expectedGeneration: null,
+  }));
+  const [before, after] = [previewed, action.consumers].map((consumers) =>
+    firstFew(consumers.map(describeDestination)),
+  );
+  return {
+    action,
+    holds,
+    choices: move.choices,
+    note: before === after ? null : `Planned again: ${after}, not ${before}.`,
+  };
+}
+
+function describeDestination({ to, to_allocations: holdings }: StepConsumer): string {
+  const amounts = Object.entries(amountsOf(allocationsOf(holdings!))).toSorted(([a], [b]) => (a < b ? -1 : 1));
+  return `${to!.name} (${describeAmounts(Object.fromEntries(amounts))})`;
+}

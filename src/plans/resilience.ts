@@ -1,0 +1,76 @@
+// Would everything be placed again after the loss of any one domain? It plans the recovery of each in turn.
+import { compareText } from '../model/capacity.ts';
+import { entryOf, groupBy, unique } from '../model/collections.ts';
+import type { Consumer } from '../model/consumer.ts';
+import { isHold } from '../model/holds.ts';
+import { labelIn } from '../model/labels.ts';
+import type { Board } from '../scheduling/board.ts';
+import { domainOf } from '../scheduling/bonds.ts';
+import type { Pace } from '../scheduling/chooser.ts';
+import { BACKTRACKING_STEPS } from '../scheduling/solver.ts';
+import { BlockerWriter } from './blockers.ts';
+import { emptying, evacuate } from './evacuate.ts';
+import { sortOut } from './movers.ts';
+import type { DomainVerdict } from './what-if.ts';
+
+const STRANDED_LISTED = 100;
+/** All the domains share the backtracking of this many placements. */
+const SEARCHES = 8;
+
+export interface Loss {
+  /** The key of the label whose values are the domains. Without it, each host is one. */
+  readonly across: string | undefined;
+  readonly consumers: readonly Consumer[];
+  readonly assumeSameResources: boolean;
+}
+
+export async function judgeDomains(
+  board: Board,
+  { across, consumers, assumeSameResources }: Loss,
+  pace: Pace,
+): Promise<DomainVerdict[]> {
+  const domains = groupBy(board.table.hosts, (host) => domainOf(host, across));
+  const residents = await pace(byDomain(board, consumers, across));
+  const backtrackingSteps = BACKTRACKING_STEPS * Math.min(1, SEARCHES / domains.size);
+  const writer = new BlockerWriter(pace);
+  const verdicts: DomainVerdict[] = [];
+  for (const [key, hosts] of domains) {
+    const [own, mark] = [residents.get(key) ?? [], board.mark()];
+    for (const host of hosts) board.setState(host, 'down');
+    writer.closed = emptying(new Set(hosts.map(({ root }) => root.uuid)), 'lost');
+    const { movers, blockers } = sortOut(board, own, { assumeSameResources, inMotion: new Set() });
+    const evacuation = await evacuate(board, movers, { pace, shortlistSize: 1, backtrackingSteps }, writer);
+    board.rollBack(mark);
+
+    const stranded = [...blockers, ...evacuation.blockers];
+    const { root } = hosts[0]!;
+    const value = across === undefined ? undefined : labelIn(root.labels, across);
+    verdicts.push({
+      name: value ?? root.name,
+      label: value === undefined ? null : across!,
+      hosts: hosts.length,
+      consumers: own.length,
+      stranded_count: stranded.length,
+      stranded: stranded.slice(0, STRANDED_LISTED),
+    });
+  }
+  return verdicts.toSorted(
+    (a, b) => Number(a.label === null) - Number(b.label === null) || compareText(a.name, b.name),
+  );
+}
+
+/** A hold is nobody yet: losing its host only fails a step. */
+function* byDomain(
+  board: Board,
+  consumers: readonly Consumer[],
+  across: string | undefined,
+): Generator<void, Map<string, Consumer[]>> {
+  const residents = new Map<string, Consumer[]>();
+  for (const [index, consumer] of consumers.entries()) {
+    if (index % 1000 === 0) yield;
+    const homes = isHold(consumer) ? [] : board.homesOf(consumer.allocations.map(({ provider }) => provider));
+    for (const key of unique(homes.map((home) => domainOf(home, across))))
+      entryOf(residents, key, () => []).push(consumer);
+  }
+  return residents;
+}
