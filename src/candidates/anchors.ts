@@ -5,18 +5,12 @@ import type { Source } from './options.ts';
 import type { CandidateRequest } from './request.ts';
 
 /** Sets of root UUIDs. Every possible anchor is in at least one of them. */
-type Cover = ReadonlySet<string>[];
+export type Cover = ReadonlySet<string>[];
 
-/** The roots of the trees that might anchor a candidate. A root may come more than once. */
-export function* possibleAnchors(
-  fleet: Fleet,
-  request: CandidateRequest,
-  sources: readonly Source[],
-): Generator<string> {
-  const smallest = covers(fleet, request, sources)
+export function smallestCover(fleet: Fleet, request: CandidateRequest, sources: readonly Source[]): Cover {
+  return covers(fleet, request, sources)
     .map((cover) => ({ cover, size: cover.reduce((sum, roots) => sum + roots.size, 0) }))
-    .reduce((best, next) => (next.size < best.size ? next : best));
-  for (const roots of smallest.cover) yield* roots;
+    .reduce((best, next) => (next.size < best.size ? next : best)).cover;
 }
 
 function covers(fleet: Fleet, request: CandidateRequest, sources: readonly Source[]): Cover[] {

@@ -1,7 +1,7 @@
 import { passes } from '../model/filters.ts';
 import type { Fleet } from '../model/fleet.ts';
 import type { Tree, TreeProvider } from '../model/tree.ts';
-import { possibleAnchors } from './anchors.ts';
+import { smallestCover, type Cover } from './anchors.ts';
 import type { Budget } from './budget.ts';
 import { optionsIn, sourceFor, type Options, type Overlay, type Source } from './options.ts';
 import { namesUsedBy, type CandidateRequest } from './request.ts';
@@ -20,6 +20,7 @@ export class SearchPlan {
   readonly #request: CandidateRequest;
   readonly #sources: readonly Source[];
   readonly #rivalries: readonly Rivalry[];
+  #cover: Cover | undefined;
 
   constructor(fleet: Fleet, request: CandidateRequest, budget: Budget, overlay?: Overlay) {
     const { classes, traits } = namesUsedBy(request);
@@ -32,8 +33,14 @@ export class SearchPlan {
     this.#rivalries = rivalriesOf(this.slots, request.isolate);
   }
 
-  possibleAnchors(): Iterable<string> {
-    return possibleAnchors(this.#fleet, this.#request, this.#sources);
+  /** The roots of the fleet's trees that might anchor a candidate. A root may come more than once. */
+  *possibleAnchors(): Generator<string> {
+    for (const roots of this.#anchors()) yield* roots;
+  }
+
+  /** The same question of one root, for much less than a search of its tree. */
+  mayAnchor(rootUuid: string): boolean {
+    return this.#anchors().some((roots) => roots.has(rootUuid));
   }
 
   /** Undefined if the tree is ruled out without backtracking. */
@@ -55,5 +62,9 @@ export class SearchPlan {
     let found;
     while ((found = tree?.next()) === 'pause') yield;
     return found === 'done' ? undefined : found;
+  }
+
+  #anchors(): Cover {
+    return (this.#cover ??= smallestCover(this.#fleet, this.#request, this.#sources));
   }
 }

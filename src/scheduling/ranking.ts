@@ -58,24 +58,11 @@ export class Ranking {
 
   /** Only a host that would make the list is searched, so a short list costs little more than a look at the scores. */
   *best(count: number): Generator<void, Option[]> {
-    const { table } = this.#board;
-    const scoreAt = scorerFor(this.#board, this.wish);
-    const pinned = this.bonds.find(({ hosts }) => hosts)?.hosts?.flatMap((uuid) => table.positionOf(uuid) ?? []);
-    const size = pinned?.length ?? table.hosts.length;
-    const topLevel = this.wish.preferred === undefined ? LEVEL.active : LEVEL.preferred;
+    const nextContender = this.#contenders();
     let list: Option[] = [];
     let last: Option | undefined;
-    this.#plan.budget.spend(size >> 2);
-    for (let index = 0; index < size; index++) {
-      const position = pinned ? pinned[index]! : index;
-      const score = scoreAt(position);
-      if (score === NO_ROOM) continue;
-      const onlyScoreCounts = last?.level === topLevel && last.preference === 0;
-      if (onlyScoreCounts && (score - last!.score || compareText(last!.host.root.name, table.names[position]!)) < 0)
-        continue;
-      const option = this.#optionFor(table.hosts[position]!, score);
-      if (!option || (last && compare(option, last) > 0) || !(yield* this.#fits(option.host))) continue;
-      if (list.push(option) < count) continue;
+    for (let option; (option = nextContender(last));) {
+      if (!(yield* this.#fits(option.host)) || list.push(option) < count) continue;
       list = list.toSorted(compare).slice(0, count);
       last = list.at(-1);
     }
@@ -100,6 +87,33 @@ export class Ranking {
       tiers: Object.fromEntries(located.map(({ rule }) => [rule.name, tierOf(rule, host) + 1])),
       relaxed: this.bonds.filter(({ keeps }) => !keeps(host)).map(({ rule }) => rule.name),
       ...scoreParts(this.#board.policy, this.wish, host),
+    };
+  }
+
+  /** Each call goes on to the next host that ranks above `last`, and asks the cheapest questions first. */
+  #contenders(): (last: Option | undefined) => Option | undefined {
+    const { table } = this.#board;
+    const scoreAt = scorerFor(this.#board, this.wish);
+    const pinned = this.bonds.find(({ hosts }) => hosts)?.hosts?.flatMap((uuid) => table.positionOf(uuid) ?? []);
+    const size = pinned?.length ?? table.hosts.length;
+    const topLevel = this.wish.preferred === undefined ? LEVEL.active : LEVEL.preferred;
+    let index = 0;
+    this.#plan.budget.spend(size >> 2);
+    return (last) => {
+      // Nothing but a better score, or an earlier name, can beat a host that is as preferred as any can be.
+      const floor = last?.level === topLevel && last.preference === 0 ? last.score : NO_ROOM;
+      const lastName = floor === NO_ROOM ? '' : last!.host.root.name;
+      while (index < size) {
+        const position = pinned ? pinned[index++]! : index++;
+        const score = scoreAt(position);
+        if (score < floor || (score === floor && table.names[position]! >= lastName)) continue;
+        const host = table.hosts[position]!;
+        // The fleet's indexes do not know a host that was started on this board.
+        if (isActive(host) && !this.#plan.mayAnchor(host.root.uuid)) continue;
+        const option = this.#optionFor(host, score);
+        if (option && !(last && compare(option, last) > 0)) return option;
+      }
+      return undefined;
     };
   }
 

@@ -17,15 +17,16 @@ export function weightOf({ document: { weights } }: Policy, resourceClass: strin
 /** Scores the host at a position of the board's table. A class that it would borrow does not count. */
 export function scorerFor({ table, policy, fleet }: Board, { amounts }: Wish): (position: number) => number {
   const packs = policy.document.strategy === 'pack';
-  const demands = Object.entries(amounts).map(([name, amount]) => ({
-    ...table.column(name),
-    amount,
-    weight: weightOf(policy, name),
-    mayBorrow: fleet.sharers(name).length > 0,
-  }));
+  const demands = Object.entries(amounts).map(([name, amount]) => {
+    const { capacity, free } = table.column(name);
+    return { capacity, free, amount, weight: weightOf(policy, name), mayBorrow: fleet.sharers(name).length > 0 };
+  });
+  // This runs for every host in every placement, so it makes no object.
   return (position) => {
-    let [sum, weights] = [0, 0];
-    for (const { capacity, free, amount, weight, mayBorrow } of demands) {
+    let sum = 0;
+    let weights = 0;
+    for (let index = 0; index < demands.length; index++) {
+      const { capacity, free, amount, weight, mayBorrow } = demands[index]!;
       const left = free[position]! - amount;
       if (left < 0 && !mayBorrow) return NO_ROOM;
       if (left < 0) continue;
