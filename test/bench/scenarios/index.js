@@ -3,6 +3,7 @@
 import { audit } from './audit.js';
 import { churn } from './churn.js';
 import { openTransaction } from './open-transaction.js';
+import { plans } from './plans.js';
 import { scale } from './scale.js';
 
-export const SCENARIOS = [scale, churn, openTransaction, audit];
+export const SCENARIOS = [scale, churn, openTransaction, audit, plans];

@@ -16,14 +16,22 @@ export async function withHoldings({ api, fleet }, use, project = `${fleet.prefi
   // A request that failed may still have taken effect.
   const inDoubt = new Set();
 
-  const claim = async (allocations) => {
+  const hold = async (send) => {
     const consumer = randomUUID();
     inDoubt.add(consumer);
-    await api.call('PUT', `/allocations/${consumer}`, { body: firstClaim(fleet, project, allocations) });
+    const { body } = await send(consumer);
     inDoubt.delete(consumer);
     held.add(consumer);
-    return consumer;
+    return body?.placements[0] ?? consumer;
   };
+  const claim = (allocations) =>
+    hold((uuid) => api.call('PUT', `/allocations/${uuid}`, { body: firstClaim(fleet, project, allocations) }));
+  const place = (fields) =>
+    hold((uuid) =>
+      api.call('POST', '/berth/v1/placements', {
+        body: { consumers: [{ uuid, project_id: project, user_id: 'bench', ...fields }] },
+      }),
+    );
   const release = async (consumer) => {
     const surelyHeld = held.delete(consumer);
     inDoubt.add(consumer);
@@ -47,7 +55,7 @@ export async function withHoldings({ api, fleet }, use, project = `${fleet.prefi
 
   let result;
   try {
-    result = await use({ claim, release });
+    result = await use({ claim, place, release });
     await checkTotal();
   } catch (error) {
     // The first error is the one that explains the run.

@@ -4,6 +4,7 @@
 import { candidatesFlat, candidatesNested, candidatesNone, candidatesOne, candidatesWide } from './candidates.js';
 import { claimsHot, claimsSpread, findAndClaim } from './claims.js';
 import { hardSearches } from './hard-searches.js';
+import { placements, placementsScripted } from './placements.js';
 import { projectUsage } from './project-usage.js';
 
 export const WORKLOADS = [
@@ -15,6 +16,8 @@ export const WORKLOADS = [
   claimsSpread,
   claimsHot,
   findAndClaim,
+  placements,
+  placementsScripted,
   projectUsage,
   hardSearches,
 ];
