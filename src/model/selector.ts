@@ -9,7 +9,7 @@ export const BUILT_IN_KEYS = {
 } as const;
 export type Selectable = keyof typeof BUILT_IN_KEYS;
 
-/** A value, split at each `*`. */
+/** A value, split at each `*` that stands for any text. */
 export type Pattern = readonly string[];
 
 export interface Term {
@@ -22,8 +22,16 @@ export interface Term {
 /** Everything that it picks meets all the terms. */
 export type Selector = readonly Term[];
 
+interface SortedPatterns {
+  readonly plain: ReadonlySet<string>;
+  readonly wild: readonly Pattern[];
+}
+
+const sortedPatterns = new WeakMap<readonly Pattern[], SortedPatterns>();
+
 const MAX_CHARACTERS = 262_144;
 const MAX_TERMS = 64;
+const MAX_WILDCARDS = 256;
 const QUOTED = /\s*"((?:[^"\\]|\\.)*)"\s*/suy;
 const FORMS = 'Join terms with commas: key=value, key!=value, key in (a,b), key or !key.';
 
@@ -37,20 +45,36 @@ export function parseSelector(text: string, kind: Selectable): Selector {
   while (reader.take(/\s*,/y) && terms.length <= MAX_TERMS);
   if (terms.length > MAX_TERMS) throw reader.fault(`it has more than ${MAX_TERMS} terms.`);
   if (!reader.take(/\s*$/y)) throw reader.unexpected();
+  const wildcards = terms.flatMap(({ patterns = [] }) => patterns).reduce((sum, { length }) => sum + length - 1, 0);
+  if (wildcards > MAX_WILDCARDS) throw reader.fault(`it has more than ${MAX_WILDCARDS} wildcards.`);
   return terms;
 }
 
 /** `valuesOf` gives none for an absent key, and may give several, as for @trait. */
 export function selects(selector: Selector, valuesOf: (key: string) => readonly string[]): boolean {
   return selector.every(({ key, patterns, negated }) => {
-    const found = valuesOf(key).some((value) => patterns?.some((pattern) => fitsPattern(value, pattern)) ?? true);
+    const found = valuesOf(key).some((value) => !patterns || fitsAny(value, patterns));
     return found !== negated;
   });
 }
 
+/** Parts plain values from those with a wildcard, so that a list of thousands of names costs one look-up. */
+export function sortOut(patterns: readonly Pattern[]): SortedPatterns {
+  let sorted = sortedPatterns.get(patterns);
+  if (!sorted) {
+    const plain = new Set(patterns.filter(({ length }) => length === 1).flat());
+    sortedPatterns.set(patterns, (sorted = { plain, wild: patterns.filter(({ length }) => length > 1) }));
+  }
+  return sorted;
+}
+
+function fitsAny(value: string, patterns: readonly Pattern[]): boolean {
+  const { plain, wild } = sortOut(patterns);
+  return plain.has(value) || wild.some((pieces) => fitsPattern(value, pieces));
+}
+
 /** Takes each piece at its first place, which is enough for `*` and never backtracks. */
 function fitsPattern(value: string, pieces: Pattern): boolean {
-  if (pieces.length === 1) return value === pieces[0];
   if (!value.startsWith(pieces[0]!)) return false;
   let position = pieces[0]!.length;
   for (const piece of pieces.slice(1, -1)) {
@@ -75,29 +99,37 @@ function readTerm(reader: Reader, kind: Selectable): Term {
 
   // UUIDs are kept in lower case.
   const isUuid = key === '@aggregate' || (key === '@name' && kind === 'consumers');
-  const pattern = (bare: RegExp): Pattern => {
-    const value = readValue(reader, bare);
-    return (isUuid ? value.toLowerCase() : value).split('*');
-  };
+  const pattern = (bare: RegExp): Pattern =>
+    readPattern(reader, bare).map((piece) => (isUuid ? piece.toLowerCase() : piece));
   const operator = reader.take(/\s*(!=|==?)/y)?.[1];
   if (operator) return { key, patterns: [pattern(/[^,"]*/y)], negated: operator === '!=' };
   if (!reader.take(/\s+in\s*\(/iy)) return { key, patterns: undefined, negated: false };
   const patterns: Pattern[] = [];
-  do patterns.push(pattern(/[^,")]+/y));
+  do patterns.push(pattern(/\s*[^\s,")][^,")]*/y));
   while (reader.take(/,/y));
   if (!reader.take(/\)/y)) throw reader.unexpected();
   return { key, patterns, negated: false };
 }
 
-function readValue(reader: Reader, bare: RegExp): string {
+function readPattern(reader: Reader, bare: RegExp): Pattern {
   const quoted = reader.take(QUOTED)?.[1];
-  if (quoted !== undefined) return quoted.replace(/\\(.)/gsu, '$1');
+  if (quoted !== undefined) return unquote(quoted);
   const value = reader.take(bare)?.[0].trim();
   if (value === undefined) throw reader.unexpected();
   if (value.includes('=') && /\s/.test(value)) {
     throw reader.fault(`'${excerpt(value)}' looks like two terms. Put a comma between them, or quote the value.`);
   }
-  return value;
+  return value.split('*');
+}
+
+/** A backslash makes the next character plain, even a `*`. */
+function unquote(quoted: string): Pattern {
+  const pieces = [''];
+  for (const [token, escaped] of quoted.matchAll(/\\(.)|\*|[^\\*]+/gsu)) {
+    if (token === '*') pieces.push('');
+    else pieces[pieces.length - 1] += escaped ?? token;
+  }
+  return pieces;
 }
 
 class Reader {

@@ -2,7 +2,8 @@
 import type { Fleet } from '../model/fleet.ts';
 import { isSharing } from '../model/provider.ts';
 import { selectsHost } from '../model/selection.ts';
-import type { Pattern, Selector, Term } from '../model/selector.ts';
+import { sortOut, type Pattern, type Selector, type Term } from '../model/selector.ts';
+import { canonicalUuid } from '../model/uuid.ts';
 
 /** Adds a value to the statement's parameters, and gives its placeholder. */
 export type Bind = (value: unknown) => string;
@@ -15,27 +16,35 @@ const COLUMNS: Readonly<Record<string, string>> = {
 
 export function selectorSql(selector: Selector, fleet: Fleet, bind: Bind): string {
   const conditions = selector.map((term) => {
-    const found = term.key === '@host' ? holdsOnHosts(term, fleet, bind) : hasValue(term, bind);
-    return term.negated ? `(${found}) IS NOT TRUE` : found;
+    // NOT EXISTS, unlike IS NOT TRUE, can be planned as a join.
+    if (term.key === '@host') return `${term.negated ? 'NOT ' : ''}${holdsOnHosts(term, fleet, bind)}`;
+    return term.negated ? `${hasValue(term, bind)} IS NOT TRUE` : hasValue(term, bind);
   });
   return `(${conditions.join(' AND ')})`;
 }
 
-export function likePattern(pattern: Pattern): string {
+function likePattern(pattern: Pattern): string {
   return pattern.map((piece) => piece.replace(/[\\%_]/g, '\\$&')).join('%');
 }
 
 function hasValue({ key, patterns }: Term, bind: Bind): string {
   const value = key.startsWith('@') ? COLUMNS[key]! : `(labels ->> ${bind(key)}::text)`;
-  if (!patterns) return `${value} IS NOT NULL`;
-  return patterns.every((pieces) => pieces.length === 1)
-    ? `${value} = ANY (${bind(patterns.flat())}::text[])`
-    : `${value} LIKE ANY (${bind(patterns.map(likePattern))}::text[])`;
+  if (!patterns) return `(${value} IS NOT NULL)`;
+  const { plain, wild } = sortOut(patterns);
+  // Comparing UUIDs as such lets the primary key find them.
+  const isPlain =
+    key === '@name'
+      ? `uuid = ANY (${bind([...plain].filter((text) => canonicalUuid(text) === text))}::uuid[])`
+      : `${value} = ANY (${bind([...plain])}::text[])`;
+  return wild.length > 0
+    ? `(${isPlain} OR ${value} LIKE ANY (${bind(wild.map(likePattern))}::text[]))`
+    : `(${isPlain})`;
 }
 
 function holdsOnHosts(term: Term, fleet: Fleet, bind: Bind): string {
   const providers = [...fleet.trees.values()]
     .filter((tree) => selectsHost([{ ...term, negated: false }], tree))
     .flatMap((tree) => tree.providers.filter((provider) => !isSharing(provider)).map(({ uuid }) => uuid));
-  return `uuid IN (SELECT consumer_uuid FROM allocations WHERE provider_uuid = ANY (${bind(providers)}::uuid[]))`;
+  return `EXISTS (
+    SELECT FROM allocations WHERE consumer_uuid = consumers.uuid AND provider_uuid = ANY (${bind(providers)}::uuid[]))`;
 }
