@@ -3,7 +3,7 @@ paths:
     get:
       operationId: listConsumers
       tags: [Consumers]
-      summary: List consumers by UUID
+      summary: List consumers
       parameters:
         - name: provider
           in: query
@@ -17,11 +17,15 @@ paths:
           in: query
           description: Only this type.
           schema: { $ref: 'common.yaml#/schemas/ConsumerType' }
-        - $ref: 'common.yaml#/parameters/Limit'
-        - name: marker
+        - $ref: 'labels.yaml#/parameters/Select'
+        - $ref: 'labels.yaml#/parameters/Search'
+        - name: sort
           in: query
-          description: The `next` of the last page.
-          schema: { $ref: 'common.yaml#/schemas/Uuid' }
+          schema: { type: string, enum: [uuid, project_id, consumer_type, created_at], default: uuid }
+        - $ref: 'labels.yaml#/parameters/Order'
+        - $ref: 'labels.yaml#/parameters/Count'
+        - $ref: 'common.yaml#/parameters/Limit'
+        - $ref: 'common.yaml#/parameters/Marker'
       responses:
         '200':
           description: A page of consumers.
@@ -35,6 +39,19 @@ paths:
       operationId: getConsumer
       tags: [Consumers]
       summary: Show a consumer
+      responses:
+        '200':
+          description: The consumer.
+          content: { application/json: { schema: { $ref: '#/schemas/Consumer' } } }
+        4XX: { $ref: 'common.yaml#/responses/Refusal' }
+    patch:
+      operationId: labelConsumer
+      tags: [Consumers]
+      summary: Change a consumer's labels
+      description: Its generation stays. A hold keeps `berth/held-for` and `berth/held-type` as they are.
+      requestBody:
+        required: true
+        content: { application/json: { schema: { $ref: 'labels.yaml#/schemas/LabelEdit' } } }
       responses:
         '200':
           description: The consumer.
@@ -75,3 +92,4 @@ schemas:
     properties:
       consumers: { type: array, items: { $ref: '#/schemas/Consumer' } }
       next: { $ref: 'common.yaml#/schemas/OptionalText' }
+      total: { $ref: 'labels.yaml#/schemas/Total' }

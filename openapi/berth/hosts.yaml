@@ -3,13 +3,18 @@ paths:
     get:
       operationId: listHosts
       tags: [Hosts]
-      summary: List hosts by name
+      summary: List hosts
       parameters:
-        - $ref: 'common.yaml#/parameters/Limit'
-        - name: marker
+        - $ref: 'labels.yaml#/parameters/Select'
+        - $ref: 'labels.yaml#/parameters/Search'
+        - name: sort
           in: query
-          description: The `next` of the last page.
-          schema: { type: string }
+          description: '`name`, `state`, or a resource class, by its share in use. Hosts without the class come last.'
+          schema: { type: string, default: name }
+        - $ref: 'labels.yaml#/parameters/Order'
+        - $ref: 'labels.yaml#/parameters/Count'
+        - $ref: 'common.yaml#/parameters/Limit'
+        - $ref: 'common.yaml#/parameters/Marker'
       responses:
         '200':
           description: A page of hosts.
@@ -23,6 +28,19 @@ paths:
       operationId: getHost
       tags: [Hosts]
       summary: Show the host that a provider belongs to
+      responses:
+        '200':
+          description: The host and its providers.
+          content: { application/json: { schema: { $ref: '#/schemas/HostDetail' } } }
+        4XX: { $ref: 'common.yaml#/responses/Refusal' }
+    patch:
+      operationId: changeHost
+      tags: [Hosts]
+      summary: Change a host's state or labels
+      description: Its generation stays. A provider that is not a root is 400 `berth.not_a_host`.
+      requestBody:
+        required: true
+        content: { application/json: { schema: { $ref: '#/schemas/HostEdit' } } }
       responses:
         '200':
           description: The host and its providers.
@@ -84,12 +102,19 @@ schemas:
               additionalProperties: { $ref: 'common.yaml#/schemas/Figures' }
             traits: { $ref: 'common.yaml#/schemas/Texts' }
             aggregates: { $ref: 'common.yaml#/schemas/Uuids' }
+  HostEdit:
+    type: object
+    additionalProperties: false
+    properties:
+      state: { $ref: 'common.yaml#/schemas/HostState' }
+      labels: { $ref: 'common.yaml#/schemas/LabelChanges' }
   HostList:
     type: object
     required: [hosts, next]
     properties:
       hosts: { type: array, items: { $ref: '#/schemas/Host' } }
       next: { $ref: 'common.yaml#/schemas/OptionalText' }
+      total: { $ref: 'labels.yaml#/schemas/Total' }
   Retirement:
     type: object
     required: [dry_run, providers]

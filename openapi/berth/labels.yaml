@@ -1,3 +1,103 @@
 paths:
-  Project: {}
-  Labels: {}
+  Project:
+    parameters:
+      - { name: id, in: path, required: true, schema: { $ref: 'common.yaml#/schemas/ExternalId' } }
+    get:
+      operationId: getProject
+      tags: [Labels]
+      summary: Show a project's labels
+      description: Any id is a project, with no labels at first.
+      responses: &project-responses
+        '200':
+          description: The project.
+          content: { application/json: { schema: { $ref: '#/schemas/Project' } } }
+        4XX: { $ref: 'common.yaml#/responses/Refusal' }
+    patch:
+      operationId: labelProject
+      tags: [Labels]
+      summary: Change a project's labels
+      requestBody:
+        required: true
+        content: { application/json: { schema: { $ref: '#/schemas/LabelEdit' } } }
+      responses: *project-responses
+
+  Labels:
+    post:
+      operationId: label
+      tags: [Labels]
+      summary: Change all the hosts or consumers that a selector picks
+      description: All change, or none. More than 20,000 at once is 400 `berth.too_many`.
+      requestBody:
+        required: true
+        content: { application/json: { schema: { $ref: '#/schemas/LabelRequest' } } }
+      responses:
+        '200':
+          description: What changed, or would change.
+          content: { application/json: { schema: { $ref: '#/schemas/Labelling' } } }
+        4XX: { $ref: 'common.yaml#/responses/Refusal' }
+
+# Shared by the lists of hosts and of consumers.
+parameters:
+  Select:
+    {
+      name: select,
+      in: query,
+      description: Only those that it picks.,
+      schema: { $ref: 'common.yaml#/schemas/Selector' },
+    }
+  Search: { name: search, in: query, schema: { $ref: '#/schemas/Search' } }
+  Order: { name: order, in: query, schema: { type: string, enum: [asc, desc], default: asc } }
+  Count: { name: count, in: query, description: Give `total` too., schema: { type: boolean } }
+
+schemas:
+  Search:
+    type: string
+    maxLength: 255
+    description: Text to find, in any letter case, in a name, a UUID, a project or a label's value.
+  Total: { type: integer, description: 'How many match on all pages, if `count` was asked for.' }
+  Project:
+    type: object
+    required: [id, labels]
+    additionalProperties: false
+    properties:
+      id: { type: string }
+      labels: { $ref: 'common.yaml#/schemas/Labels' }
+  LabelEdit:
+    type: object
+    required: [labels]
+    additionalProperties: false
+    properties:
+      labels: { $ref: 'common.yaml#/schemas/LabelChanges' }
+  LabelRequest:
+    type: object
+    required: [kind, select]
+    additionalProperties: false
+    properties:
+      kind: { type: string, enum: [hosts, consumers] }
+      select: { $ref: 'common.yaml#/schemas/Selector' }
+      search: { $ref: '#/schemas/Search' }
+      labels: { $ref: 'common.yaml#/schemas/LabelChanges' }
+      state:
+        $ref: 'common.yaml#/schemas/HostState'
+        description: |
+          Only for hosts, and not `provisioning`. The caller must also pass `berth:hosts:update`. A host that is down
+          or provisioning keeps its state, unless the selector names that state, as in `@state=down`.
+      dry_run: { type: boolean, description: Only say what would change. }
+  Labelling:
+    type: object
+    required: [dry_run, matched, changed]
+    additionalProperties: false
+    properties:
+      dry_run: { type: boolean }
+      matched: { type: integer }
+      changed:
+        type: array
+        description: Those that differ afterwards, by name. A consumer's name is its UUID.
+        items:
+          type: object
+          required: [uuid, name, labels]
+          additionalProperties: false
+          properties:
+            uuid: { $ref: 'common.yaml#/schemas/Uuid' }
+            name: { type: string }
+            labels: { $ref: 'common.yaml#/schemas/Labels' }

@@ -64,7 +64,10 @@ paths:
         4XX: { $ref: 'common.yaml#/responses/Refusal' }
 
 schemas:
-  Grouping: { type: string, enum: [class, host, project, aggregate] }
+  Grouping:
+    type: string
+    description: '`class`, `host`, `project`, `aggregate`, or `label:KEY` for a label of hosts.'
+    pattern: '^(class|host|project|aggregate|label:[\p{L}\p{N}][\p{L}\p{N}_./:-]{0,127})$'
   Usage:
     type: object
     required: [group_by, usage]
@@ -77,7 +80,11 @@ schemas:
           required: [group, resource_class, capacity, used, free]
           additionalProperties: false
           properties:
-            group: { type: string, description: "The class, the host's name, the project or the aggregate." }
+            group:
+              type: string
+              description: |
+                The class, the host's name, the project, the aggregate or the label's value. Hosts without the label
+                are `(no KEY)`. A value that is empty, or starts with `(` or `"`, is quoted as in JSON.
             resource_class: { type: string }
             capacity: { type: [integer, 'null'], description: Null for a project. }
             used: { type: integer }

@@ -2,6 +2,7 @@
 import { entryOf, groupBy } from './collections.ts';
 import type { Fleet } from './fleet.ts';
 import { capacityOf, freeIn } from './inventory.ts';
+import { labelIn } from './labels.ts';
 import { sumUsage } from './project-usage.ts';
 import type { Provider } from './provider.ts';
 import type { Tree } from './tree.ts';
@@ -26,7 +27,7 @@ export function figuresOf(providers: Iterable<Provider>): Record<string, Figures
   return byClass;
 }
 
-export type Grouping = 'class' | 'host' | 'project' | 'aggregate';
+export type Grouping = 'class' | 'host' | 'project' | 'aggregate' | `label:${string}`;
 
 /** One class in one group. A project has no capacity of its own. */
 export interface UsageRow {
@@ -62,7 +63,7 @@ function providerRows(fleet: Fleet, grouping: Exclude<Grouping, 'project'>): Usa
   const groups =
     grouping === 'aggregate'
       ? aggregateMembers(fleet.trees.values())
-      : groupBy(fleet.providers.values(), ({ tree }) => (grouping === 'host' ? tree.root.name : undefined));
+      : groupBy(fleet.providers.values(), ({ tree }) => groupOf(tree, grouping));
   return [...groups].flatMap(([group, providers]) =>
     Object.entries(figuresOf(providers)).map(([name, figures]) => ({
       group: group ?? name,
@@ -70,6 +71,17 @@ function providerRows(fleet: Fleet, grouping: Exclude<Grouping, 'project'>): Usa
       ...figures,
     })),
   );
+}
+
+/** Undefined when each class is a group of its own. */
+function groupOf({ root }: Tree, grouping: Grouping): string | undefined {
+  if (grouping === 'class') return undefined;
+  if (grouping === 'host') return root.name;
+  const key = grouping.slice('label:'.length);
+  const value = labelIn(root.labels, key);
+  if (value === undefined) return `(no ${key})`;
+  // Any text can be a value, so one that could pass for another group is quoted.
+  return /^($|[("])/.test(value) ? JSON.stringify(value) : value;
 }
 
 /** A root's aggregates count for its whole tree, as they do in a candidate search. */

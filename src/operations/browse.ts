@@ -1,19 +1,22 @@
 // Reads for admins: consumers and the journal. A provider here is a name or a UUID, and includes its descendants.
 import { findProvider } from '../model/find-provider.ts';
 import type { Fleet } from '../model/fleet.ts';
+import type { Listing, Ordering } from '../model/ordering.ts';
 import { subtreeOf } from '../model/tree.ts';
 import { canonicalUuid } from '../model/uuid.ts';
-import * as consumers from '../store/consumers.ts';
+import * as consumers from '../store/consumer-list.ts';
+import type { StoredConsumer } from '../store/consumers.ts';
 import { readEventsAfter, readLatestEvents, type EventPage } from '../store/events.ts';
 import type { Service } from './service.ts';
 
 export type { StoredConsumer } from '../store/consumers.ts';
 export type { Event, EventPage } from '../store/events.ts';
 
-export interface ConsumerQuery extends Omit<consumers.ConsumerFilter, 'providers'> {
+export interface ConsumerQuery extends Omit<consumers.ConsumerFilter, 'fleet' | 'providers'> {
   readonly provider: string | undefined;
-  readonly after: string | undefined;
+  readonly ordering: Ordering;
   readonly limit: number;
+  readonly count: boolean;
 }
 
 export interface EventQuery {
@@ -31,11 +34,14 @@ const subtreeUuids = (fleet: Fleet, provider: string): string[] =>
 export async function listConsumers(
   { database, mirror }: Service,
   query: ConsumerQuery,
-): Promise<consumers.StoredConsumer[]> {
-  const providers = query.provider === undefined ? undefined : subtreeUuids(await mirror.current(), query.provider);
-  return database.snapshot((snapshot) =>
-    consumers.listConsumers(snapshot, { ...query, providers }, query.after, query.limit),
-  );
+): Promise<Listing<StoredConsumer>> {
+  const fleet = await mirror.current();
+  const providers = query.provider === undefined ? undefined : subtreeUuids(fleet, query.provider);
+  const filter = { ...query, fleet, providers };
+  return database.snapshot(async (snapshot) => ({
+    entries: await consumers.listConsumers(snapshot, filter, query.ordering, query.limit),
+    total: query.count ? await consumers.countConsumers(snapshot, filter) : undefined,
+  }));
 }
 
 export async function listEvents({ database, mirror }: Service, query: EventQuery): Promise<EventPage> {

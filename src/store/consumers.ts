@@ -33,36 +33,6 @@ export async function readAbsent(source: Queryable, uuids: readonly string[]): P
   return rows.map(({ uuid }) => uuid);
 }
 
-export interface ConsumerFilter {
-  /** Only consumers that hold something on one of these. */
-  readonly providers?: readonly string[] | undefined;
-  readonly projectId?: string | undefined;
-  /** "unknown" picks the untyped. */
-  readonly type?: string | undefined;
-}
-
-/** One page, in the order of UUIDs. */
-export function listConsumers(
-  snapshot: Queryable,
-  filter: ConsumerFilter,
-  after: string | undefined,
-  limit: number,
-): Promise<StoredConsumer[]> {
-  return snapshot.query(
-    `SELECT ${CONSUMER_COLUMNS}
-     FROM (
-       SELECT * FROM consumers
-       WHERE ($1::uuid IS NULL OR uuid > $1)
-         AND ($2::uuid[] IS NULL OR uuid = ANY (ARRAY(SELECT consumer_uuid FROM allocations WHERE provider_uuid = ANY ($2))))
-         AND ($3::text IS NULL OR project_id = $3)
-         AND ($4::text IS NULL OR coalesce(consumer_type, 'unknown') = $4)
-       ORDER BY uuid LIMIT $5
-     ) AS consumers
-     ORDER BY uuid`,
-    [after, filter.providers, filter.projectId, filter.type, limit],
-  );
-}
-
 export type ConsumerWithGenerations = StoredConsumer & { readonly providerGenerations: Record<string, number> | null };
 
 export async function readConsumer(source: Queryable, uuid: string): Promise<ConsumerWithGenerations | undefined> {

@@ -2,37 +2,65 @@ import type { ConsumerView } from '../../client/views.ts';
 import { holdingsOf } from '../../model/consumer.ts';
 import type { Fleet } from '../../model/fleet.ts';
 import { hostsOf } from '../../model/hosts.ts';
+import type { LabelChanges } from '../../model/labels.ts';
 import { Refusal } from '../../model/refusal.ts';
+import { criteriaFrom } from '../../model/search.ts';
 import { excerpt } from '../../model/text.ts';
 import { canonicalUuid } from '../../model/uuid.ts';
 import { listConsumers, type StoredConsumer } from '../../operations/browse.ts';
+import { labelConsumer } from '../../operations/label-consumers.ts';
 import { findConsumer } from '../../operations/lookups.ts';
-import { route } from '../route.ts';
-import { limitOf, pageOf } from './paging.ts';
+import { route, type Call, type Reply } from '../route.ts';
+import { editIn } from './labels.ts';
+import { limitOf } from './paging.ts';
+import { orderingOf, sortedPage, wantsTotal, type Sortable } from './sorting.ts';
+
+const CONSUMERS: Sortable = {
+  byName: 'uuid',
+  allows: ({ value, name }, sort) =>
+    canonicalUuid(name) !== undefined &&
+    (sort === 'created_at' ? Number.isSafeInteger(value) : sort === 'uuid' || typeof value === 'string'),
+};
 
 export const consumerRoutes = [
   route('GET /berth/v1/consumers', 'berth:consumers:list', async (call) => {
     const query = call.query();
-    const consumers = await listConsumers(call.service, {
+    const ordering = orderingOf(query, CONSUMERS);
+    const listing = await listConsumers(call.service, {
+      criteria: criteriaFrom('consumers', query.last('select'), query.last('search')),
       provider: query.last('provider'),
       projectId: query.last('project_id'),
       type: query.last('consumer_type'),
-      after: canonicalUuid(query.last('marker') ?? ''),
+      ordering,
       limit: limitOf(query) + 1,
+      count: wantsTotal(query),
     });
-    const { items, next } = pageOf(consumers, limitOf(query), ({ uuid }) => uuid);
+    const { items, ...page } = sortedPage(query, CONSUMERS, ordering, listing);
     const fleet = await call.service.mirror.current();
-    return { body: { consumers: items.map((consumer) => consumerView(fleet, consumer)), next } };
+    return { body: { consumers: items.map((consumer) => consumerView(fleet, consumer)), ...page } };
   }),
 
-  route('GET /berth/v1/consumers/{uuid}', 'berth:consumers:show', async ({ service, param }) => {
-    const uuid = canonicalUuid(param('uuid'));
-    const consumer = uuid && (await findConsumer(service, uuid));
-    if (!consumer)
-      throw new Refusal(404, `No consumer has the UUID '${excerpt(param('uuid'))}'.`, 'berth.consumer_not_found');
-    return { body: consumerView(await service.mirror.current(), consumer) };
-  }),
+  route('GET /berth/v1/consumers/{uuid}', 'berth:consumers:show', (call) =>
+    withConsumer(call, (uuid) => findConsumer(call.service, uuid)),
+  ),
+
+  route('PATCH /berth/v1/consumers/{uuid}', 'berth:consumers:update', (call) =>
+    withConsumer(call, (uuid) =>
+      labelConsumer(call.service, call.author, uuid, editIn<{ labels: LabelChanges }>(call).labels),
+    ),
+  ),
 ];
+
+async function withConsumer(
+  { service, param }: Call,
+  find: (uuid: string) => Promise<StoredConsumer | undefined>,
+): Promise<Reply> {
+  const uuid = canonicalUuid(param('uuid'));
+  const consumer = uuid && (await find(uuid));
+  if (!consumer)
+    throw new Refusal(404, `No consumer has the UUID '${excerpt(param('uuid'))}'.`, 'berth.consumer_not_found');
+  return { body: consumerView(await service.mirror.current(), consumer) };
+}
 
 function consumerView(fleet: Fleet, consumer: StoredConsumer): ConsumerView {
   const shares = Object.entries(holdingsOf(consumer.allocations)).map(

@@ -1,29 +1,41 @@
 import type { HostDetail, HostView, ProviderView } from '../../client/views.ts';
-import { compareText, figuresOf } from '../../model/capacity.ts';
+import { figuresOf } from '../../model/capacity.ts';
 import { unique } from '../../model/collections.ts';
 import { findProvider } from '../../model/find-provider.ts';
+import { listHosts } from '../../model/host-list.ts';
 import type { Provider } from '../../model/provider.ts';
+import { criteriaFrom } from '../../model/search.ts';
 import type { Tree } from '../../model/tree.ts';
 import { standardFirst } from '../../model/vocabulary.ts';
+import { changeHost, type HostEdit } from '../../operations/label-hosts.ts';
 import { retireHost } from '../../operations/retire-host.ts';
+import type { Service } from '../../operations/service.ts';
 import { route } from '../route.ts';
-import { limitOf, pageOf } from './paging.ts';
+import { editIn } from './labels.ts';
+import { orderingOf, sortedPage, type Sortable } from './sorting.ts';
+
+const HOSTS: Sortable = {
+  byName: 'name',
+  allows: ({ value }, sort) => (typeof value === 'string') === (sort === 'state'),
+};
 
 export const hostRoutes = [
   route('GET /berth/v1/hosts', 'berth:hosts:list', async (call) => {
     const query = call.query();
-    const marker = query.last('marker') ?? '';
-    const trees = [...(await call.service.mirror.current()).trees.values()]
-      .filter(({ root }) => root.name > marker)
-      .toSorted((a, b) => compareText(a.root.name, b.root.name));
-    const { items, next } = pageOf(trees, limitOf(query), ({ root }) => root.name);
-    return { body: { hosts: items.map(hostView), next } };
+    const criteria = criteriaFrom('hosts', query.last('select'), query.last('search'));
+    const ordering = orderingOf(query, HOSTS);
+    const listing = listHosts(await call.service.mirror.current(), criteria, ordering);
+    const { items, ...page } = sortedPage(query, HOSTS, ordering, listing);
+    return { body: { hosts: items.map(hostView), ...page } };
   }),
 
-  route('GET /berth/v1/hosts/{host}', 'berth:hosts:show', async ({ service, param }) => {
-    const { tree } = findProvider(await service.mirror.current(), param('host'));
-    const body: HostDetail = { ...hostView(tree), providers: tree.providers.map(providerView) };
-    return { body };
+  route('GET /berth/v1/hosts/{host}', 'berth:hosts:show', async ({ service, param }) => ({
+    body: await hostDetail(service, param('host')),
+  })),
+
+  route('PATCH /berth/v1/hosts/{host}', 'berth:hosts:update', async (call) => {
+    const uuid = await changeHost(call.service, call.author, call.param('host'), editIn<HostEdit>(call));
+    return { body: await hostDetail(call.service, uuid) };
   }),
 
   route('DELETE /berth/v1/hosts/{host}', 'berth:hosts:delete', async ({ service, author, param, query }) => {
@@ -32,6 +44,11 @@ export const hostRoutes = [
     return { body: { dry_run: dryRun, providers: providers.map(({ uuid, name }) => ({ uuid, name })) } };
   }),
 ];
+
+async function hostDetail({ mirror }: Service, nameOrUuid: string): Promise<HostDetail> {
+  const { tree } = findProvider(await mirror.current(), nameOrUuid);
+  return { ...hostView(tree), providers: tree.providers.map(providerView) };
+}
 
 function hostView({ root, providers }: Tree): HostView {
   const { uuid, name, state, labels, template } = root;

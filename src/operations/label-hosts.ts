@@ -1,0 +1,93 @@
+// Changing the state and the labels of one host, or of all that a selector picks.
+import { compareText } from '../model/capacity.ts';
+import { findProvider, PROVIDER_NOT_FOUND } from '../model/find-provider.ts';
+import { hostsMeeting } from '../model/host-list.ts';
+import { changeLabels, sameLabels, type LabelChanges } from '../model/labels.ts';
+import type { HostState, Provider } from '../model/provider.ts';
+import { Refusal } from '../model/refusal.ts';
+import { checkCount, checkSize, stateAfterBulk, type BulkChange, type BulkOutcome } from '../model/relabelling.ts';
+import { hostMeets } from '../model/search.ts';
+import { buildTrees } from '../model/tree.ts';
+import { record, type Author, type JournalEntry } from '../store/journal.ts';
+import { saveStatesAndLabels } from '../store/labels.ts';
+import { lockProviders } from '../store/locks.ts';
+import { lockProvider, readProviders } from '../store/providers.ts';
+import type { Transaction } from '../store/session.ts';
+import type { Service } from './service.ts';
+
+export interface HostEdit {
+  readonly state?: HostState | undefined;
+  readonly labels?: LabelChanges | undefined;
+}
+
+interface HostChange {
+  readonly before: Provider;
+  readonly after: Provider;
+}
+
+/** Returns the host's UUID. */
+export async function changeHost(
+  { database, mirror }: Service,
+  author: Author,
+  nameOrUuid: string,
+  edit: HostEdit,
+): Promise<string> {
+  const { uuid, name, tree } = findProvider(await mirror.current(), nameOrUuid);
+  await database.transaction(async (transaction) => {
+    const root = await lockProvider(transaction, uuid);
+    if (!root) throw new Refusal(404, `${name} has just been deleted.`, PROVIDER_NOT_FOUND);
+    if (root.parentUuid)
+      throw new Refusal(400, `${name} is not a host: it is part of ${tree.root.name}.`, 'berth.not_a_host');
+    save(transaction, author, changeFor(root, edit));
+  });
+  return uuid;
+}
+
+/** The fleet in memory says which hosts to lock. What they are like under the locks says which of them change. */
+export async function changeHosts(
+  { database, mirror }: Service,
+  author: Author,
+  { criteria, labels, dryRun }: BulkChange,
+  state: HostState | undefined,
+): Promise<BulkOutcome> {
+  const picked = hostsMeeting(await mirror.current(), criteria);
+  checkCount('hosts', picked.length);
+  const roots = picked.map(({ root }) => root.uuid);
+  const members = picked.flatMap(({ providers }) => providers.map(({ uuid }) => uuid));
+  return database.transaction(async (transaction) => {
+    const locked = new Set(dryRun ? roots : await lockProviders(transaction, roots));
+    const matched = buildTrees(await readProviders(transaction, members))
+      .filter((tree) => locked.has(tree.root.uuid) && hostMeets(criteria, tree))
+      .toSorted((a, b) => compareText(a.root.name, b.root.name));
+    const changes = matched.flatMap(({ root }) =>
+      changeFor(root, { labels, state: state && stateAfterBulk(root.state, state, criteria.selector) }),
+    );
+    checkSize(changes);
+    if (!dryRun) save(transaction, author, changes);
+    const changed = changes.map(({ after }) => ({ uuid: after.uuid, name: after.name, labels: after.labels }));
+    return { matched: matched.length, changed };
+  });
+}
+
+/** None, if the host is like that already. */
+function changeFor(before: Provider, { state = before.state, labels: changes = {} }: HostEdit): HostChange[] {
+  const labels = changeLabels(before.labels, changes, before.name);
+  if (state === before.state && sameLabels(labels, before.labels)) return [];
+  return [{ before, after: { ...before, state, labels } }];
+}
+
+function save(transaction: Transaction, author: Author, changes: readonly HostChange[]): void {
+  const entries: JournalEntry[] = [];
+  for (const { before, after } of changes) {
+    const about = { author, providers: [before.uuid] };
+    if (before.state !== after.state)
+      entries.push({ ...about, kind: 'host.state', before: { state: before.state }, after: { state: after.state } });
+    if (!sameLabels(before.labels, after.labels))
+      entries.push({ ...about, kind: 'host.labels', before: before.labels, after: after.labels });
+  }
+  saveStatesAndLabels(
+    transaction,
+    changes.map(({ after }) => after),
+  );
+  record(transaction, entries);
+}
