@@ -1,7 +1,9 @@
 import { Command } from 'commander';
 import type { ConsumerView, HostDetail, ProviderView } from '../client/views.ts';
+import { describeLabels } from '../model/labels.ts';
 import { plural } from '../model/text.ts';
 import { consumerTable } from './consumers.ts';
+import { hostStateCommands } from './host-state.ts';
 import { fraction } from './hosts.ts';
 import { printJson, printTable, say, type Cell } from './output.ts';
 import { connect, remoteCommand, type RemoteOptions } from './remote.ts';
@@ -18,7 +20,9 @@ export function hostCommand(): Command {
     .argument('<host>', 'a name or a UUID')
     .option('--dry-run', 'only say what would be removed')
     .action(retireHost);
-  return new Command('host').description('show or retire one host').addCommand(show).addCommand(retire);
+  const host = new Command('host').description('show a host, change its state, or retire it');
+  for (const command of [show, ...hostStateCommands(), retire]) host.addCommand(command);
+  return host;
 }
 
 async function showHost(name: string, options: RemoteOptions): Promise<void> {
@@ -30,7 +34,8 @@ async function showHost(name: string, options: RemoteOptions): Promise<void> {
 }
 
 function printHost(host: HostDetail, consumers: readonly ConsumerView[]): void {
-  say(`${host.name}  ${host.uuid}`, '');
+  const labels = describeLabels(host.labels);
+  say(`${host.name}  ${host.uuid}  ${host.state}`, ...(labels ? [`Labels: ${labels}`] : []), '');
   const depths = new Map<string | null, number>();
   const rows = host.providers.flatMap((provider) => {
     depths.set(provider.uuid, (depths.get(provider.parent_uuid) ?? -1) + 1);

@@ -2,7 +2,8 @@ import type { Command } from 'commander';
 import type { HostView } from '../client/views.ts';
 import type { Figures } from '../model/capacity.ts';
 import { addTo } from '../model/collections.ts';
-import { BERTH, printList, type Cell } from './output.ts';
+import { describeLabels } from '../model/labels.ts';
+import { BERTH, printList, type Cell, type Table } from './output.ts';
 import { withProgress } from './progress.ts';
 import { connect, remoteCommand, type RemoteOptions } from './remote.ts';
 
@@ -12,42 +13,47 @@ const CLASS_COLUMNS = 4;
 export function hostsCommand(): Command {
   return remoteCommand('hosts', 'list hosts with used/capacity, children included; ! marks over capacity', {
     isList: true,
-    examples: ['berth hosts', 'berth hosts --csv > hosts.csv'],
-  }).action(async (options: RemoteOptions) => {
-    const hosts = await withProgress('Listing hosts', () => connect(options).hosts());
-    const common = commonestClasses(hosts);
-    const rest = ({ resources }: HostView): Cell =>
-      Object.entries(resources)
-        .filter(([name]) => !common.includes(name))
-        .map(([name, figures]) => `${name} ${fraction(figures)}`)
-        .join(', ') || null;
-    printList(options, {
-      json: { hosts },
-      table: {
-        columns: ['host', ...common, 'other'],
-        rows: hosts.map((host) => [
-          host.name,
-          ...common.map((name) => host.resources[name] && fraction(host.resources[name])),
-          rest(host),
-        ]),
-      },
-      csv: {
-        columns: ['host', 'uuid', 'resource class', 'capacity', 'used', 'free'],
-        rows: hosts.flatMap(({ name, uuid, resources }): Cell[][] => {
-          const rows = Object.entries(resources).map(([key, { capacity, used, free }]) => [
-            name,
-            uuid,
-            key,
-            capacity,
-            used,
-            free,
-          ]);
-          return rows.length > 0 ? rows : [[name, uuid, null, null, null, null]];
-        }),
-      },
-      empty: `There are no hosts yet. "${BERTH} demo" adds some to try things on.`,
+    examples: ['berth hosts', "berth hosts --select 'room=a,@state!=active'", 'berth hosts --csv > hosts.csv'],
+  })
+    .option('--select <selector>', 'only the hosts that this picks')
+    .action(async (options: RemoteOptions & { select?: string }) => {
+      const { select } = options;
+      const hosts = await withProgress('Listing hosts', () => connect(options).hosts({ select }));
+      printList(options, {
+        json: { hosts },
+        table: hostTable(hosts),
+        csv: hostCsv(hosts),
+        empty: select ? 'No hosts match.' : `There are no hosts yet. "${BERTH} demo" adds some to try things on.`,
+      });
     });
+}
+
+function hostTable(hosts: readonly HostView[]): Table {
+  const common = commonestClasses(hosts);
+  const rest = ({ resources }: HostView): Cell =>
+    Object.entries(resources)
+      .filter(([name]) => !common.includes(name))
+      .map(([name, figures]) => `${name} ${fraction(figures)}`)
+      .join(', ') || null;
+  return {
+    columns: ['host', 'state', ...common, 'other', 'labels'],
+    rows: hosts.map((host) => [
+      host.name,
+      host.state,
+      ...common.map((name) => host.resources[name] && fraction(host.resources[name])),
+      rest(host),
+      describeLabels(host.labels) || null,
+    ]),
+  };
+}
+
+function hostCsv(hosts: readonly HostView[]): Table {
+  const rows = hosts.flatMap(({ name, uuid, resources, state, labels }) => {
+    const classes = Object.entries(resources).map(([key, { capacity, used, free }]) => [key, capacity, used, free]);
+    const figures: Cell[][] = classes.length > 0 ? classes : [[null, null, null, null]];
+    return figures.map((cells) => [name, uuid, ...cells, state, describeLabels(labels)]);
   });
+  return { columns: ['host', 'uuid', 'resource class', 'capacity', 'used', 'free', 'state', 'labels'], rows };
 }
 
 export function fraction({ used, capacity, free }: Figures): string {

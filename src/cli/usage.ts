@@ -1,18 +1,17 @@
-import { Option, type Command } from 'commander';
+import { InvalidArgumentError, type Command } from 'commander';
 import type { Grouping, UsageRow } from '../model/capacity.ts';
+import { LABEL_KEY } from '../model/labels.ts';
 import { printList, type Cell, type Table } from './output.ts';
 import { connect, remoteCommand, type RemoteOptions } from './remote.ts';
+
+const GROUPINGS = "class, host, project, aggregate, or label:KEY for a host's label";
 
 export function usageCommand(): Command {
   return remoteCommand('usage', 'show capacity and use, all at one moment', {
     isList: true,
-    examples: ['berth usage', 'berth usage --by project --csv'],
+    examples: ['berth usage', 'berth usage --by label:room', 'berth usage --by project --csv'],
   })
-    .addOption(
-      new Option('--by <grouping>', 'what to sum by')
-        .choices(['class', 'host', 'project', 'aggregate'])
-        .default('class'),
-    )
+    .option('--by <grouping>', `what to sum by: ${GROUPINGS}`, grouping, 'class')
     .action(async (options: RemoteOptions & { by: Grouping }) => {
       const { by } = options;
       const usage = await connect(options).usage(by);
@@ -36,4 +35,11 @@ export function usageCommand(): Command {
         empty: 'There is nothing to sum yet.',
       });
     });
+}
+
+function grouping(value: string): Grouping {
+  const [, key] = /^label:(.*)$/s.exec(value) ?? [];
+  if (key === undefined ? /^(class|host|project|aggregate)$/.test(value) : LABEL_KEY.test(key))
+    return value as Grouping;
+  throw new InvalidArgumentError(`Use ${GROUPINGS}.`);
 }

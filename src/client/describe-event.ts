@@ -1,18 +1,26 @@
 // What an event changed, in one line.
 import { unique } from '../model/collections.ts';
 import type { ConsumerRecord } from '../model/consumer.ts';
+import type { Template } from '../model/host-spec.ts';
+import { labelIn, NO_LABELS, type Labels } from '../model/labels.ts';
+import type { PolicyDocument } from '../model/policy.ts';
 import { describeAmounts } from '../model/text.ts';
-import type { EventView } from './views.ts';
+import type { EventView, ProjectView } from './views.ts';
 
 type Fields = Readonly<Record<string, string | number | null>>;
 
 export function describeEvent(event: EventView): string {
-  return changesIn(event).join('; ') || 'no change';
+  const changes = changesIn(event).join('; ') || 'no change';
+  return event.cause ? `${changes} (${event.cause})` : changes;
 }
 
 function changesIn(event: EventView): string[] {
   const { kind, consumer, before, after } = event;
   if (consumer) return consumerChanges(event);
+  if (kind === 'host.labels') return labelChanges(before as Labels, after as Labels);
+  if (kind === 'project.labels') return [projectChanges(before as ProjectView, after as ProjectView)];
+  if (kind === 'policy.updated') return [`generation ${(after as PolicyDocument).generation}`];
+  if (kind.startsWith('template.')) return [`template ${((after ?? before) as Template).name}`];
   if (Array.isArray(before ?? after)) return listChanges((before ?? []) as string[], (after ?? []) as string[]);
   if (kind === 'provider.inventories')
     return inventoryChanges(before as Record<string, Fields>, after as Record<string, Fields>);
@@ -32,7 +40,23 @@ function consumerChanges({ providers, before, after }: EventView): string[] {
     user_id,
     consumer_type,
   }));
-  return [unique(held).join(' -> '), ...fieldChanges(from!, to!)];
+  const [was, is] = [before, after].map((record) => (record as ConsumerRecord | null)?.labels ?? NO_LABELS);
+  return [unique(held).join(' -> '), ...fieldChanges(from!, to!), ...(after ? labelChanges(was!, is!) : [])];
+}
+
+function projectChanges(before: ProjectView, after: ProjectView): string {
+  return `project ${after.id}: ${labelChanges(before.labels, after.labels).join('; ')}`;
+}
+
+function labelChanges(before: Labels, after: Labels): string[] {
+  return Object.keys({ ...before, ...after })
+    .toSorted()
+    .flatMap((key) => {
+      const [from, to] = [labelIn(before, key), labelIn(after, key)];
+      if (from === to) return [];
+      if (from === undefined) return `+${key}=${to}`;
+      return to === undefined ? `-${key}=${from}` : `${key}=${from} -> ${to}`;
+    });
 }
 
 function listChanges(before: readonly string[], after: readonly string[]): string[] {
