@@ -1,7 +1,9 @@
 // A small cloud, and the faults planted in it. It is the same every time.
 import type { Holdings } from '../model/consumer.ts';
 import type { InventorySpec } from '../model/inventory.ts';
+import type { RuleDocument } from '../model/policy.ts';
 import { SHARING_TRAIT } from '../model/provider.ts';
+import type { WantedConsumer } from '../scheduling/answers.ts';
 
 type Inventories = Record<string, Partial<InventorySpec>>;
 
@@ -12,6 +14,7 @@ export interface DemoProvider {
   readonly inventories: Inventories;
   readonly traits: readonly string[];
   readonly aggregates: readonly string[];
+  readonly room?: string;
   /** Set after the claims, which it then no longer suits. */
   readonly laterInventories?: Inventories;
 }
@@ -51,6 +54,7 @@ const nodes = Array.from({ length: 8 }, (_, index): DemoProvider => ({
   inventories: NODE,
   traits: index < 4 ? ['HW_CPU_X86_AVX2'] : ['HW_CPU_X86_AVX2', 'HW_CPU_X86_AVX512F'],
   aggregates: [index < 4 ? RACK_A : RACK_B],
+  room: 'abc'[Math.floor(index / 3)],
   laterInventories: LATER_CHANGES[index + 1],
 }));
 
@@ -61,6 +65,7 @@ const gpuTrees = [1, 2].map((number): DemoProvider[] => {
     inventories: NODE,
     traits: ['HW_CPU_X86_AVX2'],
     aggregates: [RACK_B],
+    room: 'c',
   };
   const cards = [1, 2].map((card) => ({
     uuid: uuidOf('b', 10 * number + card),
@@ -98,3 +103,18 @@ export const DEMO_SERVERS: readonly DemoServer[] = [
   { ...server(96, nodes[0]!), holdings: {} },
   { ...server(97, nodes[6]!), host: nodes[3]!.name },
 ];
+
+export const DEMO_RULES: readonly RuleDocument[] = [
+  { name: 'db-home', kind: 'locate', select: 'app=db', tiers: ['room=a', 'room=b'] },
+  { name: 'db-apart', kind: 'apart', select: 'app=db' },
+  { name: 'web-rooms', kind: 'apart', select: 'app=web', across: 'room', strict: false },
+];
+
+/** Those that Berth places itself, so that plans know what they need. */
+export const DEMO_PLACEMENTS: readonly WantedConsumer[] = ['db', 'db', 'web', 'web', 'web'].map((app, index) => ({
+  uuid: uuidOf('d', index + 1),
+  project_id: 'shop',
+  user_id: 'demo',
+  labels: { app },
+  request: { resources: FLAVORS[0] },
+}));

@@ -3,7 +3,7 @@ import type { Command } from 'commander';
 import { stringify } from 'csv-stringify/sync';
 import type { Client } from '../client/client.ts';
 import { Failure } from '../model/failure.ts';
-import { DEMO_PROVIDERS, DEMO_SERVERS } from './demo-fleet.ts';
+import { DEMO_PLACEMENTS, DEMO_PROVIDERS, DEMO_RULES, DEMO_SERVERS } from './demo-fleet.ts';
 import { BERTH, printJson, say } from './output.ts';
 import { withProgress } from './progress.ts';
 import { connect, remoteCommand, type RemoteOptions } from './remote.ts';
@@ -21,6 +21,8 @@ const OWNERS = stringify([
         .join(' '),
     ];
   }),
+  // With no host, since plans may move them.
+  ...DEMO_PLACEMENTS.map(({ uuid, project_id: project }) => [uuid, '', project, 'demo', '']),
 ]);
 
 export function demoCommand(): Command {
@@ -36,6 +38,9 @@ async function demo(options: RemoteOptions & { ownersFile: string }, command: Co
   const client = connect(options);
   const { hosts } = await client.send<{ hosts: unknown[] }>('GET', '/berth/v1/hosts?limit=1');
   if (hosts.length > 0) throw new Failure('This Berth already has providers. The demo only fills an empty one.');
+  const { rules, script } = await client.policy();
+  if (rules.length > 0 || script)
+    throw new Failure('This Berth already has a policy. The demo only fills an empty one.');
   // First, so that a bad path leaves Berth empty; and again last, because an audit trusts it as of its time.
   writeOwners(file);
   await withProgress('Building the demo fleet', () => fill(client));
@@ -50,6 +55,9 @@ async function demo(options: RemoteOptions & { ownersFile: string }, command: Co
     `audit --owners ${quote(file)} --min-age 0 --delete`,
     `heal --owners ${quote(file)} --dry-run`,
     'history node-08',
+    'place --resource VCPU=2 --label app=db --dry-run',
+    'plan drain --select @name=node-01 --assume-same-resources',
+    'resilience --by label:room --assume-same-resources',
   ].map((line) => `${BERTH} ${line}${server}`);
   if (options.json) printJson({ owners_file: file, commands });
   else {
@@ -77,11 +85,12 @@ async function fill(client: Client): Promise<void> {
       resource_provider_generation: generation,
     });
   };
-  for (const { uuid, name, parent, inventories, traits, aggregates } of DEMO_PROVIDERS) {
+  for (const { uuid, name, parent, inventories, traits, aggregates, room } of DEMO_PROVIDERS) {
     await client.send('POST', '/resource_providers', { uuid, name, parent_provider_uuid: parent });
     for (const [part, value] of Object.entries({ inventories, traits, aggregates })) {
       if (Object.keys(value).length > 0) await replace(uuid, part, value);
     }
+    if (room) await client.changeHost(uuid, { labels: { room } });
   }
   const claims = DEMO_SERVERS.map(({ uuid, project, holdings }) => {
     const allocations = Object.fromEntries(
@@ -95,4 +104,6 @@ async function fill(client: Client): Promise<void> {
   await client.send('POST', '/allocations', Object.fromEntries(claims));
   for (const { uuid, laterInventories } of DEMO_PROVIDERS)
     if (laterInventories) await replace(uuid, 'inventories', laterInventories);
+  await client.setPolicy({ generation: (await client.policy()).generation, rules: DEMO_RULES }, false);
+  await client.place({ consumers: DEMO_PLACEMENTS });
 }

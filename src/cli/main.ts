@@ -13,6 +13,7 @@ import { historyCommand } from './history.ts';
 import { hostCommand } from './host.ts';
 import { hostsCommand } from './hosts.ts';
 import { importCommand } from './import.ts';
+import { labelCommand } from './label.ts';
 import { BERTH, warn } from './output.ts';
 import { serveCommand } from './serve.ts';
 import { tokenCommand } from './token.ts';
@@ -22,6 +23,7 @@ import { whoamiCommand } from './whoami.ts';
 const GROUPS = {
   'Run:': [serveCommand, demoCommand, importCommand, dbCommand],
   'Look:': [hostsCommand, hostCommand, consumersCommand, usageCommand, historyCommand, explainCommand],
+  'Change:': [labelCommand],
   'Mend:': [auditCommand, healCommand],
   'Access:': [tokenCommand, whoamiCommand],
 };

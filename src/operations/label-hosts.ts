@@ -8,21 +8,14 @@ import { Refusal } from '../model/refusal.ts';
 import { checkCount, checkSize, stateAfterBulk, type BulkChange, type BulkOutcome } from '../model/relabelling.ts';
 import { hostMeets } from '../model/search.ts';
 import { buildTrees } from '../model/tree.ts';
-import { record, type Author, type JournalEntry } from '../store/journal.ts';
-import { saveStatesAndLabels } from '../store/labels.ts';
 import { lockProviders } from '../store/locks.ts';
 import { lockProvider, readProviders } from '../store/providers.ts';
-import type { Transaction } from '../store/session.ts';
-import type { Service } from './service.ts';
+import { saveHostChanges, type HostChange } from './host-changes.ts';
+import type { Author, Service } from './service.ts';
 
 export interface HostEdit {
   readonly state?: HostState | undefined;
   readonly labels?: LabelChanges | undefined;
-}
-
-interface HostChange {
-  readonly before: Provider;
-  readonly after: Provider;
 }
 
 /** Returns the host's UUID. */
@@ -38,7 +31,7 @@ export async function changeHost(
     if (!root) throw new Refusal(404, `${name} has just been deleted.`, PROVIDER_NOT_FOUND);
     if (root.parentUuid)
       throw new Refusal(400, `${name} is not a host: it is part of ${tree.root.name}.`, 'berth.not_a_host');
-    save(transaction, author, changeFor(root, edit));
+    saveHostChanges(transaction, author, changeFor(root, edit));
   });
   return uuid;
 }
@@ -63,7 +56,7 @@ export async function changeHosts(
       changeFor(root, { labels, state: state && stateAfterBulk(root.state, state, criteria.selector) }),
     );
     checkSize(changes);
-    if (!dryRun) save(transaction, author, changes);
+    if (!dryRun) saveHostChanges(transaction, author, changes);
     const changed = changes.map(({ after }) => ({ uuid: after.uuid, name: after.name, labels: after.labels }));
     return { matched: matched.length, changed };
   });
@@ -74,20 +67,4 @@ function changeFor(before: Provider, { state = before.state, labels: changes = {
   const labels = changeLabels(before.labels, changes, before.name);
   if (state === before.state && sameLabels(labels, before.labels)) return [];
   return [{ before, after: { ...before, state, labels } }];
-}
-
-function save(transaction: Transaction, author: Author, changes: readonly HostChange[]): void {
-  const entries: JournalEntry[] = [];
-  for (const { before, after } of changes) {
-    const about = { author, providers: [before.uuid] };
-    if (before.state !== after.state)
-      entries.push({ ...about, kind: 'host.state', before: { state: before.state }, after: { state: after.state } });
-    if (!sameLabels(before.labels, after.labels))
-      entries.push({ ...about, kind: 'host.labels', before: before.labels, after: after.labels });
-  }
-  saveStatesAndLabels(
-    transaction,
-    changes.map(({ after }) => after),
-  );
-  record(transaction, entries);
 }

@@ -3,6 +3,7 @@ import type { Api, Dialect } from '../route.ts';
 import { auditRoutes } from './audits.ts';
 import { consumerRoutes } from './consumers.ts';
 import { hostRoutes } from './hosts.ts';
+import { labelRoutes } from './labels.ts';
 import { planRoutes } from './plans.ts';
 import { reportRoutes } from './reports.ts';
 import { schedulingRoutes } from './scheduling.ts';
@@ -34,6 +35,7 @@ export const berthApi: Api = {
   routes: [
     ...hostRoutes,
     ...consumerRoutes,
+    ...labelRoutes,
     ...schedulingRoutes,
     ...planRoutes,
     ...reportRoutes,
