@@ -114,9 +114,11 @@ class Rebalancer {
   }
 
   async #move(movers: readonly Mover[], aim: Aim): Promise<boolean | Setback> {
+    // Packing now would only make work for the evening out.
+    const strategy = this.#terms.rulesOnly ? undefined : ('spread' as const);
     const unit = movers.map((mover) => ({
       ...mover,
-      wish: { ...mover.wish, only: this.#gains.hostsFor(mover, movers, aim) },
+      wish: { ...mover.wish, strategy, only: this.#gains.hostsFor(mover, movers, aim) },
     }));
     const [heldMark, finalMark] = [this.#held.mark(), this.#final.mark()];
     const verdict = await moveUnit(this.#held, unit, this.#chooser);

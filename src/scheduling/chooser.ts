@@ -70,7 +70,13 @@ async function chooseByScript(board: Board, solution: readonly Choice[], chooser
   const [choices, log]: [Choice[], ConsumerLogLine[]] = [[], []];
   let defaults: readonly Choice[] = solution;
   for (const [index, wish] of wishes.entries()) {
-    const ranking = new Ranking(board, wish, firstPassBudget(board, [wish]), chooser.growth);
+    // The script gets its hosts in the same order as it did for the preview.
+    const ranking = new Ranking(
+      board,
+      { ...wish, preferred: undefined },
+      firstPassBudget(board, [wish]),
+      chooser.growth,
+    );
     const shortlist = await chooser.pace(candidatesOf(ranking));
     if (shortlist.length === 0) return { kind: 'stuck', stuck: { outcome: 'gave_up', before: choices, wish }, log };
     const { target, refusal, log: lines } = await chooser.consult!(board, wish, shortlist);

@@ -15,8 +15,11 @@ export function weightOf({ document: { weights } }: Policy, resourceClass: strin
 }
 
 /** Scores the host at a position of the board's table. A class that it would borrow does not count. */
-export function scorerFor({ table, policy, fleet }: Board, { amounts }: Wish): (position: number) => number {
-  const packs = policy.document.strategy === 'pack';
+export function scorerFor(
+  { table, policy, fleet }: Board,
+  { amounts, strategy = policy.document.strategy }: Wish,
+): (position: number) => number {
+  const packs = strategy === 'pack';
   const demands = Object.entries(amounts).map(([name, amount]) => {
     const { capacity, free } = table.column(name);
     return { capacity, free, amount, weight: weightOf(policy, name), mayBorrow: fleet.sharers(name).length > 0 };
@@ -38,10 +41,14 @@ export function scorerFor({ table, policy, fleet }: Board, { amounts }: Wish): (
 }
 
 /** The same score, taken apart for people. */
-export function scoreParts(policy: Policy, { amounts }: Wish, host: Tree): Pick<Standing, 'score' | 'parts'> {
+export function scoreParts(
+  policy: Policy,
+  { amounts, strategy = policy.document.strategy }: Wish,
+  host: Tree,
+): Pick<Standing, 'score' | 'parts'> {
   const parts = Object.entries(figuresOf(host.providers)).flatMap(([name, { capacity, free }]) => {
     const left = free - (amounts[name] ?? Infinity);
-    const part = partOf(policy.document.strategy === 'pack', left, capacity);
+    const part = partOf(strategy === 'pack', left, capacity);
     return left < 0 ? [] : [{ name, part, weight: weightOf(policy, name) }];
   });
   const weights = parts.reduce((sum, { weight }) => sum + weight, 0);

@@ -1,7 +1,7 @@
 import type { CandidateRequest } from '../candidates/request.ts';
 import { amountsOf, type Allocation, type RequestDocument } from '../model/consumer.ts';
 import { holdLabelsFor, holdUuidFor, HOLD_TYPE } from '../model/holds.ts';
-import { groupsOf, locateRulesOf, type Policy } from '../model/policy.ts';
+import { groupsOf, locateRulesOf, type Policy, type Strategy } from '../model/policy.ts';
 import type { Resident } from '../model/rule-groups.ts';
 import type { Subject } from '../model/selection.ts';
 import type { Tree } from '../model/tree.ts';
@@ -18,6 +18,8 @@ export interface Wish {
   readonly shares?: readonly Allocation[];
   /** Narrows the hosts further than the rules do. */
   readonly only?: ((host: Tree) => boolean) | undefined;
+  /** In place of the policy's. */
+  readonly strategy?: Strategy | undefined;
   /** The UUID of a host that comes before all others, if it will do. */
   readonly preferred?: string | undefined;
 }

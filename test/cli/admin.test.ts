@@ -62,8 +62,8 @@ describe('audit', () => {
   test('by default, and with an old file among several, judges nobody', async () => {
     const old = fileWith(readFileSync(owners));
     utimesSync(old, new Date(0), new Date(Date.now() - 86_400_000));
-    expect((await jsonOf(berth, ['audit', '--owners', owners, '--delete'])).counts.too_young).toBe(42);
-    expect((await audit(owners, '--owners', old, '--delete')).counts.too_young).toBe(42);
+    expect((await jsonOf(berth, ['audit', '--owners', owners, '--delete'])).counts.too_young).toBe(47);
+    expect((await audit(owners, '--owners', old, '--delete')).counts.too_young).toBe(47);
     expect((await audit(old, '--owners-as-of', 'now')).counts.too_young).toBe(0);
   });
 
@@ -71,13 +71,13 @@ describe('audit', () => {
     ['an empty file', () => fileWith('\n'), 'lists no owners'],
     ['a missing file', () => join(cwd, 'none'), 'no such file'],
     ['UTF-16', () => fileWith(Buffer.from(readFileSync(owners, 'utf8'), 'utf16le')), 'not UTF-8'],
-    ['a line that is not understood', () => fileWith(`${readFileSync(owners)}Total: 41\n`), 'line 43'],
+    ['a line that is not understood', () => fileWith(`${readFileSync(owners)}Total: 46\n`), 'line 48'],
   ])('%s stops a repair, with the reason', async (_, file, cause) => {
     expect(await audit(owners, '--owners', file(), '--delete')).toMatchObject({
       code: 1,
       stderr: expect.stringContaining(cause),
     });
-    expect(await consumerCount()).toBe(42);
+    expect(await consumerCount()).toBe(47);
   });
 
   test('an export of servers only reports, unless it is said to be complete', async () => {
@@ -89,7 +89,7 @@ describe('audit', () => {
     const file = fileWith(JSON.stringify(rows.map(([ID, Host]) => ({ ID, Name: 'vm', Status: 'ACTIVE', Host }))));
     const actions = ({ findings }) => findings.map(({ action }) => action).filter((action) => action !== 'none');
     expect(actions(await audit(file, '--delete'))).toEqual([]);
-    expect(await consumerCount()).toBe(42);
+    expect(await consumerCount()).toBe(47);
     expect(actions(await audit(file, '--owners-complete'))).toEqual(['delete', 'delete', 'trim']);
   });
 
@@ -100,13 +100,13 @@ describe('audit', () => {
     expect((await berth.cli(['audit', 'repair', id, '--max-deletions', '2'])).code).toBe(1);
     expect((await berth.cli(['audit', 'repair', id, '--project', 'web'])).stderr).toContain('--project does not apply');
     expect((await berth.cli(['audit', 'repair', id])).code).toBe(4);
-    expect(await consumerCount()).toBe(40);
+    expect(await consumerCount()).toBe(45);
     expect((await berth.cli(['audit', 'list', '--csv'])).stdout).toMatch(new RegExp(`^${id},.*,repaired,`, 'm'));
     expect(await berth.cli(['audit', 'undo', id])).toMatchObject({
       code: 0,
       stdout: `Audit ${id}: 3 restored, 0 not restored.\n`,
     });
-    expect(await consumerCount()).toBe(42);
+    expect(await consumerCount()).toBe(47);
   });
 });
 
