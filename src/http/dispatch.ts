@@ -12,7 +12,7 @@ import { isStorable, unstorable } from './input-text.ts';
 import type { RequestMetrics } from './monitoring/request-metrics.ts';
 import { Query } from './query.ts';
 import type { Api, Call, Reply, Route } from './route.ts';
-import { checkBody, checkQuery } from './validation.ts';
+import { checkFields, checkJson, checkQuery } from './validation.ts';
 
 export interface Site {
   readonly service: Service;
@@ -77,7 +77,8 @@ async function serve(site: Site, api: Api, routes: readonly Route[], exchange: E
     },
     body: <Body>() => {
       const body = hasBody ? parseJson(bytes) : {};
-      checkBody(operation, body);
+      const check = route.path.startsWith('/berth/') ? checkFields : checkJson;
+      check(jsonSchemaOf(requestBody)!, body);
       return body as Body;
     },
   };

@@ -1,9 +1,10 @@
-import { Ajv2020, type ValidateFunction } from 'ajv/dist/2020.js';
+import { Ajv2020, type ErrorObject, type ValidateFunction } from 'ajv/dist/2020.js';
 import { entryOf } from '../model/collections.ts';
 import { Refusal } from '../model/refusal.ts';
 import { isTime } from '../model/time.ts';
 import { canonicalUuid } from '../model/uuid.ts';
-import { jsonSchemaOf, type Operation, type Schema } from './description.ts';
+import type { Operation, Schema } from './description.ts';
+import { fieldRefusal } from './field-refusals.ts';
 import type { Query } from './query.ts';
 import { describeViolation } from './violations.ts';
 
@@ -18,16 +19,24 @@ const bodies = new Ajv2020(OPTIONS);
 const queries = new Ajv2020({ ...OPTIONS, coerceTypes: true });
 
 // Compiled on first use: there is a schema for each operation at each of forty versions.
-const bodyValidators = new Map<Operation | Schema, ValidateFunction>();
+const bodyValidators = new Map<Schema, ValidateFunction>();
 const queryValidators = new Map<Operation, ValidateFunction>();
 
-export function checkBody(operation: Operation, body: unknown): void {
-  checkJson(jsonSchemaOf(operation.requestBody)!, body);
+/** Refuses in Placement's words. */
+export function checkJson(schema: Schema, value: unknown): void {
+  const errors = errorsIn(schema, value);
+  if (errors) throw new Refusal(400, `JSON does not validate: ${describeViolation(errors)}`);
 }
 
-export function checkJson(schema: Schema, value: unknown): void {
+/** Refuses in Berth's own words, with the path of the field. */
+export function checkFields(schema: Schema, value: unknown): void {
+  const errors = errorsIn(schema, value);
+  if (errors) throw fieldRefusal(errors[0]!, value);
+}
+
+function errorsIn(schema: Schema, value: unknown): ErrorObject[] | undefined {
   const validate = entryOf(bodyValidators, schema, () => bodies.compile(schema));
-  if (!validate(value)) throw new Refusal(400, `JSON does not validate: ${describeViolation(validate.errors!)}`);
+  return validate(value) ? undefined : validate.errors!;
 }
 
 export function checkQuery(operation: Operation, query: Query): void {

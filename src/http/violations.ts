@@ -29,24 +29,31 @@ const PHRASES: Record<string, (value: string, error: ErrorObject) => string> = {
 /** `repeatable` says that each field was wrapped in a list for the check, which the message leaves out. */
 export function describeViolation(errors: readonly ErrorObject[], { repeatable = false } = {}): string {
   const error = errors[0]!;
-  const value = literal(error.data);
-  const phrase = PHRASES[error.keyword]?.(value, error) ?? `${value} ${error.message}`;
   const inSchema = steps(decodeURIComponent(error.schemaPath))
     .slice(0, -1)
     .slice(0, repeatable ? 2 : undefined);
   const inInstance = steps(error.instancePath).slice(0, repeatable ? 1 : undefined);
   const field = inInstance.length > 0 ? ` On instance${inInstance.join('')}.` : '';
-  return `${phrase}. Failed validating '${error.keyword}' in schema${inSchema.join('')}.${field}`;
+  return `${phraseFor(error)}. Failed validating '${error.keyword}' in schema${inSchema.join('')}.${field}`;
 }
 
-function steps(pointer: string): string[] {
+export function phraseFor(error: ErrorObject): string {
+  const value = literal(error.data);
+  return PHRASES[error.keyword]?.(value, error) ?? `${value} ${error.message}`;
+}
+
+export function keysIn(pointer: string): string[] {
   return pointer
     .split('/')
     .slice(1)
-    .map((step) => `[${literal(step.replaceAll('~1', '/').replaceAll('~0', '~'))}]`);
+    .map((step) => step.replaceAll('~1', '/').replaceAll('~0', '~'));
 }
 
-function literal(value: unknown): string {
+function steps(pointer: string): string[] {
+  return keysIn(pointer).map((key) => `[${literal(key)}]`);
+}
+
+export function literal(value: unknown): string {
   if (typeof value === 'string') return `'${excerpt(value)}'`;
   return typeof value === 'number' ? String(value) : excerpt(JSON.stringify(value));
 }
