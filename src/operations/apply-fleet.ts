@@ -1,0 +1,114 @@
+// Makes the fleet match a document, in one transaction.
+import { randomUUID } from 'node:crypto';
+import { decideChanges, type FleetChanges, type HostChange, type Scope } from '../fleet-file/changes.ts';
+import { declareFleet, type DeclaredHost } from '../fleet-file/declare.ts';
+import type { FleetDocument } from '../fleet-file/document.ts';
+import { mentionsIn } from '../fleet-file/mentions.ts';
+import type { ProviderChange } from '../fleet-file/merge.ts';
+import { chunksOf } from '../model/collections.ts';
+import type { Provider } from '../model/provider.ts';
+import { record, type Author, type JournalEntry } from '../store/journal.ts';
+import { lockProviders, lockTrees } from '../store/locks.ts';
+import { insertProviders, readSubtrees, rewriteProviders } from '../store/provider-batches.ts';
+import { readAllProviders, readProviders } from '../store/providers.ts';
+import type { Transaction } from '../store/session.ts';
+import { checkNotHeld } from './apply-holders.ts';
+import { checkStandardNames, ensureNames } from './mentioned-names.ts';
+import { paced } from './pacing.ts';
+import { removeProviders } from './providers.ts';
+import type { Service } from './service.ts';
+
+/** Other requests get a turn between batches. */
+const BATCH_PROVIDERS = 1000;
+
+/**
+ * The lock on the shape of trees makes applies take turns, and keeps children from being added or moved. Claims do not
+ * take it. A first look, without row locks, finds the hosts that differ. Only those are locked, read again and decided
+ * again, since Nova or a claim may have changed them meanwhile.
+ */
+export async function applyFleet(
+  { database, mirror }: Service,
+  author: Author,
+  document: FleetDocument,
+  { dryRun, ...scope }: Scope & { readonly dryRun: boolean },
+): Promise<FleetChanges> {
+  const declared = await paced(declareFleet(document));
+  checkStandardNames(mentionsIn(declared), (await mirror.current()).vocabulary);
+  return database.transaction(async (transaction) => {
+    if (!dryRun) lockTrees(transaction, 'exclusive');
+    const existing = await readConcerned(transaction, declared, scope);
+    const preview = await paced(decideChanges(declared, existing, scope, randomUUID));
+    const changes = dryRun ? preview : await lockAndDecide(transaction, author, preview, scope);
+    await checkNotHeld(transaction, changes);
+    if (!dryRun) await write(transaction, author, changes);
+    return changes;
+  });
+}
+
+function readConcerned(transaction: Transaction, hosts: readonly DeclaredHost[], scope: Scope): Promise<Provider[]> {
+  if (scope.prune) return readAllProviders(transaction);
+  const providers = hosts.flat();
+  const uuids = providers.flatMap(({ uuid }) => uuid ?? []);
+  return readSubtrees(
+    transaction,
+    providers.map(({ name }) => name),
+    uuids,
+  );
+}
+
+async function lockAndDecide(
+  transaction: Transaction,
+  author: Author,
+  preview: FleetChanges,
+  scope: Scope,
+): Promise<FleetChanges> {
+  const differs = ({ providers }: HostChange): boolean => providers.length > 0;
+  const differing = preview.hosts.filter(differs);
+  const declared = differing.map((host) => host.declared);
+  await ensureNames(transaction, author, mentionsIn(declared));
+
+  const trees = [...differing.flatMap(({ tree }) => tree ?? []), ...preview.removed];
+  const locked = await lockProviders(
+    transaction,
+    trees.flatMap(({ providers }) => providers.map(({ uuid }) => uuid)),
+  );
+  const current: Provider[] = [];
+  for (const uuids of chunksOf(locked, BATCH_PROVIDERS)) current.push(...(await readProviders(transaction, uuids)));
+  const { hosts, removed } = await paced(decideChanges(declared, current, scope, randomUUID));
+
+  const decided = new Map(hosts.map((host) => [host.declared, host]));
+  return {
+    hosts: preview.hosts.flatMap((host) => (differs(host) ? (decided.get(host.declared) ?? []) : host)),
+    removed,
+  };
+}
+
+async function write(transaction: Transaction, author: Author, { hosts, removed }: FleetChanges): Promise<void> {
+  const gone = removed.flatMap(({ providers }) => providers);
+  if (gone.length > 0) removeProviders(transaction, author, gone);
+  for (const batch of chunksOf(
+    hosts.flatMap(({ providers }) => providers),
+    BATCH_PROVIDERS,
+  )) {
+    rewriteProviders(
+      transaction,
+      batch.flatMap(({ before, after }) => (before ? { before, after } : [])),
+    );
+    record(
+      transaction,
+      batch.flatMap((change) => journalEntries(author, change)),
+    );
+    await insertProviders(
+      transaction,
+      batch.flatMap(({ before, after }) => (before ? [] : after)),
+    );
+  }
+}
+
+function journalEntries(author: Author, change: ProviderChange): JournalEntry[] {
+  const { uuid, name, parentUuid } = change.after;
+  const providers = [uuid];
+  const edits = change.differences.map(({ kind, before, after }) => ({ kind, author, providers, before, after }));
+  if (change.before) return edits;
+  return [{ kind: 'provider.created', author, providers, after: { name, parent_provider_uuid: parentUuid } }, ...edits];
+}
