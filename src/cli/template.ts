@@ -1,0 +1,81 @@
+import { Command } from 'commander';
+import type { TemplateView } from '../client/views.ts';
+import { addTo } from '../model/collections.ts';
+import { specOf, type ProviderSpec } from '../model/host-spec.ts';
+import { capacityOf } from '../model/inventory.ts';
+import { describeLabels } from '../model/labels.ts';
+import { badField } from '../model/refusal.ts';
+import { describeAmounts, plural } from '../model/text.ts';
+import { printDocument } from './documents/print.ts';
+import { withDocument } from './documents/with-document.ts';
+import { printJson, printList, say } from './output.ts';
+import { connect, remoteCommand, type RemoteOptions } from './remote.ts';
+
+export function templateCommand(): Command {
+  const set = remoteCommand('set', 'create or replace a template', { examples: ['berth template set small.yaml'] })
+    .argument('<file>', 'YAML or JSON; - for standard input')
+    .action(setTemplate);
+  const list = remoteCommand('list', 'list the templates', { isList: true, examples: ['berth template list'] });
+  const show = remoteCommand('show', 'print a template as a file', { examples: ['berth template show small'] })
+    .argument('<name>')
+    .action(showTemplate);
+  const remove = remoteCommand('delete', 'delete a template; its hosts stay', {
+    examples: ['berth template delete small'],
+  })
+    .argument('<name>')
+    .action(deleteTemplate);
+  return new Command('template')
+    .description('describe hosts that could be started')
+    .addCommand(set)
+    .addCommand(list.action(listTemplates))
+    .addCommand(show)
+    .addCommand(remove);
+}
+
+async function setTemplate(file: string, options: RemoteOptions): Promise<void> {
+  const saved = await withDocument(file, 'template', (document) => {
+    const { name } = document as { name?: unknown };
+    // The name goes into a URL, where dots alone would lead elsewhere.
+    if (typeof name !== 'string' || /^\.*$/.test(name)) throw badField(['name'], 'a template needs a name.');
+    return connect(options).saveTemplate(name, document);
+  });
+  if (options.json) printJson(saved);
+  else say(`Saved template ${saved.name}: ${saved.hosts} of at most ${plural(saved.max_hosts, 'host')} started.`);
+}
+
+async function listTemplates(options: RemoteOptions): Promise<void> {
+  const templates = await connect(options).templates();
+  const table = { columns: ['name', 'hosts', 'max hosts', 'cost', 'capacity', 'labels'], rows: templates.map(rowOf) };
+  printList(options, { json: { templates }, table, empty: 'There are no templates.' });
+}
+
+function rowOf(template: TemplateView): (string | number | null)[] {
+  const { name, hosts, max_hosts, cost, labels = {} } = template;
+  const capacity = new Map<string, number>();
+  const count = ({ inventories = {}, children = [] }: ProviderSpec): void => {
+    for (const [key, declared] of Object.entries(inventories)) addTo(capacity, key, capacityOf(specOf(declared)));
+    children.forEach(count);
+  };
+  count(template);
+  return [
+    name,
+    hosts,
+    max_hosts,
+    cost,
+    describeAmounts(Object.fromEntries(capacity)) || null,
+    describeLabels(labels) || null,
+  ];
+}
+
+async function showTemplate(name: string, options: RemoteOptions): Promise<void> {
+  const template = await connect(options).template(name);
+  printDocument(options, options.json ? template : { ...template, hosts: undefined });
+}
+
+async function deleteTemplate(name: string, options: RemoteOptions): Promise<void> {
+  const deleted = await connect(options).deleteTemplate(name);
+  const left =
+    deleted.hosts > 0 ? ` ${plural(deleted.hosts, 'host started from it stays', 'hosts started from it stay')}.` : '';
+  if (options.json) printJson(deleted);
+  else say(`Deleted template ${deleted.name}.${left}`);
+}
