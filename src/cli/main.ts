@@ -3,11 +3,13 @@ import { Command } from 'commander';
 import { ApiError, NoServer } from '../client/transport.ts';
 import { Failure } from '../model/failure.ts';
 import { readPackageFile } from '../package-files.ts';
+import { applyCommand } from './apply.ts';
 import { auditCommand } from './audit.ts';
 import { consumersCommand } from './consumers.ts';
 import { dbCommand } from './db.ts';
 import { demoCommand } from './demo.ts';
 import { explainCommand } from './explain.ts';
+import { exportCommand } from './export.ts';
 import { healCommand } from './heal.ts';
 import { historyCommand } from './history.ts';
 import { hostCommand } from './host.ts';
@@ -16,6 +18,7 @@ import { importCommand } from './import.ts';
 import { labelCommand } from './label.ts';
 import { BERTH, warn } from './output.ts';
 import { serveCommand } from './serve.ts';
+import { templateCommand } from './template.ts';
 import { tokenCommand } from './token.ts';
 import { usageCommand } from './usage.ts';
 import { whoamiCommand } from './whoami.ts';
@@ -23,7 +26,7 @@ import { whoamiCommand } from './whoami.ts';
 const GROUPS = {
   'Run:': [serveCommand, demoCommand, importCommand, dbCommand],
   'Look:': [hostsCommand, hostCommand, consumersCommand, usageCommand, historyCommand, explainCommand],
-  'Change:': [labelCommand],
+  'Change:': [applyCommand, exportCommand, labelCommand, templateCommand],
   'Mend:': [auditCommand, healCommand],
   'Access:': [tokenCommand, whoamiCommand],
 };

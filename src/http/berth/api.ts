@@ -2,11 +2,13 @@ import { descriptionOf } from '../description.ts';
 import type { Api, Dialect } from '../route.ts';
 import { auditRoutes } from './audits.ts';
 import { consumerRoutes } from './consumers.ts';
+import { fleetRoutes } from './fleet.ts';
 import { hostRoutes } from './hosts.ts';
 import { labelRoutes } from './labels.ts';
 import { planRoutes } from './plans.ts';
 import { reportRoutes } from './reports.ts';
 import { schedulingRoutes } from './scheduling.ts';
+import { templateRoutes } from './templates.ts';
 import { tokenRoutes } from './tokens.ts';
 
 const GENERAL_CODES: Readonly<Record<number, string>> = {
@@ -36,6 +38,8 @@ export const berthApi: Api = {
     ...hostRoutes,
     ...consumerRoutes,
     ...labelRoutes,
+    ...fleetRoutes,
+    ...templateRoutes,
     ...schedulingRoutes,
     ...planRoutes,
     ...reportRoutes,

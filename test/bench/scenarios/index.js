@@ -1,9 +1,10 @@
 // A scenario is `{ name, about, run }`, for measurements that need Berth's process or its database.
 // `run(options)` starts its own Berth and returns sections of the report: see report.js.
+import { apply } from './apply.js';
 import { audit } from './audit.js';
 import { churn } from './churn.js';
 import { openTransaction } from './open-transaction.js';
 import { plans } from './plans.js';
 import { scale } from './scale.js';
 
-export const SCENARIOS = [scale, churn, openTransaction, audit, plans];
+export const SCENARIOS = [scale, churn, openTransaction, audit, plans, apply];
