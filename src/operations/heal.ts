@@ -1,9 +1,10 @@
 import { claimFor, type Healing } from '../audit/heal.ts';
 import type { HealRequest } from '../audit/request.ts';
 import { rosterOf, type Listed } from '../audit/roster.ts';
-import { applyClaims, verdictOf, type Claim, type ConsumerChange } from '../model/claims.ts';
+import { applyClaims, verdictOf, type Claim, type ConsumerChange, type Ledger, type Stock } from '../model/claims.ts';
 import { chunksOf } from '../model/collections.ts';
 import { holdingsOf } from '../model/consumer.ts';
+import type { Fleet } from '../model/fleet.ts';
 import { Refusal } from '../model/refusal.ts';
 import { readAbsent } from '../store/consumers.ts';
 import { readDeletedSince } from '../store/events.ts';
@@ -15,6 +16,8 @@ import type { Service } from './service.ts';
 
 const MAX_HEALINGS = 10_000;
 const LOOKUP_BATCH = 10_000;
+/** Each batch is one transaction, so claims are held up only briefly. */
+const BATCH_SIZE = 200;
 
 interface Case {
   readonly owner: Listed;
@@ -39,7 +42,27 @@ export async function heal({ database, mirror }: Service, author: Author, reques
       'berth.too_many_owners',
     );
   }
-  return database.transaction((transaction) => settle(transaction, author, cases, request));
+  const preview = request.dry_run ? ledgerLike(fleet) : undefined;
+  const healings: Healing[] = [];
+  for (const batch of chunksOf(cases, BATCH_SIZE)) {
+    healings.push(
+      ...(await database.transaction((transaction) => settle(transaction, author, batch, request, preview))),
+    );
+  }
+  return healings;
+}
+
+/** A dry run claims on a copy of the fleet, and locks nothing. */
+function ledgerLike({ providers, vocabulary }: Fleet): Ledger {
+  const stocks = [...providers.values()].map(({ uuid, name, state, generation, inventories }): [string, Stock] => [
+    uuid,
+    { uuid, name, state, generation, inventories: new Map(inventories) },
+  ]);
+  return {
+    consumers: new Map(),
+    providers: new Map(stocks),
+    resourceClasses: new Set(vocabulary.resource_class.keys()),
+  };
 }
 
 async function settle(
@@ -47,9 +70,10 @@ async function settle(
   author: Author,
   cases: readonly Case[],
   request: HealRequest,
+  preview: Ledger | undefined,
 ): Promise<Healing[]> {
   const claims = cases.flatMap(({ remedy }) => (typeof remedy === 'string' ? [] : [remedy]));
-  const ledger = await lockLedger(transaction, [scopeOf(claims)]);
+  const locked = preview ? undefined : await lockLedger(transaction, [scopeOf(claims)]);
   const released = new Set(
     await readDeletedSince(
       transaction,
@@ -64,7 +88,7 @@ async function settle(
     if (typeof remedy === 'string') return skip(remedy);
     if (released.has(owner.uuid))
       return skip('Its allocation was released after the owners were listed, so it may be gone.');
-    const verdict = verdictOf(() => applyClaims(ledger, [remedy]));
+    const verdict = verdictOf(() => applyClaims(locked ?? preview!, [remedy]));
     if (verdict instanceof Refusal) return skip(verdict.message);
     changes.push(...verdict);
     return {
@@ -74,6 +98,6 @@ async function settle(
       allocations: holdingsOf(remedy.allocations),
     };
   });
-  if (!request.dry_run) saveLedger(transaction, ledger, [{ author, changes }]);
+  if (locked) saveLedger(transaction, locked, [{ author, changes }]);
   return healings;
 }

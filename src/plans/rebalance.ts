@@ -5,6 +5,7 @@
 // starts from its result, and the last wave is empty, which is why a second rebalance finds nothing to do.
 import { groupBy } from '../model/collections.ts';
 import type { Consumer } from '../model/consumer.ts';
+import { isHold } from '../model/holds.ts';
 import { plural } from '../model/text.ts';
 import type { Tree } from '../model/tree.ts';
 import { Board } from '../scheduling/board.ts';
@@ -51,7 +52,9 @@ class Rebalancer {
     this.#terms = terms;
     this.#chooser = chooser;
     this.#gains = new Gains(this.#final, terms.hosts);
-    this.#consumers = new Map(terms.consumers.map((consumer) => [consumer.uuid, consumer]));
+    this.#consumers = new Map(
+      terms.consumers.filter((consumer) => !isHold(consumer)).map((consumer) => [consumer.uuid, consumer]),
+    );
     this.#movesLeft = terms.maxMoves;
   }
 

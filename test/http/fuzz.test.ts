@@ -4,11 +4,11 @@ import * as fc from 'fast-check';
 import { placementApi } from '../../src/http/placement/api.ts';
 import { LATEST } from '../../src/http/placement/microversions.ts';
 import { useBerth } from '../support/berth.ts';
+import { fuzz } from '../support/fuzz.ts';
 import { anyDamage, damaged } from '../support/fuzzed-bodies.ts';
 import { anyQuery, awkwardText } from '../support/fuzzed-queries.ts';
 import { addConsumer, addProvider, claimBody, generationOf, must } from '../support/ledger.ts';
 
-const seed = Number(process.env.BERTH_TEST_FUZZ_SEED ?? 1);
 const berth = useBerth();
 
 const [host, gpu, pool, edited, aggregate] = [1, 2, 3, 4, 5].map((n) => `abcdef00-0000-4000-8000-00000000000${n}`);
@@ -32,18 +32,6 @@ beforeAll(async () => {
   await addProvider(api, { uuid: edited });
   await addConsumer(api, { [host]: { VCPU: 1 } });
 });
-
-/** Returns the classes of status seen, such as 2 for 2xx. */
-async function fuzz(numRuns, arbitraries, send) {
-  const classes = new Set();
-  const property = fc.asyncProperty(...arbitraries, async (...values) => {
-    const { status } = await send(...values);
-    classes.add(Math.floor(status / 100));
-    return status < 500;
-  });
-  await fc.assert(property, { seed, numRuns });
-  return classes;
-}
 
 test.each([
   ['/allocation_candidates', 600],

@@ -102,12 +102,10 @@ test('on random fleets no step overfills a host or adds a breach, and a second r
     const { steps } = await propose();
     for (const wave of new Set(steps.map((step) => step.wave))) {
       const own = steps.filter((step) => step.wave === wave).map(({ action }) => action.consumers);
-      const arrivals = own
-        .flat()
-        .map(({ uuid, to_allocations }) => ({
-          ...consumers.find((each) => each.uuid === uuid),
-          allocations: allocationsOf(to_allocations),
-        }));
+      const arrivals = own.flat().map(({ uuid, to_allocations }) => ({
+        ...consumers.find((each) => each.uuid === uuid),
+        allocations: allocationsOf(to_allocations),
+      }));
       const whileHeld = [...fleetWith([...consumers, ...arrivals]).providers.values()];
       expect(whileHeld.flatMap(({ inventories }) => [...inventories.values()]).some(isOverCapacity)).toBe(false);
       const before = breaches();

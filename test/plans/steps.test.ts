@@ -65,6 +65,10 @@ describe('a hold', () => {
     expect((await berth.api.post(`/berth/v1/plans/${plan.id}/start`)).code).toBe('berth.plan_cancelled');
   });
 
+  test('is left alone by a rebalance', async () => {
+    expect(await stage.plan({ goal: 'rebalance' })).toMatchObject({ steps: [], blockers: [] });
+  });
+
   test('makes its consumer a blocker for any other plan', async () => {
     const other = await stage.plan({ goal: 'drain', select: '@name in (n1,n2)', stop_blocked: true });
     expect([other.steps, other.blockers.map(({ cause }) => cause)]).toEqual([

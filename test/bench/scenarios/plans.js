@@ -57,10 +57,12 @@ async function fill(api, hostCount) {
 function questions(api) {
   const plan = async (body) => (await api.call('POST', '/berth/v1/plans', { body })).body;
   const get = (path) => api.get(`/berth/v1/${path}`);
+  // The claims made meanwhile have no stored request.
+  const survives = (by) => get(`resilience?by=${by}&assume_same_resources=true`);
   return [
     ['drain', () => plan({ goal: 'drain', select: '@name=busy' }), ({ steps }) => steps.length === ON_DRAINED_HOST],
-    ['resilience by host', () => get('resilience?by=host'), ({ resilient }) => resilient],
-    ['resilience by room', () => get('resilience?by=label:room'), ({ resilient }) => resilient],
+    ['resilience by host', () => survives('host'), ({ resilient }) => resilient],
+    ['resilience by room', () => survives('label:room'), ({ resilient }) => resilient],
     ['rebalance', () => plan({ goal: 'rebalance' }), ({ imbalance }) => imbalance.after < imbalance.before],
     ['headroom', () => get('headroom?resources=VCPU:4,MEMORY_MB:8192'), ({ count }) => count > 0],
   ];
