@@ -1,10 +1,9 @@
 import type { Command } from 'commander';
 import type { Explanation } from '../candidates/explain.ts';
-import { Failure } from '../model/failure.ts';
 import { printJson, printTable, say } from './output.ts';
 import { withProgress } from './progress.ts';
-import { QueryFlags } from './query-flags.ts';
-import { connect, remoteCommand, type RemoteOptions } from './remote.ts';
+import { withQuery } from './query-flags.ts';
+import { connect, remoteCommand } from './remote.ts';
 
 export function explainCommand(): Command {
   const command = remoteCommand(
@@ -17,19 +16,16 @@ export function explainCommand(): Command {
         'berth explain --group 1 --resource PGPU=1 --group 2 --resource PGPU=1 --group-policy isolate',
       ],
     },
-  ).argument('[query]', 'an /allocation_candidates query, or its whole URL');
-  const flags = new QueryFlags(command);
-  return command.action(async (given: string | undefined, options: RemoteOptions) => {
-    const query = flags.queryWith(given);
-    if (query === '') throw new Failure('Give a query, or at least one --resource, such as --resource VCPU=4.');
+  );
+  return withQuery(command, async (query, options) => {
     const explanation = await withProgress('Searching', () => connect(options).explain(query));
-    if (options.json) printJson(explanation);
-    else print(explanation);
+    if (options.json) return printJson(explanation);
+    say(explanation.summary, ...explanation.notes);
+    printFunnel(explanation);
   });
 }
 
-function print({ summary, constraints, nearest, notes }: Explanation): void {
-  say(summary, ...notes);
+export function printFunnel({ constraints, nearest }: Explanation): void {
   const cuts = constraints.filter(({ removed }) => removed > 0);
   if (cuts.length === 0) return;
   say('');

@@ -1,4 +1,17 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
+import type { RequestDocument } from '../model/consumer.ts';
+import { Failure } from '../model/failure.ts';
+import type { RemoteOptions } from './remote.ts';
+
+/** For a command that takes an /allocation_candidates query as text, as flags, or as both. */
+export function withQuery(command: Command, run: (query: string, options: RemoteOptions) => Promise<void>): Command {
+  const flags = new QueryFlags(command.argument('[query]', 'an /allocation_candidates query, or its whole URL'));
+  return command.action((given: string | undefined, options: RemoteOptions) => {
+    const query = flags.queryWith(given);
+    if (query === '') throw new Failure('Give a query, or at least one --resource, such as --resource VCPU=4.');
+    return run(query, options);
+  });
+}
 
 /** The `openstack allocation candidate list` flags. Each applies to the --group before it, so order matters. */
 export class QueryFlags {
@@ -45,9 +58,24 @@ export class QueryFlags {
     if (this.#suffix && !query.has('group_policy')) query.set('group_policy', 'none');
     return query.toString();
   }
+
+  /** The flags as a placement's `request`. Undefined if none was given. */
+  document(): RequestDocument | undefined {
+    const query = new URLSearchParams(this.queryWith());
+    const valueOf = (key: string): unknown => {
+      if (key.startsWith('resources')) return amountsIn(query.get(key)!);
+      return /^(required|member_of)/.test(key) ? query.getAll(key) : query.getAll(key).at(-1);
+    };
+    return query.size > 0 ? Object.fromEntries([...query.keys()].map((key) => [key, valueOf(key)])) : undefined;
+  }
 }
 
 function spellAmount(value: string): string {
   if (!/^\w+[=:]\d+(,\w+[=:]\d+)*$/.test(value)) throw new InvalidArgumentError('Use CLASS=AMOUNT, such as VCPU=4.');
   return value.replaceAll('=', ':').toUpperCase();
+}
+
+function amountsIn(text: string): Record<string, number> {
+  const pairs = text.split(',').map((pair) => pair.split(':') as [string, string]);
+  return Object.fromEntries(pairs.map(([name, amount]) => [name, Number(amount)]));
 }

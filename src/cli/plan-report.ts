@@ -1,0 +1,93 @@
+// How plans are printed.
+import { describeLabels } from '../model/labels.ts';
+import { firstFew, plural } from '../model/text.ts';
+import type { Plan, PlanSummary, Step } from '../plans/plan.ts';
+import { BERTH, printJson, printList, printTable, say, shortTime, type Cell, type Format } from './output.ts';
+import { blockerLines, describeExit } from './step-text.ts';
+
+export function printPlan(plan: Plan, format: Format): void {
+  if (format.json) return printJson(plan);
+  const { id, goal, state, hosts, steps, blockers, imbalance, notes } = plan;
+  const where = hosts.length > 0 ? ` ${firstFew(hosts.map(({ name }) => name))}` : '';
+  say(`Plan ${id} (${goal}${where}) is ${state}: ${describeProgress(plan)}.`);
+  if (imbalance) say(`Imbalance: ${percent(imbalance.before)} before, ${percent(imbalance.after)} after.`);
+  if (notes.length > 0) say(...notes);
+  if (steps.length > 0) {
+    say('');
+    printTable({
+      columns: ['step', 'wave', 'state', 'action', 'subject', 'from', 'to', 'labels'],
+      rows: steps.flatMap(rowsOf),
+    });
+  }
+  for (const lines of steps.map(historyOf)) if (lines.length > 0) say('', ...lines);
+  if (blockers.length > 0) say('', 'Blocked:', ...blockers.flatMap(blockerLines));
+  const advice = adviceFor(plan);
+  if (advice.length > 0) say('', ...advice);
+}
+
+export function printPlanList(plans: readonly PlanSummary[], format: Format): void {
+  const columns = [
+    'plan',
+    'created',
+    'by',
+    'goal',
+    'select',
+    'state',
+    'steps',
+    'moved',
+    'remaining',
+    'failed',
+    'blocked',
+  ];
+  const rows = plans.map(({ id, created_at, actor, goal, request, state, progress }) => {
+    const { steps, moved, remaining, failed, blocked } = progress;
+    return [id, shortTime(created_at), actor, goal, request.select, state, steps, moved, remaining, failed, blocked];
+  });
+  printList(format, { json: { plans }, table: { columns, rows }, empty: 'There are no plans yet.' });
+}
+
+function percent(share: number): string {
+  return `${Math.round(share * 1000) / 10}%`;
+}
+
+function describeProgress({ state, progress }: Plan): string {
+  const { steps, succeeded, moved, remaining, blocked, failed, cancelled } = progress;
+  if (state === 'proposed') return `${plural(steps, 'step')}, ${blocked} blocked`;
+  const losses = [...(failed > 0 ? [`${failed} failed`] : []), ...(cancelled > 0 ? [`${cancelled} cancelled`] : [])];
+  const ofSteps = [`${succeeded} of ${plural(steps, 'step')} succeeded`, ...losses].join(', ');
+  return `${moved} moved, ${remaining} remaining, ${blocked} blocked (${ofSteps})`;
+}
+
+function rowsOf({ id, wave, state, kind, host, consumers }: Step): Cell[][] {
+  const subjects = host
+    ? [[host.name, null, null, describeLabels(host.labels)]]
+    : consumers.map(({ uuid, from, to, labels }) => [uuid, from.name, to?.name, describeLabels(labels)]);
+  return subjects.map((subject) => [id, wave, state, kind, ...subject]);
+}
+
+/** The margin keeps a command's output from passing for Berth's own. */
+function historyOf({ id, state, note, executor, lease_expires_at: expiry, attempts }: Step): string[] {
+  const lines = [
+    ...(note ? [`  ${note}`] : []),
+    ...(state === 'running' ? [`  Leased to ${executor} until ${shortTime(expiry!)}.`] : []),
+    ...attempts.flatMap((attempt) => [
+      `  ${shortTime(attempt.started_at)}, ${(attempt.duration_ms / 1000).toFixed(1)}s: ${describeExit(attempt)}`,
+      ...(attempt.output.trim() ? attempt.output.trimEnd().split(/\r?\n/) : []).map((line) => `    | ${line}`),
+    ]),
+  ];
+  return lines.length > 0 ? [`Step ${id}:`, ...lines] : [];
+}
+
+function adviceFor({ id, goal, state, steps, blockers, hosts, progress }: Plan): string[] {
+  if (state === 'running' && progress.remaining > 0) return [`Next: ${BERTH} run --plan ${id} --exec COMMAND`];
+  if (state !== 'proposed') return [];
+  const advice: string[] = [];
+  if (blockers.some(({ cause }) => cause === 'no_request'))
+    advice.push('--assume-same-resources moves a consumer that has no stored request.');
+  if (goal === 'drain' && blockers.length > 0) advice.push('--stop-blocked stops the consumers that cannot move.');
+  // Starting a drain cordons its hosts, which is of use even if they are empty.
+  if (steps.length > 0 || (goal === 'drain' && hosts.length > 0))
+    advice.push(`Nothing has changed yet. Next: ${BERTH} plan start ${id}`);
+  else if (blockers.length === 0) advice.push('There is nothing to do.');
+  return advice;
+}

@@ -1,0 +1,60 @@
+import { InvalidArgumentError, type Command } from 'commander';
+import { plural } from '../model/text.ts';
+import type { DomainVerdict, Resilience } from '../plans/what-if.ts';
+import { printJson, printTable, say } from './output.ts';
+import { assumeSameResources } from './plan.ts';
+import { withProgress } from './progress.ts';
+import { connect, remoteCommand, type RemoteOptions } from './remote.ts';
+import { blockerLines } from './step-text.ts';
+
+const EXIT_STRANDED = 3;
+
+export function resilienceCommand(): Command {
+  return remoteCommand('resilience', 'say whether everything could be placed again after losing a host or a domain', {
+    examples: ['berth resilience', 'berth resilience --by label:room'],
+  })
+    .option('--by <domain>', 'what is lost at once: host, or label:KEY', domainKind, 'host')
+    .addOption(assumeSameResources())
+    .addHelpText('after', '\nExit status: 3 if anyone would be stranded.')
+    .action(async (options: RemoteOptions & { by: string; assumeSameResources?: boolean }) => {
+      const resilience = await withProgress('Trying each loss', () =>
+        connect(options).resilience(options.by, options.assumeSameResources ?? false),
+      );
+      if (options.json) printJson(resilience);
+      else print(resilience);
+      if (!resilience.resilient) process.exitCode = EXIT_STRANDED;
+    });
+}
+
+function domainKind(value: string): string {
+  if (/^(host|label:.+)$/.test(value)) return value;
+  throw new InvalidArgumentError('Use host, or label:KEY, such as label:room.');
+}
+
+function nameOf({ name, label }: DomainVerdict): string {
+  return label === null ? name : `${label}=${name}`;
+}
+
+function print({ by, domains }: Resilience): void {
+  if (domains.length === 0) return say('There are no hosts to lose.');
+  printTable({
+    columns: ['losing', 'hosts', 'consumers', 'stranded'],
+    rows: domains.map((domain) => [nameOf(domain), domain.hosts, domain.consumers, domain.stranded_count]),
+  });
+  const weak = domains.filter(({ stranded_count }) => stranded_count > 0);
+  for (const domain of weak) {
+    const more = domain.stranded_count - domain.stranded.length;
+    say('', `Stranded without ${nameOf(domain)}:`, ...domain.stranded.flatMap(blockerLines));
+    if (more > 0) say(`  and ${more} more`);
+  }
+  say(
+    '',
+    weak.length === 0
+      ? 'Everything could be placed again after any one of these losses.'
+      : `${weak.length} of ${plural(domains.length, 'loss', 'losses')} would strand a consumer.`,
+  );
+  if (by !== 'host' && domains.every(({ label }) => label === null))
+    say(`No host has the label ${by.slice('label:'.length)}, so each was taken by itself.`);
+  if (weak.some(({ stranded }) => stranded.some(({ cause }) => cause === 'no_request')))
+    say('--assume-same-resources judges a consumer that has no stored request by what it holds.');
+}
