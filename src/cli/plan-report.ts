@@ -82,8 +82,6 @@ function adviceFor({ id, goal, state, steps, blockers, hosts, progress }: Plan):
   if (state === 'running' && progress.remaining > 0) return [`Next: ${BERTH} run --plan ${id} --exec COMMAND`];
   if (state !== 'proposed') return [];
   const advice: string[] = [];
-  if (blockers.some(({ cause }) => cause === 'no_request'))
-    advice.push('--assume-same-resources moves a consumer that has no stored request.');
   if (goal === 'drain' && blockers.length > 0) advice.push('--stop-blocked stops the consumers that cannot move.');
   // Starting a drain cordons its hosts, which is of use even if they are empty.
   if (steps.length > 0 || (goal === 'drain' && hosts.length > 0))

@@ -35,7 +35,7 @@ function nameOf({ name, label }: DomainVerdict): string {
   return label === null ? name : `${label}=${name}`;
 }
 
-function print({ by, domains }: Resilience): void {
+function print({ domains }: Resilience): void {
   if (domains.length === 0) return say('There are no hosts to lose.');
   printTable({
     columns: ['losing', 'hosts', 'consumers', 'stranded'],
@@ -53,8 +53,4 @@ function print({ by, domains }: Resilience): void {
       ? 'Everything could be placed again after any one of these losses.'
       : `${weak.length} of ${plural(domains.length, 'loss', 'losses')} would strand a consumer.`,
   );
-  if (by !== 'host' && domains.every(({ label }) => label === null))
-    say(`No host has the label ${by.slice('label:'.length)}, so each was taken by itself.`);
-  if (weak.some(({ stranded }) => stranded.some(({ cause }) => cause === 'no_request')))
-    say('--assume-same-resources judges a consumer that has no stored request by what it holds.');
 }

@@ -26,6 +26,7 @@ export class Executor {
   readonly #noMoreLeases = new AbortController();
   #wake = new AbortController();
   #failures = 0;
+  #isHeldUp = false;
 
   constructor(link: Link, terms: Terms, display: Display) {
     this.#link = link;
@@ -76,6 +77,7 @@ export class Executor {
 
   async #ask(): Promise<{ grant?: Grant; open?: number }> {
     const { request } = this.#terms;
+    const isIdle = this.#running.size === 0;
     const answer = await this.#link.persist(async (client) => {
       const askedAt = performance.now();
       return { askedAt, ...(await client.leaseStep(request)) };
@@ -83,6 +85,10 @@ export class Executor {
     if (!answer) return {};
     const { step, lease, open, askedAt } = answer;
     this.#display.setOpen(open);
+    const isHeldUp = !step && open > 0 && isIdle;
+    if (isHeldUp && !this.#isHeldUp)
+      this.#display.tell(`Waiting for ${plural(open, 'open step')} that other leases or earlier steps hold up.`);
+    this.#isHeldUp = isHeldUp;
     return step ? { open, grant: { step, lease: lease!, seconds: request.lease_seconds, askedAt } } : { open };
   }
 
