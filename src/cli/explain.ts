@@ -19,7 +19,10 @@ export function explainCommand(): Command {
   );
   return withQuery(command, async (query, options) => {
     const explanation = await withProgress('Searching', () => connect(options).explain(query));
-    if (options.json) return printJson(explanation);
+    if (options.json) {
+      printJson(explanation);
+      return;
+    }
     say(explanation.summary, ...explanation.notes);
     printFunnel(explanation);
   });

@@ -10,7 +10,10 @@ export function headroomCommand(): Command {
   });
   return withQuery(command, async (query, options) => {
     const headroom = await withProgress('Counting', () => connect(options).headroom(query));
-    if (options.json) return printJson(headroom);
+    if (options.json) {
+      printJson(headroom);
+      return;
+    }
     say(headroom.summary);
     if (headroom.limits.length < 2) return;
     say('');

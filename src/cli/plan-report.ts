@@ -6,7 +6,10 @@ import { BERTH, printJson, printList, printTable, say, shortTime, type Cell, typ
 import { blockerLines, describeExit } from './step-text.ts';
 
 export function printPlan(plan: Plan, format: Format): void {
-  if (format.json) return printJson(plan);
+  if (format.json) {
+    printJson(plan);
+    return;
+  }
   const { id, goal, state, hosts, steps, blockers, imbalance, notes } = plan;
   const where = hosts.length > 0 ? ` ${firstFew(hosts.map(({ name }) => name))}` : '';
   say(`Plan ${id} (${goal}${where}) is ${state}: ${describeProgress(plan)}.`);

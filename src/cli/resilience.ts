@@ -36,7 +36,10 @@ function nameOf({ name, label }: DomainVerdict): string {
 }
 
 function print({ domains }: Resilience): void {
-  if (domains.length === 0) return say('There are no hosts to lose.');
+  if (domains.length === 0) {
+    say('There are no hosts to lose.');
+    return;
+  }
   printTable({
     columns: ['losing', 'hosts', 'consumers', 'stranded'],
     rows: domains.map((domain) => [nameOf(domain), domain.hosts, domain.consumers, domain.stranded_count]),

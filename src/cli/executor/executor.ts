@@ -45,7 +45,10 @@ export class Executor {
   }
 
   windDown(): void {
-    this.#stopLeasing(`Stopping after ${plural(this.#running.size, 'running step')}. Ctrl-C again ends the commands.`);
+    const { size } = this.#running;
+    this.#stopLeasing(
+      size > 0 ? `Stopping after ${plural(size, 'running step')}. Ctrl-C again ends the commands.` : 'Stopping.',
+    );
     for (const run of this.#running.keys()) run.windDown();
   }
 
