@@ -10,6 +10,7 @@ import { dbCommand } from './db.ts';
 import { demoCommand } from './demo.ts';
 import { explainCommand } from './explain.ts';
 import { exportCommand } from './export.ts';
+import { headroomCommand } from './headroom.ts';
 import { healCommand } from './heal.ts';
 import { historyCommand } from './history.ts';
 import { hostCommand } from './host.ts';
@@ -17,6 +18,10 @@ import { hostsCommand } from './hosts.ts';
 import { importCommand } from './import.ts';
 import { labelCommand } from './label.ts';
 import { BERTH, warn } from './output.ts';
+import { placeCommand } from './place.ts';
+import { planCommand } from './plan.ts';
+import { resilienceCommand } from './resilience.ts';
+import { runCommand } from './run.ts';
 import { serveCommand } from './serve.ts';
 import { templateCommand } from './template.ts';
 import { tokenCommand } from './token.ts';
@@ -27,6 +32,7 @@ const GROUPS = {
   'Run:': [serveCommand, demoCommand, importCommand, dbCommand],
   'Look:': [hostsCommand, hostCommand, consumersCommand, usageCommand, historyCommand, explainCommand],
   'Change:': [applyCommand, exportCommand, labelCommand, templateCommand],
+  'Place and plan:': [placeCommand, planCommand, runCommand, resilienceCommand, headroomCommand],
   'Mend:': [auditCommand, healCommand],
   'Access:': [tokenCommand, whoamiCommand],
 };

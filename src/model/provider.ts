@@ -33,3 +33,8 @@ export type NewProvider = Omit<Provider, 'updatedAtMs'>;
 export function isSharing(provider: Provider): boolean {
   return provider.traits.has(SHARING_TRAIT);
 }
+
+/** Whether the machine is taken to be running. */
+export function isInService({ state }: HostFields): boolean {
+  return state === 'active' || state === 'cordoned';
+}

@@ -24,7 +24,7 @@ export class ChangeCounts {
   readonly #byLock = new Float64Array(LOCK_COUNT + 1);
   #everywhere = 0;
 
-  /** Without locks, the change concerns every choice: a host, a label of a project, the policy. */
+  /** Without locks, the change concerns every choice, as a host's label does. */
   count(locks?: readonly number[]): void {
     if (!locks) this.#everywhere++;
     for (const lock of locks ?? []) this.#byLock[lock]!++;

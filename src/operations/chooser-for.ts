@@ -14,7 +14,7 @@ import type { Lookups, Reason, ScriptHost, ScriptInstance, ScriptRunner } from '
 import { BACKTRACKING_STEPS } from '../scheduling/solver.ts';
 import { readInstances } from '../store/instances.ts';
 import { readProjectLabels } from '../store/labels.ts';
-import type { Queryable } from '../store/session.ts';
+import { isTransaction, type Queryable } from '../store/session.ts';
 
 const MAX_INSTANCES = 50_000;
 
@@ -50,7 +50,7 @@ function consultFor(runner: ScriptRunner, script: string, source: Queryable, rea
     const hosts = options.map(({ host }) => host);
     const request = { name: uuid, project: projectId, labels, resources: amounts, reason };
     return runner.run(
-      { source: script, request, candidates: hosts.map(scriptHost) },
+      { source: script, request, candidates: hosts.map(scriptHost), holdsLocks: isTransaction(source) },
       lookups(board, source, uuid, hosts),
     );
   };

@@ -1,6 +1,7 @@
 // Changing the labels of one consumer, or of all that a selector picks.
 import { compareText } from '../model/capacity.ts';
 import type { Consumer } from '../model/consumer.ts';
+import { holdLabelsFor, holdUuidFor, isHold } from '../model/holds.ts';
 import { hostsOf } from '../model/hosts.ts';
 import { sameLabels, type LabelChanges } from '../model/labels.ts';
 import { checkCount, checkSize, consumerLabelsAfter, type BulkChange, type BulkOutcome } from '../model/relabelling.ts';
@@ -27,8 +28,8 @@ export function labelConsumer(
   labels: LabelChanges,
 ): Promise<StoredConsumer | undefined> {
   return database.transaction(async (transaction) => {
-    lockConsumers(transaction, [uuid]);
-    save(transaction, author, changesFor(await readConsumers(transaction, [uuid]), labels));
+    lockConsumers(transaction, [uuid, holdUuidFor(uuid)]);
+    await save(transaction, author, changesFor(await readConsumers(transaction, [uuid]), labels));
     return (await readConsumers(transaction, [uuid]))[0];
   });
 }
@@ -45,7 +46,7 @@ export async function labelConsumers(
     return findConsumerUuids(snapshot, filter);
   });
   return database.transaction(async (transaction) => {
-    if (!dryRun) lockConsumers(transaction, uuids);
+    if (!dryRun) lockConsumers(transaction, [...uuids, ...uuids.map(holdUuidFor)]);
     const consumers = await readConsumers(transaction, uuids);
     // One of them may have moved to a host that is newer than the first look at the fleet.
     const fleet = (await mirror.currentWithin(transaction)) ?? filter.fleet;
@@ -54,7 +55,7 @@ export async function labelConsumers(
       .toSorted((a, b) => compareText(a.uuid, b.uuid));
     const changes = changesFor(matched, labels);
     checkSize(changes);
-    if (!dryRun) save(transaction, author, changes);
+    if (!dryRun) await save(transaction, author, changes);
     const changed = changes.map(({ uuid, after }) => ({ uuid, name: uuid, labels: after.labels }));
     return { matched: matched.length, changed };
   });
@@ -67,7 +68,18 @@ function changesFor(consumers: readonly Consumer[], changes: LabelChanges): Rela
   });
 }
 
-function save(transaction: Transaction, author: Author, changes: readonly Relabelled[]): void {
+/** The hold of a consumer on the move takes the same labels, since it stands in for it under the rules. */
+async function save(transaction: Transaction, author: Author, own: readonly Relabelled[]): Promise<void> {
+  const byHold = new Map(
+    own.filter(({ after }) => !isHold(after)).map(({ after }) => [holdUuidFor(after.uuid), after]),
+  );
+  const holds = (await readConsumers(transaction, [...byHold.keys()])).filter(isHold);
+  const following = holds.map((before) => ({
+    uuid: before.uuid,
+    before,
+    after: { ...before, labels: holdLabelsFor(byHold.get(before.uuid)!) },
+  }));
+  const changes = [...new Map([...own, ...following].map((change) => [change.uuid, change])).values()];
   saveConsumerLabels(
     transaction,
     changes.map(({ after }) => after),

@@ -7,7 +7,9 @@ import { lockRules } from '../store/locks.ts';
 import type { Queryable, Transaction } from '../store/session.ts';
 import type { Service } from './service.ts';
 
-const MAX_POLICY_CHANGES = 10;
+const MAX_ATTEMPTS = 10;
+/** A choice that takes longer is never made under locks, and is tried this often. */
+const SLOW_CHOICE = { ms: 5000, attempts: 3 };
 
 export interface RuledWork<Choices, Result> {
   readonly subjects: readonly Subject[];
@@ -28,23 +30,28 @@ export async function underRules<Choices, Result>(
   { database, mirror }: Pick<Service, 'database' | 'mirror'>,
   work: RuledWork<Choices, Result>,
 ): Promise<Result> {
-  for (let attempt = 0; attempt < MAX_POLICY_CHANGES; attempt++) {
+  for (let attempt = 1; ; attempt++) {
     const fleet = await mirror.current();
     const { policy } = fleet;
     const locks = [...ruleLocksOf(policy, work.subjects), ...(work.mayStartHosts ? [GROWTH_LOCK] : [])];
     const changesSeen = fleet.changes.under(locks);
+    const startMs = performance.now();
     const early = await work.choose(new Board(fleet), database);
+    const isSlow = performance.now() - startMs > SLOW_CHOICE.ms;
     const done = await database.transaction(async (transaction) => {
       await lockRules(transaction, locks);
       // Another policy may need other locks.
       if ((await mirror.currentWithin(transaction)) !== fleet || fleet.policy !== policy) return undefined;
       const isStillGood = fleet.changes.under(locks) === changesSeen;
+      if (!isStillGood && isSlow) return undefined;
       const choices = isStillGood ? early : await work.choose(new Board(fleet), transaction);
       return { result: await work.commit(transaction, choices) };
     });
     if (done) return done.result;
+    if (attempt >= (isSlow ? SLOW_CHOICE.attempts : MAX_ATTEMPTS)) {
+      throw tooBusy(`The policy, the labels or the rule groups changed during each of ${attempt} attempts to choose`);
+    }
   }
-  throw tooBusy(`The policy changed ${MAX_POLICY_CHANGES} times while Berth was choosing`);
 }
 
 export function tooBusy(why: string): Refusal {

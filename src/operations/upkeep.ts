@@ -19,13 +19,13 @@ export async function keepUp(service: Service, journalDays: number, log: Logger,
       await service.mirror.current();
       if (!available) log.info('The database is back.');
       available = true;
-      await tendPlans(service);
       if (Date.now() >= nextPruneMs) {
         // A batch each turn, for as long as there is one.
         const pruned = await pruneJournal(service.database, journalDays);
         if (pruned === 0) nextPruneMs = Date.now() + PRUNE_INTERVAL_MS;
         await prunePlans(service.database);
       }
+      await tendPlans(service);
     } catch (error) {
       if (!(error instanceof DatabaseUnavailable)) log.error('Upkeep failed.', { error: (error as Error).stack });
       else if (available) log.warn(`The database is unavailable: ${error.reason}`);

@@ -48,6 +48,10 @@ export function stepConsumer(consumer: Consumer, home: Tree, choice: Choice | un
   };
 }
 
+export function consumersAndHolds({ consumers }: Action): string[] {
+  return consumers.flatMap(({ uuid }) => [uuid, holdUuidFor(uuid)]);
+}
+
 export function hostsTouchedBy({ host, consumers }: Action): string[] {
   return unique([host, ...consumers.flatMap(({ from, to }) => [from, to])].flatMap((each) => each?.uuid ?? []));
 }

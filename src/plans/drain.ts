@@ -23,7 +23,7 @@ export async function planDrain(board: Board, drain: Drain, chooser: Chooser): P
   for (const host of open) board.setState(host, 'cordoned');
   const writer = new BlockerWriter(chooser.pace);
   writer.closed = emptying(new Set(open.map(({ root }) => root.uuid)), 'being emptied');
-  const { movers, blockers: immovable } = sortOut(board, consumers, drain);
+  const { movers, blockers: immovable } = await chooser.pace(sortOut(board, consumers, drain));
   const { moves, blockers: stranded } = await evacuate(board, movers, chooser, writer);
 
   const blocked = [...immovable, ...stranded];

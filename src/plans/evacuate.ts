@@ -49,7 +49,7 @@ export async function evacuate(
   chooser: Chooser,
   writer: BlockerWriter,
 ): Promise<Evacuation> {
-  const units = hardestFirst(board, unitsOf(board.policy, movers));
+  const units = hardestFirst(board, await chooser.pace(unitsOf(board.policy, movers)));
   const start = board.mark();
   const { moves, setbacks } = await inTurn(board, units, chooser);
   if (setbacks.length === 0) return { moves, blockers: [] };

@@ -1,10 +1,11 @@
 // Whether a move of a rebalance is worth making, judged on the fleet as it will be when all earlier moves are over.
+import { entryOf } from '../model/collections.ts';
 import type { Consumer } from '../model/consumer.ts';
 import type { Tree } from '../model/tree.ts';
 import type { Board } from '../scheduling/board.ts';
 import { bondsOf, preferenceFor } from '../scheduling/bonds.ts';
 import { rounded } from '../scheduling/scoring.ts';
-import { LoadGauge } from './load.ts';
+import { LoadGauge, type Amounts } from './load.ts';
 import { homeOf, type Mover } from './movers.ts';
 
 /** Hosts whose loads differ by no more than this are even enough: a move costs more than it would gain. */
@@ -19,6 +20,8 @@ export class Gains {
   readonly #board: Board;
   readonly #rootUuids: ReadonlySet<string>;
   readonly #gauge: LoadGauge;
+  /** By amounts, the least load that any host would have with them, in this round. */
+  readonly #leastLoads = new Map<string, number>();
 
   constructor(final: Board, hosts: readonly Tree[]) {
     this.#board = final;
@@ -31,11 +34,15 @@ export class Gains {
     return loads.length > 0 ? rounded(highest(loads) - lowest(loads)) : 0;
   }
 
-  /** Undefined once none of them is much fuller than the emptiest host. */
-  fullestOf(rootUuids: Iterable<string>): string | undefined {
-    let [fullest, most]: [string | undefined, number] = [undefined, lowest(this.#loads(this.#rootUuids)) + TOLERANCE];
-    for (const uuid of rootUuids) if (this.#loadOf(uuid) > most) [fullest, most] = [uuid, this.#loadOf(uuid)];
-    return fullest;
+  /** Those that are much fuller than the emptiest host, the fullest first. It starts each round of evening out. */
+  overloaded(rootUuids: Iterable<string>): string[] {
+    this.#leastLoads.clear();
+    const threshold = lowest(this.#loads(this.#rootUuids)) + TOLERANCE;
+    return [...rootUuids]
+      .map((uuid) => ({ uuid, load: this.#loadOf(uuid) }))
+      .filter(({ load }) => load > threshold)
+      .toSorted((a, b) => b.load - a.load)
+      .map(({ uuid }) => uuid);
   }
 
   smallestFirst(movers: readonly Mover[]): Mover[] {
@@ -52,8 +59,13 @@ export class Gains {
     return bondsOf(this.#board, consumer).some(({ rule, keeps }) => rule.strict && !keeps(home));
   }
 
-  couldGain({ consumer }: Mover, aim: Aim): boolean {
-    return aim === 'load' || (aim === 'breach' ? this.isInBreach(consumer) : this.#preferenceOf([consumer]) > 0);
+  /** A quick look, which spares most consumers a ranking of all the hosts. */
+  couldGain({ consumer, home, wish: { amounts } }: Mover, aim: Aim): boolean {
+    if (aim !== 'load') return aim === 'breach' ? this.isInBreach(consumer) : this.#preferenceOf([consumer]) > 0;
+    const least = entryOf(this.#leastLoads, JSON.stringify(amounts), () =>
+      lowest(this.#loads(this.#rootUuids, amounts)),
+    );
+    return least < this.#loadOf(home.root.uuid) - LEAST_GAIN;
   }
 
   /** For one that moves alone, exactly the hosts that would be a gain. A unit is judged once it has been placed. */
@@ -87,13 +99,13 @@ export class Gains {
     return each.reduce((sum, preference) => sum + preference, 0);
   }
 
-  #loadOf(rootUuid: string, added?: Mover['wish']['amounts']): number {
+  #loadOf(rootUuid: string, added?: Amounts): number {
     const host = this.#board.table.find(rootUuid);
     return host ? this.#gauge.loadOf(host, added) : NaN;
   }
 
-  #loads(rootUuids: Iterable<string>): number[] {
-    return [...rootUuids].map((uuid) => this.#loadOf(uuid)).filter((load) => !Number.isNaN(load));
+  #loads(rootUuids: Iterable<string>, added?: Amounts): number[] {
+    return [...rootUuids].map((uuid) => this.#loadOf(uuid, added)).filter((load) => !Number.isNaN(load));
   }
 }
 

@@ -5,7 +5,7 @@ import type { Policy } from '../model/policy.ts';
 import type { Tree } from '../model/tree.ts';
 import { weightOf } from '../scheduling/scoring.ts';
 
-type Amounts = Readonly<Record<string, number>>;
+export type Amounts = Readonly<Record<string, number>>;
 
 /** The weighted mean share in use. Only classes that most hosts have count, so that an idle GPU makes no host look empty. */
 export class LoadGauge {

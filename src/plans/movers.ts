@@ -45,13 +45,14 @@ export function blockerFor(
 }
 
 /** Neither, for a consumer whose host has gone since it was read. */
-export function sortOut(
+export function* sortOut(
   board: Board,
   consumers: Iterable<Consumer>,
   terms: MoveTerms,
-): { movers: Mover[]; blockers: Blocker[] } {
+): Generator<void, { movers: Mover[]; blockers: Blocker[] }> {
   const [movers, blockers]: [Mover[], Blocker[]] = [[], []];
   for (const consumer of consumers) {
+    yield;
     const homes = board.homesOf(consumer.allocations.map(({ provider }) => provider));
     const [home] = homes;
     if (!home) continue;
@@ -63,24 +64,31 @@ export function sortOut(
 }
 
 /** Those that strict together rules bind, directly or through others, form one unit. */
-export function unitsOf(policy: Policy, movers: readonly Mover[]): Mover[][] {
-  const keysOf = ({ consumer }: Mover): string[] =>
-    groupsOf(policy, consumer).flatMap(({ rule, key }) => (rule.kind === 'together' && rule.strict ? [key] : []));
+export function* unitsOf(policy: Policy, movers: readonly Mover[]): Generator<void, Mover[][]> {
+  const keys = new Map<Mover, string[]>();
   const unvisited = new Map<string, Mover[]>();
-  for (const mover of movers) for (const key of keysOf(mover)) entryOf(unvisited, key, () => []).push(mover);
-  const taken = new Set<Mover>();
-  return movers.flatMap((first) => {
-    if (taken.has(first)) return [];
+  for (const mover of movers) {
+    yield;
+    const groups = groupsOf(policy, mover.consumer).filter(({ rule }) => rule.kind === 'together' && rule.strict);
+    keys.set(
+      mover,
+      groups.map(({ key }) => key),
+    );
+    for (const { key } of groups) entryOf(unvisited, key, () => []).push(mover);
+  }
+  const units: Mover[][] = [];
+  for (const first of keys.keys()) {
     const unit = new Set([first]);
     for (const mover of unit) {
-      taken.add(mover);
-      for (const key of keysOf(mover)) {
+      for (const key of keys.get(mover)!) {
         for (const mate of unvisited.get(key) ?? []) unit.add(mate);
         unvisited.delete(key);
       }
+      keys.delete(mover);
     }
-    return [[...unit]];
-  });
+    units.push([...unit]);
+  }
+  return units;
 }
 
 function obstacleFor(

@@ -18,6 +18,8 @@ import { sortOut, unitsOf, type Mover, type MoveTerms } from './movers.ts';
 import type { Blocker } from './plan.ts';
 
 const MAX_WAVES = 20;
+/** Attempts that came to nothing, times hosts. It takes about ten seconds. */
+const MAX_VAIN_LOOKS = 50_000_000;
 
 export interface Rebalance extends MoveTerms {
   /** Active hosts. Moves are from and to these alone. */
@@ -44,7 +46,9 @@ class Rebalancer {
   #units = new Map<Mover, Mover[]>();
   #setbacks: Setback[] = [];
   #movesLeft: number;
-  #isCutShort = false;
+  #vainLooks = 0;
+  /** Why it ended before there was nothing left to gain. */
+  #cutShort: string | undefined;
 
   constructor(board: Board, terms: Rebalance, chooser: Chooser) {
     this.#held = board;
@@ -76,7 +80,7 @@ class Rebalancer {
     for (const setback of this.#setbacks) blockers.push(...(await writer.write(this.#held, setback)));
     const unasked = immovable.filter(({ cause }) => cause === 'no_request').length;
     const notes = [
-      this.#isCutShort && `The limit of ${plural(this.#terms.maxMoves, 'move')} was reached, and more would help.`,
+      this.#cutShort ?? (this.#moves.length > 0 && `The limit of ${MAX_WAVES} waves was reached, and more may help.`),
       unasked > 0 &&
         `${plural(unasked, 'consumer has', 'consumers have')} no stored request. --assume-same-resources lets them move.`,
     ].filter((note) => note !== false);
@@ -84,11 +88,10 @@ class Rebalancer {
   }
 
   async #planWave(): Promise<Blocker[]> {
-    const { movers, blockers } = sortOut(this.#held, this.#consumers.values(), this.#terms);
+    const { movers, blockers } = await this.#chooser.pace(sortOut(this.#held, this.#consumers.values(), this.#terms));
+    const units = await this.#chooser.pace(unitsOf(this.#held.policy, movers));
     [this.#moves, this.#setbacks] = [[], []];
-    this.#units = new Map(
-      unitsOf(this.#held.policy, movers).flatMap((unit) => unit.map((mover) => [mover, unit] as const)),
-    );
+    this.#units = new Map(units.flatMap((unit) => unit.map((mover) => [mover, unit] as const)));
     for (const aim of ['breach', 'preference'] as const) for (const mover of movers) await this.#try(mover, aim);
     if (!this.#terms.rulesOnly) await this.#evenOut(movers);
     return blockers;
@@ -96,11 +99,16 @@ class Rebalancer {
 
   /** Takes from the fullest host that still has somebody worth moving, the largest first. */
   async #evenOut(movers: readonly Mover[]): Promise<void> {
-    const queues = groupBy(this.#gains.smallestFirst(movers), ({ home }) => home.root.uuid);
-    for (let fullest; !this.#isCutShort && (fullest = this.#gains.fullestOf(queues.keys())) !== undefined;) {
-      const queue = queues.get(fullest)!;
-      while (queue.length > 0 && !(await this.#try(queue.pop()!, 'load')));
-      if (queue.length === 0) queues.delete(fullest);
+    const queues = groupBy(movers, ({ home }) => home.root.uuid);
+    for (let hasMoved = true; hasMoved;) {
+      hasMoved = false;
+      for (const source of this.#gains.overloaded(queues.keys())) {
+        const queue = this.#gains.smallestFirst(queues.get(source)!);
+        while (queue.length > 0 && !hasMoved) hasMoved = await this.#try(queue.pop()!, 'load');
+        if (queue.length > 0) queues.set(source, queue);
+        else queues.delete(source);
+        if (hasMoved) break;
+      }
     }
   }
 
@@ -108,11 +116,14 @@ class Rebalancer {
   async #try(mover: Mover, aim: Aim): Promise<boolean> {
     await this.#chooser.pace(nothing());
     const unit = this.#units.get(mover);
-    if (!unit || this.#isCutShort || !this.#gains.couldGain(mover, aim)) return false;
+    if (!unit || this.#cutShort || !this.#gains.couldGain(mover, aim)) return false;
     const alone = await this.#move([mover], aim);
     const isWhole = unit.length > 1 && unit.every((mate) => this.#units.has(mate));
     const hasMoved = alone === true || (isWhole && (await this.#move(unit, aim)) === true);
     if (!hasMoved && aim === 'breach' && typeof alone === 'object') this.#setbacks.push(alone);
+    if (!hasMoved && (this.#vainLooks += this.#terms.hosts.length) > MAX_VAIN_LOOKS) {
+      this.#cutShort ??= 'The search was stopped at its limit, and more moves may help. Narrow it with --select.';
+    }
     return hasMoved;
   }
 
@@ -129,7 +140,8 @@ class Rebalancer {
     const move = { unit, choices: verdict.choices };
     const isGain = this.#gains.isGain(unit, aim, () => complete(this.#final, move));
     if (!isGain || unit.length > this.#movesLeft) {
-      this.#isCutShort = isGain;
+      if (isGain)
+        this.#cutShort = `The limit of ${plural(this.#terms.maxMoves, 'move')} was reached, and more would help.`;
       this.#held.rollBack(heldMark);
       this.#final.rollBack(finalMark);
       return false;

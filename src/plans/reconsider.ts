@@ -33,6 +33,7 @@ export async function reconsider(
   chooser: Chooser,
 ): Promise<Reconsidered[]> {
   const emptied = new Set(plan.outline.hosts.map(({ uuid }) => uuid));
+  const assumeSameResources = plan.request.assume_same_resources ?? false;
   const writer = new BlockerWriter(chooser.pace);
   const verdicts: Reconsidered[] = [];
   for (const step of steps) {
@@ -42,10 +43,7 @@ export async function reconsider(
     });
     const current = present.map(({ uuid }) => consumers.get(uuid)!);
     const inMotion = new Set(present.filter(({ hold }) => hold && consumers.has(hold)).map(({ uuid }) => uuid));
-    const { movers, blockers } = sortOut(board, current, {
-      assumeSameResources: plan.request.assume_same_resources ?? false,
-      inMotion,
-    });
+    const { movers, blockers } = await chooser.pace(sortOut(board, current, { assumeSameResources, inMotion }));
     if (present.length === 0)
       verdicts.push({ state: 'cancelled', note: 'It has been released or moved since the preview.' });
     else if (step.kind === 'stop') verdicts.push({ action: step, note: step.note, choices: [], holds: [] });

@@ -4,6 +4,8 @@ import { entryOf, groupBy, unique } from '../model/collections.ts';
 import type { Consumer } from '../model/consumer.ts';
 import { isHold } from '../model/holds.ts';
 import { labelIn } from '../model/labels.ts';
+import { isSharing } from '../model/provider.ts';
+import type { Tree } from '../model/tree.ts';
 import type { Board } from '../scheduling/board.ts';
 import { domainOf } from '../scheduling/bonds.ts';
 import type { Pace } from '../scheduling/chooser.ts';
@@ -29,7 +31,10 @@ export async function judgeDomains(
   { across, consumers, assumeSameResources }: Loss,
   pace: Pace,
 ): Promise<DomainVerdict[]> {
-  const domains = groupBy(board.table.hosts, (host) => domainOf(host, across));
+  const domains = groupBy(
+    board.table.hosts.filter((host) => canBeLost(host, across)),
+    (host) => domainOf(host, across),
+  );
   const residents = await pace(byDomain(board, consumers, across));
   const backtrackingSteps = BACKTRACKING_STEPS * Math.min(1, SEARCHES / domains.size);
   const writer = new BlockerWriter(pace);
@@ -38,7 +43,7 @@ export async function judgeDomains(
     const [own, mark] = [residents.get(key) ?? [], board.mark()];
     for (const host of hosts) board.setState(host, 'down');
     writer.closed = emptying(new Set(hosts.map(({ root }) => root.uuid)), 'lost');
-    const { movers, blockers } = sortOut(board, own, { assumeSameResources, inMotion: new Set() });
+    const { movers, blockers } = await pace(sortOut(board, own, { assumeSameResources, inMotion: new Set() }));
     const evacuation = await evacuate(board, movers, { pace, shortlistSize: 1, backtrackingSteps }, writer);
     board.rollBack(mark);
 
@@ -59,6 +64,11 @@ export async function judgeDomains(
   );
 }
 
+/** Shared storage is taken to look after itself, unless a label puts it in a domain. */
+function canBeLost({ root, providers }: Tree, across: string | undefined): boolean {
+  return !providers.every(isSharing) || (across !== undefined && labelIn(root.labels, across) !== undefined);
+}
+
 /** A hold is nobody yet: losing its host only fails a step. */
 function* byDomain(
   board: Board,
@@ -68,7 +78,9 @@ function* byDomain(
   const residents = new Map<string, Consumer[]>();
   for (const [index, consumer] of consumers.entries()) {
     if (index % 1000 === 0) yield;
-    const homes = isHold(consumer) ? [] : board.homesOf(consumer.allocations.map(({ provider }) => provider));
+    const homes = isHold(consumer)
+      ? []
+      : consumer.allocations.flatMap(({ provider }) => board.provider(provider)?.tree ?? []);
     for (const key of unique(homes.map((home) => domainOf(home, across))))
       entryOf(residents, key, () => []).push(consumer);
   }

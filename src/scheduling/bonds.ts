@@ -4,6 +4,7 @@ import { addTo } from '../model/collections.ts';
 import { holdUuidFor } from '../model/holds.ts';
 import { labelIn } from '../model/labels.ts';
 import { groupsOf, locateRulesOf, type Group, type Rule } from '../model/policy.ts';
+import type { Member } from '../model/rule-groups.ts';
 import { selectsHost, type Subject } from '../model/selection.ts';
 import { isActive, type Tree } from '../model/tree.ts';
 import type { Board } from './board.ts';
@@ -90,21 +91,33 @@ function apart(board: Board, { rule, key }: Group, { uuid }: Subject): Bond {
   return { rule, keeps, gates: strictly(rule, keeps, reason) };
 }
 
-/** A member on the move counts where it is going. Of a group that is split already, the largest part leads. */
+/**
+ * Of a group that is split already, the largest part leads. A member that is moving counts where it is going. But a move
+ * may fail, so one that is not moving with it must be with the group either way.
+ */
 function together(board: Board, { rule, key }: Group, { uuid }: Subject): Bond {
   const members = board.membersOf(key);
-  const sizes = new Map<string, number>();
-  for (const { consumer, isHold, providers } of members.values()) {
-    if (consumer === uuid || (!isHold && (board.isLeaving(consumer) || members.has(holdUuidFor(consumer))))) continue;
-    for (const home of board.homesOf(providers)) addTo(sizes, domainOf(home, rule.across), 1);
-  }
-  const largest = [...sizes.values()].reduce((most, size) => Math.max(most, size), 0);
-  const keeps = (host: Tree): boolean => (sizes.get(domainOf(host, rule.across)) ?? 0) === largest;
+  const others = [...members.values()].filter(({ consumer }) => consumer !== uuid);
+  const isMoving = ({ consumer }: Member): boolean => board.isLeaving(consumer) || members.has(holdUuidFor(consumer));
+  const outcomes = [others.filter((member) => member.isHold || !isMoving(member))];
+  if (!board.isLeaving(uuid) && others.some(({ isHold }) => isHold))
+    outcomes.push(others.filter(({ isHold }) => !isHold));
+  const leads = outcomes.map((present) => leadingDomains(board, rule, present)).filter(({ size }) => size > 0);
+  const keeps = (host: Tree): boolean => leads.every((domains) => domains.has(domainOf(host, rule.across)));
+  const where = rule.across === undefined ? 'with' : `in the same ${rule.across} as`;
   const reason = is(
-    `not ${rule.across === undefined ? 'with' : `in the same ${rule.across} as`} the other members of rule ${rule.name}`,
+    `not ${where} the other members of rule ${rule.name}${leads.length > 1 ? ' both before and after their move' : ''}`,
   );
-  const isPinned = rule.strict && rule.across === undefined && largest > 0;
-  return { rule, keeps, gates: strictly(rule, keeps, reason), hosts: isPinned ? [...sizes.keys()] : undefined };
+  const isPinned = rule.strict && rule.across === undefined && leads.length > 0;
+  return { rule, keeps, gates: strictly(rule, keeps, reason), hosts: isPinned ? [...leads[0]!] : undefined };
+}
+
+function leadingDomains(board: Board, { across }: Rule, members: readonly Member[]): Set<string> {
+  const sizes = new Map<string, number>();
+  for (const { providers } of members)
+    for (const home of board.homesOf(providers)) addTo(sizes, domainOf(home, across), 1);
+  const largest = [...sizes.values()].reduce((most, size) => Math.max(most, size), 0);
+  return new Set([...sizes].filter(([, size]) => size === largest).map(([domain]) => domain));
 }
 
 function strictly(rule: Rule, admits: Gate['admits'], reason: Gate['reason']): Gate[] {

@@ -85,7 +85,14 @@ async function chooseByScript(board: Board, solution: readonly Choice[], chooser
 
     const option = shortlist.find(({ host }) => host.root.name === target);
     if (option && option.host.root.uuid !== defaults[0]?.option.host.root.uuid) {
-      defaults = [{ ranking, option, shortlist, allocations: (await chooser.pace(ranking.waysOn(option.host)()))! }];
+      defaults = [
+        {
+          ranking,
+          option,
+          shortlist: shortlist.slice(0, chooser.shortlistSize),
+          allocations: (await chooser.pace(ranking.waysOn(option.host)()))!,
+        },
+      ];
     } else if (defaults.length === 0) {
       const mark = board.mark();
       const rest = await chooser.pace(solveThriftily(board, wishes.slice(index), chooser));

@@ -15,6 +15,9 @@ import { explainStuck, noFit } from './no-fit.ts';
 import type { Choice } from './solver.ts';
 import { wishFor } from './wish.ts';
 
+/** Consumers times hosts. It takes about twenty seconds. */
+const MAX_SCRIPTED_PAIRS = 2_000_000;
+
 export interface Applicant extends Subject {
   readonly userId: string;
   /** As documentOf writes it. */
@@ -36,6 +39,12 @@ export async function draftFor(
   applicants: readonly Applicant[],
   chooser: Chooser,
 ): Promise<Draft | Refusal> {
+  const { length: hosts } = board.table.hosts;
+  if (chooser.consult && applicants.length > 1 && applicants.length * hosts > MAX_SCRIPTED_PAIRS) {
+    const most = Math.max(1, Math.floor(MAX_SCRIPTED_PAIRS / hosts));
+    const detail = `The script is shown all ${hosts} hosts for each consumer, so a request may have at most ${most} consumers.`;
+    return new Refusal(400, detail, 'berth.search_too_large');
+  }
   try {
     const verdict = await choose(
       board,

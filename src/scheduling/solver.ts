@@ -7,7 +7,7 @@ import type { Growth } from './growth.ts';
 import { LEVEL, Ranking, RANKING_STEPS, type Option } from './ranking.ts';
 import { kindOf, residentFor, type Wish } from './wish.ts';
 
-/** What backtracking may spend. It is about half a second. */
+/** What counting, and then backtracking, may each spend. It is about half a second. */
 export const BACKTRACKING_STEPS = 4_000_000;
 /** The first pass gets this much for each host and each part of each request, so that size alone never ends it. */
 const STEPS_PER_LOOK = 64;
@@ -66,7 +66,11 @@ export function* solve(
     }
     if (before.length === wishes.length) return before;
     board.rollBack(mark);
-    if (before.length > 0 && (settings.growth || !(yield* isHopeless(board, wishes, budget)))) {
+    const stuck = wishes[before.length]!;
+    if (before.length === 0 || (yield* new Ranking(board, stuck, budget, settings.growth).best(1)).length === 0) {
+      return { outcome, before: [], wish: stuck };
+    }
+    if (settings.growth || !(yield* isHopeless(board, wishes, new Budget(settings.backtrackingSteps)))) {
       const choices = yield* new Backtracker(board, wishes, settings).from(0);
       if (choices) return choices;
     }

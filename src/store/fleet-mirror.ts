@@ -1,5 +1,6 @@
 import type { Fleet } from '../model/fleet.ts';
 import { groupingOf, policyFrom } from '../model/policy.ts';
+import { GROWTH_LOCK } from '../model/rule-locks.ts';
 import type { Database } from './database.ts';
 import { MAX_CATCH_UP_ROWS, readChanges, readFleet, type Changes, type Position } from './fleet-reads.ts';
 import { vocabularyFrom } from './names.ts';
@@ -91,9 +92,10 @@ function takeIn(fleet: Fleet, { events, touched, providers, vocabulary, rules, .
       touched.filter((uuid) => !present.has(uuid)),
     );
   }
-  for (const { consumer, before, after } of events) {
+  for (const { kind, consumer, before, after } of events) {
     if (consumer) fleet.follow(consumer, before, after);
-    else fleet.changes.count();
+    else if (kind === 'provider.created') fleet.changes.count([GROWTH_LOCK]);
+    else if (kind === 'host.labels' || kind === 'host.state' || kind === 'project.labels') fleet.changes.count();
   }
   return position;
 }

@@ -12,6 +12,10 @@ export interface Transaction extends Queryable {
   send(sql: string, values?: unknown[]): void;
 }
 
+export function isTransaction(source: Queryable): source is Transaction {
+  return 'send' in source;
+}
+
 /** All SQL is constant text, so this stays small. */
 const statementNames = new Map<string, string>();
 

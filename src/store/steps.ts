@@ -10,7 +10,6 @@ export const IS_OPEN = "state IN ('waiting', 'pending', 'running')";
 export interface StoredStep extends Step {
   readonly lease: string | null;
   readonly isLeaseLive: boolean;
-  readonly hasTimedOut: boolean;
 }
 
 interface StepRow extends Omit<StoredStep, keyof Action> {
@@ -22,8 +21,7 @@ async function selectSteps(source: Queryable, rest: string, values: unknown[]): 
     `SELECT to_json(step) AS step FROM (
        SELECT id, plan_id AS plan, (SELECT goal FROM plans WHERE plans.id = plan_id) AS goal, state, wave, action, note,
          executor, CASE WHEN state = 'running' THEN lease_expires_at END AS lease_expires_at, finished_at, attempts,
-         lease, state = 'running' AND lease_expires_at > clock_timestamp() AS "isLeaseLive",
-         (deadline < now()) IS TRUE AS "hasTimedOut"
+         lease, state = 'running' AND lease_expires_at > clock_timestamp() AS "isLeaseLive"
        FROM steps ${rest}) AS step`,
     values,
   );
@@ -34,7 +32,7 @@ async function selectSteps(source: Queryable, rest: string, values: unknown[]): 
 export function publicStep({
   lease: _lease,
   isLeaseLive: _isLive,
-  hasTimedOut: _hasTimedOut,
+
   ...step
 }: StoredStep): Step {
   return step;
@@ -167,7 +165,8 @@ export function markEnded(
   lease: string | null,
 ): void {
   transaction.send(
-    'UPDATE steps SET state = $2, note = coalesce($3, note), lease = $4, finished_at = now() WHERE id = $1',
+    `UPDATE steps SET state = $2, note = coalesce($3, CASE WHEN $2 <> 'failed' THEN note END), lease = $4, finished_at = now()
+     WHERE id = $1`,
     [id, state, note, lease],
   );
 }

@@ -103,8 +103,29 @@ test('those that must stay together move in one step, or not at all', async () =
   expect(stage.describe(plan)).toEqual(['x1 n1>n2 + x2 n1>n2']);
   expect(reasons(stage, plan)).toEqual({ y1: 'no_fit', y2: 'no_fit', z1: 'no_fit', z2: 'never_move' });
   await stage.start(plan);
-  // A newcomer joins the group where it is going.
-  expect((await stage.place({ x3: member('x', 1) })).detail).toContain('nearest n2, 0 free of 1 needed');
+  // The move may fail, so a newcomer can be neither here nor there.
+  expect((await stage.place({ x3: member('x', 1) })).detail).toContain('rule near both before and after their move');
+});
+
+test('one that another plan has moved between the drained hosts is not forgotten', async () => {
+  const stage = await setStage(berth.api, alike(3, { VCPU: 8 }));
+  await stage.placed({ a: {} });
+  const both = await stage.plan(drain('@name in (n1,n2)'));
+  await stage.carryOut(await stage.plan(drain('@name=n1')));
+  expect(await stage.start(both)).toMatchObject({
+    state: 'incomplete',
+    blockers: [{ cause: 'arrived', host: { name: 'n2' } }],
+  });
+});
+
+test('a stop is not run on one that another plan is moving', async () => {
+  const stage = await setStage(berth.api, alike(2, { VCPU: 8 }));
+  await stage.placed({ a: {} });
+  await stage.mark('cordoned', 'n2');
+  const stopping = await stage.plan(drain('@name=n1', { stop_blocked: true }));
+  await stage.mark('active', 'n2');
+  await stage.start(await stage.plan(drain('@name=n1')));
+  expect((await stage.carryOut(stopping)).steps).toMatchObject([{ kind: 'stop', state: 'failed' }]);
 });
 
 test('it finds an arrangement that taking them in turn would miss', async () => {
@@ -121,7 +142,10 @@ test('an unchanged share of a full pool is not held twice, and two GPUs stay two
     pool,
     n1: { inventories: { VCPU: 4 }, aggregates },
     n2: { inventories: { VCPU: 4, DISK_GB: 100 }, aggregates },
-    ...{ a: card('n1'), b: card('n1'), c: card('n2'), d: card('n2') },
+    a: card('n1'),
+    b: card('n1'),
+    c: card('n2'),
+    d: card('n2'),
   });
   const { uuids } = stage;
   const cards = (...names) => Object.fromEntries(names.map((name) => [uuids[name], { PGPU: 1 }]));

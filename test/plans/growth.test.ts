@@ -80,6 +80,23 @@ test.each([
   expect((await must(stage.report(taken))).state).toBe('succeeded');
 });
 
+test('a host that was put into service by hand outlasts its start', async () => {
+  const stage = await stageWith(berth.api, { small });
+  const [name] = await stage.placed({ a: {} }, grow);
+  const taken = await stage.lease();
+  await stage.mark('active', name);
+  expect((await must(stage.report(taken, 'failed'))).note).toContain('by hand, so it stays');
+  expect([await stage.whereabouts(), (await stage.lease()).open]).toEqual([{ a: name }, 0]);
+});
+
+test('a stop waits for an executor that may still be starting the host', async () => {
+  const stage = await stageWith(berth.api, { small });
+  await stage.placed({ a: {} }, grow);
+  const { step } = await stage.lease({ lease_seconds: 3600 });
+  await must(berth.api.post(`/berth/v1/steps/${step.id}/result`, { outcome: 'failed', force: true }));
+  expect(await stage.lease()).toEqual({ step: null, lease: null, open: 1 });
+});
+
 describe('scale-in', () => {
   const now = { goal: 'scale-in', empty_for_seconds: 0 };
   let stage;

@@ -65,6 +65,21 @@ describe('a hold', () => {
     expect((await berth.api.post(`/berth/v1/plans/${plan.id}/start`)).code).toBe('berth.plan_cancelled');
   });
 
+  test("follows its consumer's labels", async () => {
+    await must(berth.api.patch(`/berth/v1/consumers/${stage.uuids.b}`, { labels: { app: 'db' } }));
+    expect((await stage.place({ c: on('n3', { labels: { app: 'db' } }) })).detail).toContain('2 have another member');
+  });
+
+  test("cannot be made through Placement's routes", async () => {
+    const { status } = await claim(
+      berth.api,
+      randomUUID(),
+      { [stage.uuids.n4]: { VCPU: 1 } },
+      { consumer_type: 'BERTH_HOLD' },
+    );
+    expect(status).toBe(400);
+  });
+
   test('is left alone by a rebalance', async () => {
     expect(await stage.plan({ goal: 'rebalance' })).toMatchObject({ steps: [], blockers: [] });
   });
@@ -123,6 +138,14 @@ describe('a change since the start', () => {
     await stage.mark('down', 'n2');
     expect((await stage.lease()).step.id).toBe(plan.steps[1].id);
     expect((await now()).steps[0]).toMatchObject({ state: 'failed', note: 'The destination n2 is down.' });
+  });
+
+  test('to the rules fails a step that would now break one', async () => {
+    await must(stage.setPolicy({ rules: [{ name: 'pin', kind: 'locate', select: 'app=db', tiers: ['@name=n1'] }] }));
+    expect((await stage.carryOut(plan)).steps.map(({ note }) => note)).toEqual([
+      'On n2 it would now break the rule pin.',
+      null,
+    ]);
   });
 
   test.each([

@@ -44,6 +44,21 @@ test('two that could each take the last room are not both saved', async () => {
   });
 });
 
+test('shared storage is a domain only where a label puts it in one', async () => {
+  const aggregates = [randomUUID()];
+  const node = (room) => ({ inventories: { VCPU: 8 }, aggregates, labels: { room } });
+  const pool = {
+    inventories: { DISK_GB: 9 },
+    traits: ['MISC_SHARES_VIA_AGGREGATE'],
+    aggregates,
+    labels: { room: 'b' },
+  };
+  const stage = await setStage(berth.api, { n1: node('a'), n2: node('b'), pool });
+  await stage.placed({ vm: { request: { resources: { VCPU: 1, DISK_GB: 9 } } } });
+  expect(await stage.own('resilience')).toMatchObject({ resilient: true, domains: [{ name: 'n1' }, { name: 'n2' }] });
+  expect(strandedIn(stage, await stage.own('resilience?by=label:room'))).toEqual({ b: ['vm'] });
+});
+
 describe('headroom', () => {
   const aggregates = [randomUUID()];
   const node = { inventories: { VCPU: 16, MEMORY_MB: 20_000 }, aggregates };
@@ -51,9 +66,13 @@ describe('headroom', () => {
   let stage;
   beforeAll(async () => {
     stage = await setStage(berth.api, {
-      ...{ n1: node, n2: node, off: { ...node, state: 'cordoned' } },
+      n1: node,
+      n2: node,
+      off: { ...node, state: 'cordoned' },
       gpu: { inventories: { VCPU: 4, MEMORY_MB: 65_536 } },
-      ...{ a: card, b: card, c: card },
+      a: card,
+      b: card,
+      c: card,
       pool: { inventories: { DISK_GB: 100 }, traits: ['MISC_SHARES_VIA_AGGREGATE'], aggregates },
     });
   });

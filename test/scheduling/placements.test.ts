@@ -127,6 +127,13 @@ describe('a group', () => {
     expect(await stage.whereabouts()).toEqual({});
   });
 
+  test('with one that fits nowhere is explained by that one alone', async () => {
+    const stage = await setStage(berth.api, alike(2, { VCPU: 4 }));
+    expect((await stage.place({ a: { VCPU: 3 }, b: { VCPU: 3 }, c: { VCPU: 5 } })).detail).toContain(
+      '4 free of 5 needed',
+    );
+  });
+
   test('takes back an early choice that leaves a later one no room', async () => {
     const stage = await setStage(berth.api, alike(2, { VCPU: 4 }));
     expect(await stage.placed({ a: { VCPU: 2 }, b: { VCPU: 2 }, c: { VCPU: 4 } })).toEqual(['n1', 'n1', 'n2']);

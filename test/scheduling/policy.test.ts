@@ -1,5 +1,5 @@
 import { useBerth } from '../support/berth.ts';
-import { must } from '../support/ledger.ts';
+import { must, tally, times } from '../support/ledger.ts';
 import { alike, setStage, threeRooms } from '../support/stage.ts';
 
 const berth = useBerth();
@@ -153,6 +153,18 @@ describe('the script', () => {
     });
     expect([innocent.status, await stage.whereabouts()]).toEqual([200, { c: 'n1' }]);
     expect((await stage.setPolicy({})).status).toBe(200);
+  });
+
+  test('that reads does not stall while labels change and many projects place', async () => {
+    const stage = await setStage(berth.api, alike(2, { VCPU: 64 }), {
+      script: script('get_instances({project: request.project})'),
+    });
+    const answers = await times(36, (index) =>
+      index % 3 === 0
+        ? berth.api.patch('/berth/v1/hosts/n1', { labels: { turn: String(index) } })
+        : stage.place({ [`vm${index}`]: { project_id: `p${index}` } }),
+    );
+    expect(tally(answers)).toEqual({ 200: 36 });
   });
 
   test('is checked when it is set, and a draft is tried without being set', async () => {

@@ -57,6 +57,7 @@ export const planRoutes = [
     if ((result.lease === undefined) !== (result.force === true)) {
       throw badField(['lease'], 'an executor gives its lease, and an admin gives "force": true instead.');
     }
+    if (result.force) call.guard.rules.authorize(call.caller, 'berth:steps:force', undefined);
     const lease = result.lease && canonicalUuid(result.lease);
     return { body: await reportResult(call.service, call.author, idIn(call, stepNotFound), { ...result, lease }) };
   }),

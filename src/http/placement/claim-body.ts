@@ -1,5 +1,7 @@
 import type { Claim } from '../../model/claims.ts';
 import { NO_OWNER } from '../../model/consumer.ts';
+import { HOLD_TYPE } from '../../model/holds.ts';
+import { Refusal } from '../../model/refusal.ts';
 import { byUuid } from './identities.ts';
 
 interface Share {
@@ -16,6 +18,8 @@ export interface ClaimBody {
 }
 
 export function claimFrom(uuid: string, body: ClaimBody): Claim {
+  if (body.consumer_type === HOLD_TYPE)
+    throw new Refusal(400, `The consumer type ${HOLD_TYPE} is kept for the holds of plans.`);
   const shares = Array.isArray(body.allocations)
     ? body.allocations.map((share) => [share.resource_provider.uuid, share] as const)
     : Object.entries(body.allocations);

@@ -2,7 +2,7 @@ import type { Plan } from '../../plans/plan.ts';
 import { record } from '../../store/journal.ts';
 import { lockSteps } from '../../store/locks.ts';
 import { markCancelled, readPlanHead } from '../../store/plans.ts';
-import { readUnleased } from '../../store/steps.ts';
+import { countOpen, readUnleased } from '../../store/steps.ts';
 import type { Author, Service } from '../service.ts';
 import { endStep, markOver, releaseHolds } from './endings.ts';
 import { getPlan, planNotFound } from './read.ts';
@@ -15,7 +15,7 @@ export async function cancelPlan(service: Service, author: Author, id: number): 
     lockSteps(transaction);
     const [plan, steps] = await Promise.all([readPlanHead(transaction, id), readUnleased(transaction, id)]);
     if (!plan) throw planNotFound(id);
-    if (plan.isCancelled || (plan.isStarted && steps.length === 0)) return;
+    if (plan.isCancelled || (plan.isStarted && (await countOpen(transaction, id)) === 0)) return;
     markCancelled(transaction, id);
     await releaseHolds(transaction, { ...author, cause: `Plan ${id} was cancelled.` }, steps);
     for (const step of steps) {

@@ -22,7 +22,7 @@ export async function endStep(
   const cause = `Step ${step.id} (${step.kind}) of plan ${step.plan} ${ending.state === 'cancelled' ? 'was ' : ''}${ending.state}${ending.note ? `: ${ending.note}` : '.'}`;
   const acting = { ...author, cause };
   let amended: Ending | undefined;
-  if (step.kind === 'start_host') await endHostStart(transaction, acting, step, ending);
+  if (step.kind === 'start_host') amended = await endHostStart(transaction, acting, step, ending, lease !== undefined);
   else if (step.kind === 'stop_host') amended = await endHostStop(transaction, acting, step, ending);
   else if (step.kind === 'move' && ending.state === 'succeeded')
     amended = await completeMove(transaction, acting, step);

@@ -1,6 +1,7 @@
 // Gives the moves that are due their holds. Each is chosen again under the rules, its previewed host first.
 import { applyClaims, verdictOf, type ConsumerChange } from '../../model/claims.ts';
 import { Refusal } from '../../model/refusal.ts';
+import { consumersAndHolds } from '../../plans/actions.ts';
 import { reconsider, type Reconsidered } from '../../plans/reconsider.ts';
 import type { Board } from '../../scheduling/board.ts';
 import { closedAmong, rootsUnder } from '../../scheduling/order.ts';
@@ -54,10 +55,6 @@ export async function holdDueSteps(service: Service, author: Author, planId: num
     });
     fruitless = settled > 0 ? 0 : fruitless + 1;
   }
-}
-
-export function consumersAndHolds({ consumers }: StoredStep): string[] {
-  return consumers.flatMap(({ uuid, hold }) => (hold ? [uuid, hold] : [uuid]));
 }
 
 /** Says how many steps it settled. Each verdict counted on those before it, so it stops at the first that is out of date. */

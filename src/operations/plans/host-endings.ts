@@ -1,6 +1,6 @@
 // What the end of a start_host or a stop_host does to its host.
 import { applyRelease } from '../../model/claims.ts';
-import type { HostState, Provider } from '../../model/provider.ts';
+import { isInService, type HostState, type Provider } from '../../model/provider.ts';
 import { plural } from '../../model/text.ts';
 import type { Ending } from '../../plans/plan.ts';
 import { readHolderUuids } from '../../store/consumers.ts';
@@ -13,33 +13,40 @@ import { insertSteps, type StoredStep } from '../../store/steps.ts';
 import { saveHostChanges } from '../host-changes.ts';
 import { removeProviders } from '../providers.ts';
 
+/** `isFromHolder` says that the executor which ran it has finished. */
 export async function endHostStart(
   transaction: Transaction,
   author: Author,
   step: StoredStep,
-  { state }: Ending,
-): Promise<void> {
-  const { uuid } = step.host!;
-  if (state === 'succeeded') return changeState(transaction, author, uuid, 'provisioning', 'active');
+  { state, note }: Ending,
+  isFromHolder: boolean,
+): Promise<Ending | undefined> {
+  const { uuid, name } = step.host!;
+  if (state === 'succeeded') {
+    await changeState(transaction, author, uuid, 'provisioning', 'active');
+    return undefined;
+  }
   const { providers, holders } = await lockHost(transaction, uuid);
+  if (providers.some((provider) => provider.uuid === uuid && isInService(provider))) {
+    return { state, note: [note, `${name} was put into service by hand, so it stays.`].filter(Boolean).join(' ') };
+  }
   const ledger = await lockLedger(transaction, [{ consumers: holders, providers: [], resourceClasses: [] }]);
   const changes = [...ledger.consumers.keys()].flatMap((consumer) => applyRelease(ledger, consumer));
   saveLedger(transaction, ledger, [{ author, changes }]);
   removeProviders(transaction, author, providers);
-  if (state === 'cancelled') return undefined;
-  const stop = {
-    action: { kind: 'stop_host', host: step.host, consumers: [] },
-    wave: 0,
-    note: 'In case the machine did start.',
-  } as const;
-  // An executor that is still starting it learns of the end by then.
-  return insertSteps(
-    transaction,
-    step.plan,
-    'pending',
-    [stop],
-    step.isLeaseLive && step.hasTimedOut ? step.lease_expires_at : null,
-  );
+  if (state === 'failed') {
+    const action = { kind: 'stop_host', host: step.host, consumers: [] } as const;
+    // An executor that is still starting it gives up when its lease ends.
+    const notBefore = step.isLeaseLive && !isFromHolder ? step.lease_expires_at : null;
+    insertSteps(
+      transaction,
+      step.plan,
+      'pending',
+      [{ action, wave: 0, note: 'In case the machine did start.' }],
+      notBefore,
+    );
+  }
+  return undefined;
 }
 
 /** After a failure the machine may be half stopped, so its host stays cordoned. */

@@ -1,65 +1,64 @@
 // The look at a step just before it is first leased: the last moment at which stopping it costs nothing.
+import type { Consumer } from '../../model/consumer.ts';
+import type { Fleet } from '../../model/fleet.ts';
+import { holdUuidFor } from '../../model/holds.ts';
+import { isInService } from '../../model/provider.ts';
+import { consumersAndHolds } from '../../plans/actions.ts';
 import { mayNeverMove, MOVE_LABEL } from '../../plans/movers.ts';
 import type { Ending, StepConsumer } from '../../plans/plan.ts';
 import { isAsPlanned } from '../../plans/swap.ts';
-import type { Consumer } from '../../model/consumer.ts';
-import type { Provider } from '../../model/provider.ts';
-import { hostsTouchedBy } from '../../plans/actions.ts';
+import { Board } from '../../scheduling/board.ts';
+import { bondsOf } from '../../scheduling/bonds.ts';
 import { readConsumers, readHolderUuids } from '../../store/consumers.ts';
-import { readProviders, readSubtree } from '../../store/providers.ts';
 import type { Queryable } from '../../store/session.ts';
 import type { StoredStep } from '../../store/steps.ts';
-import { consumersAndHolds } from './hold.ts';
-
-interface Facts {
-  readonly consumers: ReadonlyMap<string, Consumer>;
-  readonly roots: ReadonlyMap<string, Provider>;
-}
-
-const byUuid = <Item extends { uuid: string }>(items: readonly Item[]): Map<string, Item> =>
-  new Map(items.map((item) => [item.uuid, item]));
 
 /** Undefined if it may run. */
-export async function lastCheck(source: Queryable, step: StoredStep): Promise<Ending | undefined> {
-  const [consumers, roots] = await Promise.all([
-    readConsumers(source, consumersAndHolds(step)),
-    readProviders(source, hostsTouchedBy(step)),
-  ]);
-  const facts = { consumers: byUuid(consumers), roots: byUuid(roots) };
-  if (step.host) return checkHost(source, step, roots[0]);
-  if (step.consumers.every(({ uuid }) => !facts.consumers.has(uuid)))
+export async function lastCheck(source: Queryable, fleet: Fleet, step: StoredStep): Promise<Ending | undefined> {
+  if (step.host) return checkHost(source, fleet, step);
+  const consumers = new Map((await readConsumers(source, consumersAndHolds(step))).map((each) => [each.uuid, each]));
+  if (step.consumers.every(({ uuid }) => !consumers.has(uuid)))
     return { state: 'cancelled', note: 'It has been released.' };
-  const note = step.consumers.map((each) => faultOf(step, each, facts)).find(Boolean);
+  const board = new Board(fleet);
+  for (const { uuid } of step.consumers) board.setLeaving(uuid);
+  const note = step.consumers.map((each) => faultOf(board, step, each, consumers)).find(Boolean);
   return note === undefined ? undefined : { state: 'failed', note };
 }
 
-async function checkHost(
-  source: Queryable,
-  { kind, host }: StoredStep,
-  root: Provider | undefined,
-): Promise<Ending | undefined> {
-  const { name } = host!;
+async function checkHost(source: Queryable, { trees }: Fleet, { kind, host }: StoredStep): Promise<Ending | undefined> {
+  const { uuid, name } = host!;
+  const tree = trees.get(uuid);
+  if (kind === 'start_host')
+    return tree && !isInService(tree.root) ? undefined : { state: 'cancelled', note: `${name} needs no start.` };
   // A host whose start failed is gone from the ledger, and its machine is to be stopped all the same.
-  if (!root) return kind === 'start_host' ? { state: 'cancelled', note: `${name} has been removed.` } : undefined;
-  if (kind === 'start_host') return undefined;
-  if (root.state === 'active') return { state: 'failed', note: `${name} has been made active again, so it stays.` };
+  if (!tree) return undefined;
+  if (tree.root.state === 'active')
+    return { state: 'failed', note: `${name} has been made active again, so it stays.` };
   const holders = await readHolderUuids(
     source,
-    (await readSubtree(source, root.uuid)).map(({ uuid }) => uuid),
+    tree.providers.map((provider) => provider.uuid),
   );
   return holders.length > 0 ? { state: 'failed', note: `${name} is no longer empty, so it stays.` } : undefined;
 }
 
-function faultOf({ goal }: StoredStep, planned: StepConsumer, { consumers, roots }: Facts): string | undefined {
-  const { uuid, from, to, hold } = planned;
-  const consumer = consumers.get(uuid);
+function faultOf(
+  board: Board,
+  { goal }: StoredStep,
+  planned: StepConsumer,
+  consumers: ReadonlyMap<string, Consumer>,
+): string | undefined {
+  const { uuid, from, to } = planned;
+  const [consumer, isHeld] = [consumers.get(uuid), consumers.has(holdUuidFor(uuid))];
   if (!consumer || !isAsPlanned(consumer, planned)) return `${uuid} has changed since the plan was started.`;
-  if (!to) return undefined;
+  if (!to) return isHeld ? `Another plan is moving ${uuid}, so it need not stop.` : undefined;
   if (mayNeverMove(consumer)) return `${uuid} has been labelled ${MOVE_LABEL}=never.`;
-  if (!consumers.has(hold!)) return `The hold on ${to.name} has been deleted.`;
-  const state = roots.get(to.uuid)?.state ?? 'gone';
-  if (state !== 'active') return `The destination ${to.name} is ${state}.`;
+  if (!isHeld) return `The hold on ${to.name} has been deleted.`;
+  const destination = board.table.find(to.uuid);
+  if (destination?.root.state !== 'active')
+    return `The destination ${to.name} is ${destination?.root.state ?? 'gone'}.`;
+  const broken = bondsOf(board, consumer).find(({ rule, keeps }) => rule.strict && !keeps(destination));
+  if (broken) return `On ${to.name} it would now break the rule ${broken.rule.name}.`;
   // Starting a second copy of something that is running again would be worse than doing nothing.
-  const isBack = goal === 'recover' && from.state === 'down' && roots.get(from.uuid)?.state !== 'down';
+  const isBack = goal === 'recover' && from.state === 'down' && board.table.find(from.uuid)?.root.state !== 'down';
   return isBack ? `${from.name} is no longer marked down.` : undefined;
 }

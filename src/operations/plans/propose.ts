@@ -1,6 +1,7 @@
 // Turning a goal into a plan. It stores the plan, and changes nothing else.
 import type { Fleet } from '../../model/fleet.ts';
 import { named } from '../../model/hosts.ts';
+import { isInService } from '../../model/provider.ts';
 import { badField, inField, Refusal } from '../../model/refusal.ts';
 import { selectsHost } from '../../model/selection.ts';
 import { parseSelector } from '../../model/selector.ts';
@@ -115,7 +116,7 @@ async function scaleIn(
   picked: readonly Tree[],
   request: PlanRequest,
 ): Promise<Proposal> {
-  const started = picked.filter(({ root }) => root.template !== null && ['active', 'cordoned'].includes(root.state));
+  const started = picked.filter(({ root }) => root.template !== null && isInService(root));
   const [idle, open] = await database.snapshot((snapshot) =>
     Promise.all([
       readIdleHosts(snapshot, started, request.empty_for_seconds ?? DEFAULT_EMPTY_FOR_SECONDS),

@@ -60,18 +60,22 @@ async function lateArrivals(
   { hosts, blockers }: Outline,
   members: Members,
 ): Promise<Blocker[]> {
-  const steps = await readStepsOf(transaction, id);
-  const known = new Set([
-    ...blockers.map(({ consumer }) => consumer),
-    ...steps.flatMap(({ consumers }) => consumers.map(({ uuid }) => uuid)),
-  ]);
   const hostOf = new Map(hosts.flatMap((host) => members(host.uuid).map((uuid) => [uuid, host] as const)));
-  const unknown = (await readHolderUuids(transaction, [...hostOf.keys()])).filter((uuid) => !known.has(uuid));
-  return (await readConsumers(transaction, unknown)).flatMap((consumer): Blocker[] => {
+  const planned = (await readStepsOf(transaction, id)).flatMap(({ consumers }) => consumers);
+  const origins = new Set(
+    planned.flatMap(({ uuid, from_allocations: held }) =>
+      Object.keys(held).map((each) => `${uuid} ${hostOf.get(each)?.uuid}`),
+    ),
+  );
+  const blocked = new Set(blockers.map(({ consumer }) => consumer));
+  const holders = await readConsumers(transaction, await readHolderUuids(transaction, [...hostOf.keys()]));
+  return holders.flatMap((consumer): Blocker[] => {
     const { uuid, labels } = standsFor(consumer);
-    const host = consumer.allocations.map(({ provider }) => hostOf.get(provider)).find(Boolean);
+    const host = consumer.allocations
+      .flatMap(({ provider }) => hostOf.get(provider) ?? [])
+      .find((each) => !origins.has(`${uuid} ${each.uuid}`));
     const detail = `It ${isHold(consumer) ? 'began to move here' : 'came'} after the preview. A new plan will move it.`;
-    return host && !known.has(uuid) ? [{ consumer: uuid, labels, host, cause: 'arrived', rules: [], detail }] : [];
+    return host && !blocked.has(uuid) ? [{ consumer: uuid, labels, host, cause: 'arrived', rules: [], detail }] : [];
   });
 }
 

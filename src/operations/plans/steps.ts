@@ -25,17 +25,20 @@ const DEFAULT_LEASE_SECONDS = 60;
 export const stepNotFound = (id: string | number): Refusal =>
   new Refusal(404, `There is no step ${id}.`, 'berth.step_not_found');
 
-export async function leaseStep({ database }: Service, author: Author, request: LeaseRequest): Promise<Lease> {
+export async function leaseStep({ database, mirror }: Service, author: Author, request: LeaseRequest): Promise<Lease> {
   const { plan, executor, lease_seconds: seconds = DEFAULT_LEASE_SECONDS } = request;
   if (plan !== undefined) checkStarted(plan, await readPlanHead(database, plan));
-  // Each turn either answers or ends a step that has gone stale.
+  // Each turn answers, ends a step that has gone stale, or finds that the fleet must be loaded again.
   for (;;) {
+    await mirror.current();
     const answer = await database.transaction(async (transaction): Promise<Lease | undefined> => {
       lockSteps(transaction);
       const [step, open] = await Promise.all([readLeasable(transaction, plan), countOpen(transaction, plan)]);
       if (!step) return { step: null, lease: null, open };
+      const fleet = await mirror.currentWithin(transaction);
+      if (!fleet) return undefined;
       // One that has run before may have had its effect, so only its result can end it.
-      const ending = step.state === 'pending' && (await lastCheck(transaction, step));
+      const ending = step.state === 'pending' && (await lastCheck(transaction, fleet, step));
       if (ending) {
         await endStep(transaction, author, step, ending);
         return undefined;

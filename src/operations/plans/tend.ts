@@ -9,15 +9,20 @@ import { holdDueSteps } from './hold.ts';
 const GRACE_SECONDS = 3;
 const BERTH = { actor: 'berth', requestId: null };
 
+/** A failure with one plan is thrown only once the others have had their turn. */
 export async function tendPlans(service: Service): Promise<void> {
   const { overdue, plans } = await readNeglected(service.database, GRACE_SECONDS);
-  for (const id of overdue) {
-    await service.database.transaction(async (transaction) => {
-      lockSteps(transaction);
-      const [step] = await readSteps(transaction, [id]);
-      if (step?.finished_at !== null) return;
-      await endStep(transaction, BERTH, step, { state: 'failed', note: `${step.host!.name} did not start in time.` });
-    });
-  }
-  for (const id of plans) await holdDueSteps(service, BERTH, id);
+  const errors: unknown[] = [];
+  for (const id of overdue) await timeOut(service, id).catch((error: unknown) => errors.push(error));
+  for (const id of plans) await holdDueSteps(service, BERTH, id).catch((error: unknown) => errors.push(error));
+  if (errors.length > 0) throw errors[0];
+}
+
+function timeOut({ database }: Service, id: number): Promise<void> {
+  return database.transaction(async (transaction) => {
+    lockSteps(transaction);
+    const [step] = await readSteps(transaction, [id]);
+    if (step?.finished_at !== null) return;
+    await endStep(transaction, BERTH, step, { state: 'failed', note: `${step.host!.name} did not start in time.` });
+  });
 }

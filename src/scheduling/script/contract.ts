@@ -38,6 +38,8 @@ export interface ScriptCall {
   readonly source: string;
   readonly request: ScriptRequest;
   readonly candidates: readonly ScriptHost[];
+  /** Whether the caller is inside a transaction. */
+  readonly holdsLocks?: boolean;
 }
 
 export interface LogLine {

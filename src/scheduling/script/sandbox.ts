@@ -1,4 +1,4 @@
-import pLimit from 'p-limit';
+import pLimit, { type LimitFunction } from 'p-limit';
 import { Refusal } from '../../model/refusal.ts';
 import type { Lookups, ScriptCall, ScriptOutcome, ScriptRunner } from './contract.ts';
 import { QUEUED_RUNS, WORKERS } from './limits.ts';
@@ -8,15 +8,18 @@ import { Thread } from './thread.ts';
 /** Runs scripts in a few worker threads. Only they load QuickJS, and none starts before it is needed. */
 export class Sandbox implements ScriptRunner {
   readonly #limit = pLimit(WORKERS);
+  /** A run that holds a connection must not wait for runs that are waiting for one. */
+  readonly #limitUnderLocks = pLimit(WORKERS);
   #threads: Thread[] = [];
   #closed = false;
 
   run(call: ScriptCall, lookups: Lookups): Promise<ScriptOutcome> {
-    return this.#withThread((thread) => thread.run({ source: call.source, input: serialise(call) }, lookups));
+    const limit = call.holdsLocks ? this.#limitUnderLocks : this.#limit;
+    return this.#withThread(limit, (thread) => thread.run({ source: call.source, input: serialise(call) }, lookups));
   }
 
   async check(source: string): Promise<string | undefined> {
-    return (await this.#withThread((thread) => thread.run({ source }))).refusal;
+    return (await this.#withThread(this.#limit, (thread) => thread.run({ source }))).refusal;
   }
 
   /** Runs that are under way or queued are refused with 503. */
@@ -25,15 +28,15 @@ export class Sandbox implements ScriptRunner {
     await Promise.all(this.#threads.map((thread) => thread.end(shuttingDown())));
   }
 
-  async #withThread(work: (thread: Thread) => Promise<ScriptOutcome>): Promise<ScriptOutcome> {
-    if (this.#limit.activeCount + this.#limit.pendingCount >= WORKERS + QUEUED_RUNS) {
+  async #withThread(limit: LimitFunction, work: (thread: Thread) => Promise<ScriptOutcome>): Promise<ScriptOutcome> {
+    if (limit.activeCount + limit.pendingCount >= WORKERS + QUEUED_RUNS) {
       throw new Refusal(
         503,
         `${QUEUED_RUNS} runs of the placement script are waiting, which is the limit. Nothing was done; try again shortly.`,
         'berth.overloaded',
       );
     }
-    return this.#limit(() => work(this.#idleThread()));
+    return limit(() => work(this.#idleThread()));
   }
 
   #idleThread(): Thread {

@@ -100,3 +100,11 @@ test("a reader sees no other project's usage, and is told what would", async () 
     'It needs the role admin or service or monitor, or (the role reader and a token for that project).',
   );
 });
+
+test("an executor's token cannot give the admin's result", async () => {
+  const force = (role) =>
+    berth.api
+      .as({ 'x-auth-token': secrets[role] })
+      .post('/berth/v1/steps/1/result', { outcome: 'failed', force: true });
+  expect([(await force('service')).status, (await force('admin')).status]).toEqual([403, 404]);
+});
