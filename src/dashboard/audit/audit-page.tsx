@@ -1,0 +1,124 @@
+import type { VNode } from 'preact';
+import type { Audit, FindingKind, KeptFinding } from '../../audit/findings.ts';
+import { groupBy, unique } from '../../model/collections.ts';
+import { hrefOf } from '../address.ts';
+import { count, number, words } from '../format.ts';
+import { Badge } from '../parts/badge.tsx';
+import { Facts, Page, Panel } from '../parts/layout.tsx';
+import { Empty, Loaded, Notes, Notice } from '../parts/states.tsx';
+import { Table, type Column } from '../parts/table.tsx';
+import { ConsumerLink, HostLink, Text, Time } from '../parts/text.tsx';
+import { useSession } from '../session.ts';
+import { useLoad } from '../use-load.ts';
+import { byKind, KIND_MEANINGS, stateOf } from './findings.ts';
+import { RepairActions } from './repair.tsx';
+
+const COLUMNS: readonly Column<KeptFinding>[] = [
+  { title: 'Consumer', cell: ({ consumer }) => consumer && <ConsumerLink uuid={consumer} /> },
+  {
+    title: 'Provider',
+    cell: ({ provider: uuid, provider_name: name }) => uuid && name && <HostLink host={{ uuid, name }} />,
+  },
+  {
+    title: 'Detail',
+    kind: 'wide',
+    cell: ({ detail, reason }) => (
+      <>
+        <Text>{detail}</Text>
+        {reason && (
+          <p class="muted">
+            <Text>{reason}</Text>
+          </p>
+        )}
+      </>
+    ),
+  },
+  {
+    title: 'Repair',
+    cell: ({ action, outcome }) =>
+      outcome ? <Badge state={outcome} /> : action === 'none' ? <span class="muted">By hand</span> : words(action),
+  },
+];
+
+export function AuditPage({ id }: { id: string }): VNode {
+  const { client } = useSession();
+  const load = useLoad(() => client.auditById(Number(id)), [id]);
+  const { data: audit } = load;
+  return (
+    <Page
+      title={`Audit ${id}`}
+      parent={{ title: 'Audit', href: hrefOf('audit') }}
+      badge={audit && <Badge state={stateOf(audit)} />}
+      actions={audit && <RepairActions audit={audit} onChange={load.reload} />}
+    >
+      <Loaded from={load}>{(found) => <Details audit={found} />}</Loaded>
+    </Page>
+  );
+}
+
+function Details({ audit }: { audit: Audit }): VNode {
+  const { counts, findings, incomplete, owners_as_of: asOf } = audit;
+  const scope = Object.values(audit.scope).filter(Boolean).join(', ');
+  const facts = {
+    Run: (
+      <>
+        <Time at={audit.created_at} /> by <Text>{audit.actor}</Text>
+      </>
+    ),
+    Consumers: number(counts.in_scope),
+    Owners: audit.owners_checked
+      ? `${number(counts.owners)}, as of ${new Date(asOf!).toLocaleString()}`
+      : 'Not compared',
+    'Narrowed to': scope && <Text>{scope}</Text>,
+  };
+  const outcomes = [...groupBy(findings, ({ outcome }) => outcome)].flatMap(([outcome, own]) =>
+    outcome ? `${number(own.length)} ${words(outcome).toLowerCase()}` : [],
+  );
+  return (
+    <>
+      <Facts facts={facts} />
+      {incomplete.length > 0 && (
+        <Notice tone="warn">
+          The view of owners is incomplete, so nothing can be repaired. {incomplete.join(' ')}
+        </Notice>
+      )}
+      {outcomes.length > 0 && (
+        <Notice tone="info">
+          Of {count(findings.length, 'finding')}: {outcomes.join(', ')}.
+        </Notice>
+      )}
+      <Notes notes={audit.notes} />
+      {findings.length === 0 && (
+        <div class="panel">
+          <Empty title="No findings" />
+        </div>
+      )}
+      {byKind(findings).map(([kind, own]) => (
+        <Kind key={kind} kind={kind} findings={own} total={audit.findings_by_kind[kind] ?? own.length} />
+      ))}
+    </>
+  );
+}
+
+function Kind({
+  kind,
+  findings,
+  total,
+}: {
+  kind: FindingKind;
+  findings: readonly KeptFinding[];
+  total: number;
+}): VNode {
+  const nextSteps = unique(findings.map(({ next_step }) => next_step)).slice(0, 3);
+  return (
+    <Panel
+      title={words(kind)}
+      about={[KIND_MEANINGS[kind], ...nextSteps].join(' ')}
+      actions={<small>{count(total, 'finding')}</small>}
+    >
+      <div class="findings">
+        <Table rows={findings} columns={COLUMNS} first={10} />
+      </div>
+    </Panel>
+  );
+}

@@ -1,0 +1,59 @@
+import type { VNode } from 'preact';
+import type { AuditSummary } from '../../audit/findings.ts';
+import { itemHref } from '../address.ts';
+import { count } from '../format.ts';
+import { Badge } from '../parts/badge.tsx';
+import { Page, Panel } from '../parts/layout.tsx';
+import { Empty, Loaded } from '../parts/states.tsx';
+import { Text, Time } from '../parts/text.tsx';
+import { useSession } from '../session.ts';
+import { useLiveLoad } from '../use-load.ts';
+import { AuditForm } from './audit-form.tsx';
+import { latestAudits, stateOf } from './findings.ts';
+
+const RECENT_AUDITS = 20;
+
+export function Audits(): VNode {
+  const { client, may } = useSession();
+  const audits = useLiveLoad(() => latestAudits(client, RECENT_AUDITS), []);
+  return (
+    <Page title="Audit" about="Find where the ledger and the world disagree, and repair it">
+      <div class="columns">
+        {may('berth:audits:create') && <AuditForm />}
+        <Panel title="Recent audits">
+          <Loaded from={audits}>
+            {(found) =>
+              found.length === 0 ? (
+                <Empty title="No audit has been run">
+                  To ask Nova who exists, run <code>berth audit --nova</code>. It appears here too.
+                </Empty>
+              ) : (
+                <ol class="items">
+                  {found.map((audit) => (
+                    <AuditItem key={audit.id} audit={audit} />
+                  ))}
+                </ol>
+              )
+            }
+          </Loaded>
+        </Panel>
+      </div>
+    </Page>
+  );
+}
+
+function AuditItem({ audit }: { audit: AuditSummary }): VNode {
+  const findings = Object.values(audit.findings_by_kind).reduce((sum, each) => sum + each, 0);
+  return (
+    <li>
+      <div class="row between">
+        <a href={itemHref('audit', audit.id)}>Audit {audit.id}</a>
+        <Badge state={stateOf(audit)} />
+      </div>
+      <p class="muted">
+        {count(findings, 'finding')} in {count(audit.counts.in_scope, 'consumer')} · <Text>{audit.actor}</Text> ·{' '}
+        <Time at={audit.created_at} />
+      </p>
+    </li>
+  );
+}

@@ -1,0 +1,49 @@
+// How consumers appear in tables.
+import type { ConsumerView } from '../../client/views.ts';
+import { addTo } from '../../model/collections.ts';
+import { amounts } from '../format.ts';
+import type { Column } from '../parts/table.tsx';
+import { ConsumerLink, HostLinks, LabelChips, ProjectLink, Time } from '../parts/text.tsx';
+
+type ConsumerColumn = Column<ConsumerView>;
+
+const consumer: ConsumerColumn = {
+  title: 'Consumer',
+  sort: 'uuid',
+  kind: 'lead',
+  cell: ({ uuid, labels }) => <ConsumerLink uuid={uuid} labels={labels} />,
+};
+const project: ConsumerColumn = {
+  title: 'Project',
+  sort: 'project_id',
+  cell: ({ project_id }) => <ProjectLink id={project_id} />,
+};
+const holds: ConsumerColumn = { title: 'Holds', kind: 'wide', cell: (row) => amounts(totalsOf(row)) };
+const created: ConsumerColumn = {
+  title: 'Created',
+  sort: 'created_at',
+  cell: ({ created_at }) => <Time at={created_at} />,
+};
+
+export const HOLDER_COLUMNS = [consumer, project, holds];
+
+export const CONSUMER_COLUMNS: readonly ConsumerColumn[] = [
+  consumer,
+  project,
+  { title: 'Type', sort: 'consumer_type', cell: ({ consumer_type }) => <small>{consumer_type ?? 'unknown'}</small> },
+  { title: 'Host', cell: ({ hosts }) => <HostLinks hosts={hosts} /> },
+  holds,
+  {
+    title: 'Labels',
+    kind: 'wide',
+    cell: ({ labels }) => Object.keys(labels).length > 0 && <LabelChips labels={labels} section="consumers" />,
+  },
+  created,
+];
+
+function totalsOf({ allocations }: ConsumerView): Record<string, number> {
+  const totals = new Map<string, number>();
+  for (const { resources } of Object.values(allocations))
+    for (const [name, amount] of Object.entries(resources)) addTo(totals, name, amount);
+  return Object.fromEntries(totals);
+}

@@ -1,0 +1,11 @@
+import type { HostView } from '../client/views.ts';
+import { addTo } from '../model/collections.ts';
+
+/** The hosts' label keys: `room` first, then by how many hosts have them. */
+export function labelKeysOf(hosts: readonly HostView[]): string[] {
+  const uses = new Map<string, number>();
+  for (const { labels } of hosts) for (const key of Object.keys(labels)) addTo(uses, key, 1);
+  return [...uses.keys()].toSorted(
+    (a, b) => Number(b === 'room') - Number(a === 'room') || uses.get(b)! - uses.get(a)!,
+  );
+}

@@ -1,0 +1,51 @@
+// Labelling and cordoning many at once: first as a dry run, then for real.
+import type { Client } from '../../client/client.ts';
+import type { LabelRequest } from '../../client/requests.ts';
+import type { Named } from '../../client/views.ts';
+import type { LabelChanges } from '../../model/labels.ts';
+import type { HostState } from '../../model/provider.ts';
+import type { Selectable } from '../../model/selector.ts';
+import { termFor } from '../selectors.ts';
+
+export interface Target {
+  readonly kind: Selectable;
+  readonly select: string;
+  readonly search?: string | undefined;
+  readonly size: number;
+  /** The rows that were ticked, unless all that match are meant. */
+  readonly ticked?: readonly Named[];
+}
+
+export type Change = { readonly labels: LabelChanges } | { readonly state: HostState };
+
+export interface Preview {
+  readonly changed: readonly Named[];
+  /** Makes the change, and gives how many it changed. */
+  readonly apply: () => Promise<number>;
+}
+
+export function targetOf(kind: Selectable, ticked: readonly Named[]): Target {
+  return { kind, ticked, size: ticked.length, select: termFor('@name', ...ticked.map(({ name }) => name)) };
+}
+
+export async function previewChange(client: Client, target: Target, change: Change): Promise<Preview> {
+  const request = requestFor(target, change);
+  const { changed } = await client.label({ ...request, dry_run: true });
+  const meant = target.ticked && new Set(target.ticked.map(({ uuid }) => uuid));
+  if (!meant || !target.select.includes('*'))
+    return { changed, apply: async () => (await client.label(request)).changed.length };
+
+  // A selector takes the `*` in a host's name for a wildcard, so such hosts are changed one by one.
+  const hosts = changed.filter(({ uuid }) => meant.has(uuid));
+  const apply = async (): Promise<number> => {
+    for (const { uuid } of hosts) await client.changeHost(uuid, change);
+    return hosts.length;
+  };
+  return { changed: hosts, apply };
+}
+
+/** Cordoning and uncordoning pass over a host that is down or still starting, which must not become active. */
+function requestFor({ kind, select, search }: Target, change: Change): LabelRequest {
+  if ('labels' in change) return { kind, select, search, ...change };
+  return { kind, search, ...change, select: `${select},@state=${change.state === 'active' ? 'cordoned' : 'active'}` };
+}

@@ -1,0 +1,29 @@
+import type { Named } from '../../client/views.ts';
+import { printable } from '../../model/text.ts';
+import type { Column } from '../parts/table.tsx';
+import type { Ticks } from './use-ticks.ts';
+
+export function tickColumn<Row extends Named>(ticks: Ticks, page: readonly Row[]): Column<Row> {
+  const ticked = page.filter(ticks.has).length;
+  return {
+    title: 'Tick',
+    kind: 'ticks',
+    head: (
+      <input
+        type="checkbox"
+        aria-label="Tick this page"
+        checked={ticked === page.length}
+        indeterminate={ticked > 0 && ticked < page.length}
+        onChange={({ currentTarget }) => ticks.set(page, currentTarget.checked)}
+      />
+    ),
+    cell: (row) => (
+      <input
+        type="checkbox"
+        aria-label={`Tick ${printable(row.name)}`}
+        checked={ticks.has(row)}
+        onChange={({ currentTarget }) => ticks.set([row], currentTarget.checked)}
+      />
+    ),
+  };
+}

@@ -1,0 +1,128 @@
+// One plan: first as a preview, then as it runs.
+import type { VNode } from 'preact';
+import type { Plan } from '../../plans/plan.ts';
+import { hrefOf } from '../address.ts';
+import { count, number, percent, words } from '../format.ts';
+import { Badge } from '../parts/badge.tsx';
+import { Facts, Figure, Page, Panel } from '../parts/layout.tsx';
+import { Bar } from '../parts/meter.tsx';
+import { Empty, Loaded, Notes, Notice } from '../parts/states.tsx';
+import { HostLinks, Text, Time } from '../parts/text.tsx';
+import { useSession } from '../session.ts';
+import { useLoad, useRefresh } from '../use-load.ts';
+import { Blockers } from './blockers.tsx';
+import { PlanActions, PreviewAssuming } from './plan-actions.tsx';
+import { Steps } from './steps.tsx';
+
+const WATCH_MS = 2000;
+const HOSTS_NAMED = 12;
+
+export function PlanPage({ id }: { id: string }): VNode {
+  const { client } = useSession();
+  const load = useLoad(() => client.plan(Number(id)), [id]);
+  const { data: plan } = load;
+  // Someone else may start a proposed plan.
+  useRefresh(load, plan?.state === 'running' ? WATCH_MS : plan?.state === 'proposed' && 5 * WATCH_MS);
+  return (
+    <Page
+      title={`${words(plan?.goal ?? 'plan')} ${id}`}
+      parent={{ title: 'Maintenance', href: hrefOf('maintenance') }}
+      badge={plan && <Badge state={plan.state} />}
+      actions={plan && <PlanActions plan={plan} onChange={load.reload} />}
+    >
+      <Loaded from={load}>{(found) => <Details plan={found} />}</Loaded>
+    </Page>
+  );
+}
+
+function Details({ plan }: { plan: Plan }): VNode {
+  const { blockers, steps } = plan;
+  return (
+    <>
+      <Facts facts={factsOf(plan)} />
+      <WhatNext {...plan} />
+      <Notes notes={plan.notes} />
+      <Progress {...plan} />
+      {blockers.length > 0 && (
+        <Panel title="Blockers" about="These consumers stay where they are." actions={<PreviewAssuming plan={plan} />}>
+          <Blockers blockers={blockers} />
+        </Panel>
+      )}
+      <Panel title="Steps">
+        {steps.length > 0 ? <Steps steps={steps} /> : <Empty title="There is nothing to move" />}
+      </Panel>
+    </>
+  );
+}
+
+function factsOf({
+  request,
+  hosts,
+  imbalance,
+  actor,
+  created_at,
+  started_at,
+}: Plan): Parameters<typeof Facts>[0]['facts'] {
+  return {
+    Selector: request.select && (
+      <code>
+        <Text>{request.select}</Text>
+      </code>
+    ),
+    Hosts: hosts.length > HOSTS_NAMED ? number(hosts.length) : hosts.length > 0 && <HostLinks hosts={hosts} />,
+    Imbalance: imbalance && `${percent(imbalance.before)} → ${percent(imbalance.after)}`,
+    Previewed: (
+      <>
+        <Time at={created_at} /> by <Text>{actor}</Text>
+      </>
+    ),
+    Started: started_at && <Time at={started_at} />,
+  };
+}
+
+function WhatNext({ goal, state, request, started_at, cancelled_at }: Plan): VNode | null {
+  const executor = <code>berth run --exec COMMAND</code>;
+  if (state === 'proposed')
+    return (
+      <Notice tone="info">
+        This is a preview, and nothing has changed. Once it is started, {executor} carries out the steps.
+      </Notice>
+    );
+  if (state === 'running' && cancelled_at)
+    return <Notice tone="info">It is cancelled, and waits for the result of the steps that may be running.</Notice>;
+  if (state === 'running')
+    return (
+      <Notice tone="info">Berth touches no machine: {executor} carries out the steps. This page follows along.</Notice>
+    );
+  if (goal !== 'drain' || !started_at) return null;
+  return (
+    <Notice tone={state === 'done' ? 'good' : 'warn'}>
+      {state === 'done' ? 'Every step succeeded.' : 'The drain ended with consumers left behind.'} The hosts stay
+      cordoned until you <a href={hrefOf('hosts', { select: request.select })}>uncordon them</a>.
+    </Notice>
+  );
+}
+
+function Progress({ state, progress }: Plan): VNode {
+  const { steps, succeeded, moved, remaining, blocked, failed, cancelled } = progress;
+  const counts =
+    state === 'proposed'
+      ? { Steps: steps, Blocked: blocked }
+      : { Moved: moved, Remaining: remaining, Blocked: blocked, Failed: failed };
+  return (
+    <div class="figures">
+      {state !== 'proposed' && steps > 0 && (
+        <Figure title="Progress" value={percent(succeeded / steps)}>
+          <Bar share={succeeded / steps} />
+          <p class="muted" role="status">
+            {number(succeeded)} of {count(steps, 'step')}
+            {cancelled > 0 && `, ${number(cancelled)} cancelled`}
+          </p>
+        </Figure>
+      )}
+      {Object.entries(counts).map(([title, value]) => (
+        <Figure key={title} title={title} value={number(value as number)} />
+      ))}
+    </div>
+  );
+}

@@ -1,0 +1,115 @@
+// Every host at a glance. A few get tiles with names; thousands get a dot each.
+import type { VNode } from 'preact';
+import { useMemo } from 'preact/hooks';
+import type { HostView } from '../../client/views.ts';
+import { changeParams, hrefOf, type Params } from '../address.ts';
+import { classTitle, count, inClassOrder, number } from '../format.ts';
+import { LEVEL_WORDS } from '../fullness.ts';
+import { Choice } from '../parts/form.tsx';
+import { Panel } from '../parts/layout.tsx';
+import { Loaded } from '../parts/states.tsx';
+import { useFirstFew } from '../parts/table.tsx';
+import { Text } from '../parts/text.tsx';
+import type { Load } from '../use-load.ts';
+import { HeatCells, SHADES } from './heat-cells.tsx';
+import { cellsOf, groupingsOf, groupsOf, type Cell, type Group } from './heat-groups.ts';
+
+const MOST_TILES = 60;
+const MOST_SQUARES = 1500;
+const FIRST_GROUPS = 300;
+
+interface Props {
+  readonly hosts: Load<HostView[] | undefined>;
+  readonly classes: readonly string[];
+  readonly params: Params;
+}
+
+export function HeatMap({ hosts, classes, params }: Props): VNode {
+  const groupings = useMemo(() => groupingsOf(hosts.data ?? []), [hosts.data]);
+  const grouping = params.group ?? groupings[0]![0];
+  // The same element is not drawn again, so another panel's refresh costs the map nothing.
+  const map = useMemo(
+    () => <Groups cells={cellsOf(hosts.data ?? [], params.class)} grouping={grouping} />,
+    [hosts.data, grouping, params.class],
+  );
+  const classOptions = inClassOrder(classes).map((name) => [name, classTitle(name)] as const);
+  const choices = (
+    <>
+      <Choice label="Group by" value={grouping} options={groupings} onChange={(group) => changeParams({ group })} />
+      <Choice
+        label="Shade by"
+        value={params.class ?? ''}
+        options={[['', 'Fullest class'], ...classOptions]}
+        onChange={(name) => changeParams({ class: name })}
+      />
+    </>
+  );
+  return (
+    <Panel title="Heat map" actions={hosts.data && choices}>
+      <Loaded from={hosts}>{() => map}</Loaded>
+    </Panel>
+  );
+}
+
+function Groups({ cells, grouping }: { cells: readonly Cell[]; grouping: string }): VNode {
+  const [groups, more] = useFirstFew(groupsOf(cells, grouping), FIRST_GROUPS);
+  const size = cells.length <= MOST_TILES ? 'tiles' : cells.length <= MOST_SQUARES ? 'squares' : 'dots';
+  return (
+    <>
+      <div class={`heat ${size}`}>
+        {groups.map((group) => (
+          <div key={group.select} class="heat-group" style={{ '--cells': String(group.cells.length) }}>
+            <GroupHeading {...group} />
+            <HeatCells cells={group.cells} named={size === 'tiles'} />
+          </div>
+        ))}
+      </div>
+      {more}
+      <Legend cells={cells} />
+    </>
+  );
+}
+
+function countAt(cells: readonly Cell[], level: 'full' | 'over'): number {
+  return cells.filter(({ fullness }) => fullness?.level === level).length;
+}
+
+function GroupHeading({ title, select, cells }: Group): VNode {
+  const over = countAt(cells, 'over');
+  return (
+    <h3>
+      <a href={hrefOf('hosts', { select })}>
+        <Text>{title}</Text>
+      </a>{' '}
+      <small>
+        {count(cells.length, 'host')}
+        {over > 0 && <b class="over"> · {number(over)} over</b>}
+      </small>
+    </h3>
+  );
+}
+
+function Legend({ cells }: { cells: readonly Cell[] }): VNode {
+  return (
+    <footer class="legend">
+      <span>
+        0%
+        <span class="scale">
+          {Array.from({ length: SHADES }, (_, shade) => (
+            <i key={shade} class={`cell shade-${shade}`} />
+          ))}
+        </span>
+        99%
+      </span>
+      {(['full', 'over'] as const).map((level) => (
+        <span key={level}>
+          <i class={`cell ${level}`} /> {LEVEL_WORDS[level]} <b>{number(countAt(cells, level))}</b>
+        </span>
+      ))}
+      <span>
+        <i class="cell shade-0 inactive" /> Not active{' '}
+        <b>{number(cells.filter(({ host }) => host.state !== 'active').length)}</b>
+      </span>
+    </footer>
+  );
+}

@@ -1,0 +1,74 @@
+import type { VNode } from 'preact';
+import type { Client } from '../../client/client.ts';
+import type { HostView } from '../../client/views.ts';
+import type { Figures } from '../../model/capacity.ts';
+import { groupBy } from '../../model/collections.ts';
+import type { Params } from '../address.ts';
+import { byClass, count, number } from '../format.ts';
+import { levelOf } from '../fullness.ts';
+import { History } from '../parts/history.tsx';
+import { Page } from '../parts/layout.tsx';
+import { Gauge } from '../parts/meter.tsx';
+import { Loaded, NoHostsYet } from '../parts/states.tsx';
+import { useSession } from '../session.ts';
+import { useLiveLoad } from '../use-load.ts';
+import { HeatMap } from './heat-map.tsx';
+import { OpenFindings } from './open-findings.tsx';
+import { LargestProjects } from './projects.tsx';
+
+export function Overview({ params }: { params: Params }): VNode {
+  const { client, may } = useSession();
+  const showsHosts = may('berth:hosts:list');
+  const totals = useLiveLoad(() => readTotals(client), []);
+  const hosts = useLiveLoad(() => (showsHosts ? client.hosts() : Promise.resolve(undefined)), []);
+  const updated = totals.readAt && <small>Updated {totals.readAt.toLocaleTimeString()}</small>;
+  return (
+    <Page title="Overview" about={hosts.data ? describeFleet(hosts.data) : 'The whole fleet'} actions={updated}>
+      <Loaded from={totals}>
+        {(figures) =>
+          hosts.data?.length === 0 ? (
+            <div class="panel">
+              <NoHostsYet />
+            </div>
+          ) : (
+            <>
+              <Gauges totals={figures} />
+              {showsHosts && <HeatMap hosts={hosts} classes={Object.keys(figures)} params={params} />}
+              <div class="columns">
+                <LargestProjects totals={figures} />
+                {may('berth:audits:list') && may('berth:audits:show') && <OpenFindings />}
+                <History title="Recent events" limit={5} />
+              </div>
+            </>
+          )
+        }
+      </Loaded>
+    </Page>
+  );
+}
+
+async function readTotals(client: Client): Promise<Record<string, Figures>> {
+  const rows = await client.usage('class');
+  return Object.fromEntries(
+    rows.map(({ resource_class, capacity, used, free }) => [
+      resource_class,
+      { capacity: capacity!, used, free: free! },
+    ]),
+  );
+}
+
+function Gauges({ totals }: { totals: Readonly<Record<string, Figures>> }): VNode {
+  return (
+    <div class="figures">
+      {byClass(totals).map(([name, figures]) => (
+        // One host that is over does not put the fleet over.
+        <Gauge key={name} resourceClass={name} figures={figures} level={figures.free > 0 ? 'room' : levelOf(figures)} />
+      ))}
+    </div>
+  );
+}
+
+function describeFleet(hosts: readonly HostView[]): string {
+  const unusual = [...groupBy(hosts, ({ state }) => state)].filter(([state]) => state !== 'active');
+  return [count(hosts.length, 'host'), ...unusual.map(([state, own]) => `${number(own.length)} ${state}`)].join(' · ');
+}

@@ -1,0 +1,72 @@
+// The latest events, of the fleet or of one host or consumer.
+import type { VNode } from 'preact';
+import { describeEvent } from '../../client/describe-event.ts';
+import type { EventView } from '../../client/views.ts';
+import { words } from '../format.ts';
+import { useSession } from '../session.ts';
+import { useLiveLoad } from '../use-load.ts';
+import { Panel } from './layout.tsx';
+import { Empty, Loaded } from './states.tsx';
+import { ConsumerLink, HostLink, Text, Time } from './text.tsx';
+
+interface Props {
+  readonly title: string;
+  readonly about?: { readonly provider?: string; readonly consumer?: string };
+  readonly limit: number;
+  /** When it changes, there is a new event to read. */
+  readonly revision?: string;
+}
+
+export function History(props: Props): VNode | null {
+  return useSession().may('berth:events:list') ? <Events {...props} /> : null;
+}
+
+function Events({ title, about = {}, limit, revision }: Props): VNode {
+  const { client } = useSession();
+  const events = useLiveLoad(() => client.latestEvents(about, limit), [about, revision]);
+  return (
+    <Panel title={title}>
+      <Loaded from={events}>
+        {(found) =>
+          found.length === 0 ? (
+            <Empty title="Nothing has happened lately" />
+          ) : (
+            <ol class="items">
+              {found
+                .toSorted((a, b) => b.id - a.id)
+                .map((event) => (
+                  <EventItem key={event.id} event={event} />
+                ))}
+            </ol>
+          )
+        }
+      </Loaded>
+    </Panel>
+  );
+}
+
+function EventItem({ event }: { event: EventView }): VNode {
+  const { kind, consumer, providers, at, actor, cause } = event;
+  const [provider] = providers;
+  const change = describeEvent(event).replaceAll(' -> ', ' → ') + (cause ? ` (${cause})` : '');
+  return (
+    <li>
+      <div class="row between">
+        <span>
+          <b>{words(kind)}</b>{' '}
+          {consumer ? (
+            <ConsumerLink uuid={consumer} />
+          ) : (
+            provider?.name && <HostLink host={{ uuid: provider.uuid, name: provider.name }} />
+          )}
+        </span>
+        <small>
+          <Text>{actor}</Text> · <Time at={at} />
+        </small>
+      </div>
+      <p class="muted clamped" title={change}>
+        <Text>{change}</Text>
+      </p>
+    </li>
+  );
+}
