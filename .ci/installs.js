@@ -1,4 +1,4 @@
-// Installs Berth outside the checkout in both ways, and checks that a claim survives kill -9 in each.
+// Installs Berth outside the checkout in both ways, and checks that each serves the dashboard and survives kill -9.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
@@ -20,6 +20,8 @@ async function check(name, ...installArgs) {
 
   let server = await serve();
   try {
+    for (const path of ['ui', 'ui/app.js', 'ui/app.css', 'ui/icon.svg'])
+      assert.equal((await fetch(`${server.url}/${path}`)).status, 200, path);
     berth(server, 'demo');
     const claimed = berth(server, 'consumers');
     assert.ok(JSON.parse(claimed).consumers.length > 0);
@@ -29,7 +31,7 @@ async function check(name, ...installArgs) {
   } finally {
     await server.stop();
   }
-  console.log(`Installed from ${name}, Berth keeps its claims through kill -9.`);
+  console.log(`Installed from ${name}, Berth serves its dashboard and keeps its claims through kill -9.`);
 }
 
 try {

@@ -2,13 +2,14 @@ openapi: 3.1.0
 info:
   title: Monitoring
   version: '1'
-  description: Probes, metrics and this description. Only `/metrics` needs a token.
+  description: Probes, metrics, the dashboard and this description. Only `/metrics` needs a token.
 servers:
   - url: /
 security:
   - token: []
 tags:
   - { name: Monitoring, description: For machines that watch Berth. }
+  - { name: Dashboard, description: For people who watch Berth. }
 
 paths:
   /healthz:
@@ -54,6 +55,40 @@ paths:
         '200':
           description: One page, which loads nothing else.
           content: { text/html: { schema: { type: string } } }
+        4XX: { $ref: 'placement.yaml#/components/responses/Refusal' }
+  /ui:
+    get:
+      operationId: getDashboard
+      tags: [Dashboard]
+      summary: Open the dashboard
+      security: []
+      responses: &page
+        '200':
+          description: The page. It holds no data, and asks for a token before it calls the API.
+          content: { text/html: { schema: { type: string } } }
+        4XX: { $ref: 'placement.yaml#/components/responses/Refusal' }
+  /ui/:
+    get:
+      operationId: getDashboardWithSlash
+      tags: [Dashboard]
+      summary: Open the dashboard, by its other address
+      security: []
+      responses: *page
+  /ui/{file}:
+    get:
+      operationId: getDashboardFile
+      tags: [Dashboard]
+      summary: Read the dashboard's script, style sheet or icon
+      security: []
+      parameters:
+        - { name: file, in: path, required: true, schema: { type: string } }
+      responses:
+        '200':
+          description: The file.
+          content:
+            text/javascript: { schema: { type: string } }
+            text/css: { schema: { type: string } }
+            image/svg+xml: { schema: { type: string } }
         4XX: { $ref: 'placement.yaml#/components/responses/Refusal' }
 
 components:

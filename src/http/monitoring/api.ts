@@ -1,10 +1,11 @@
-// The routes for machines that watch Berth, and for people who read its description.
+// The routes for machines that watch Berth, and for people who read its description or open its dashboard.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Refusal } from '../../model/refusal.ts';
 import { listAudits } from '../../operations/audit.ts';
 import { paced } from '../../operations/pacing.ts';
 import type { Service } from '../../operations/service.ts';
 import { berthApi } from '../berth/api.ts';
+import { dashboardRoutes } from '../dashboard.ts';
 import { descriptionOf } from '../description.ts';
 import { route, type Api } from '../route.ts';
 import { DOCS_POLICY, docsPage } from './docs-page.ts';
@@ -40,6 +41,8 @@ export const monitoringApi: Api = {
         headers: { 'content-type': 'text/html; charset=utf-8', 'content-security-policy': DOCS_POLICY },
       });
     }),
+
+    ...dashboardRoutes,
   ],
 };
 
