@@ -8,10 +8,16 @@ const CLASS_TITLES = new Map([
   ['MEMORY_MB', 'Memory'],
   ['DISK_GB', 'Disk'],
 ]);
-const SIZE_UNITS = ['MiB', 'GiB', 'TiB', 'PiB'];
-const FIRST_SIZE_UNIT = new Map([
-  ['MEMORY_MB', 0],
-  ['DISK_GB', 1],
+/** Each is used from `fromMiB` up. The large ones start late, so that a share of one keeps its digits. */
+const SIZE_UNITS = [
+  { unit: 'MiB', mib: 1, fromMiB: 0 },
+  { unit: 'GiB', mib: 2 ** 10, fromMiB: 2 ** 10 },
+  { unit: 'TiB', mib: 2 ** 20, fromMiB: 10 * 2 ** 20 },
+  { unit: 'PiB', mib: 2 ** 30, fromMiB: 10 * 2 ** 30 },
+];
+const MIB_PER_UNIT = new Map([
+  ['MEMORY_MB', 1],
+  ['DISK_GB', 1024],
 ]);
 const TIME_UNITS = [
   [86_400, 'd'],
@@ -52,16 +58,15 @@ export function byClass<Value>(values: Readonly<Record<string, Value>>): [string
 
 /** "16 GiB". Several values share the largest one's unit: "0.5 / 16 GiB". */
 export function amount(resourceClass: string, ...values: number[]): string {
-  const first = FIRST_SIZE_UNIT.get(resourceClass);
-  if (first === undefined) return values.map(number).join(' / ');
-  const steps = Math.min(Math.floor(Math.log2(Math.max(1, ...values)) / 10), SIZE_UNITS.length - 1 - first);
-  return `${values.map((value) => ROUNDED.format(value / 1024 ** steps)).join(' / ')} ${SIZE_UNITS[first + steps]}`;
+  const scale = MIB_PER_UNIT.get(resourceClass);
+  if (scale === undefined) return values.map(number).join(' / ');
+  const { unit, mib } = SIZE_UNITS.findLast(({ fromMiB }) => Math.max(1, ...values) * scale >= fromMiB)!;
+  return `${values.map((value) => ROUNDED.format((value * scale) / mib)).join(' / ')} ${unit}`;
 }
 
 /** "2 vCPU · 4 GiB memory". */
 export function amounts(resources: Readonly<Record<string, number>>): string {
-  const noun = (name: string): string =>
-    FIRST_SIZE_UNIT.has(name) ? classTitle(name).toLowerCase() : classTitle(name);
+  const noun = (name: string): string => (MIB_PER_UNIT.has(name) ? classTitle(name).toLowerCase() : classTitle(name));
   return byClass(resources)
     .map(([name, value]) => `${amount(name, value)} ${noun(name)}`.replaceAll(' ', '\u00a0'))
     .join(' · ');

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import type { ProviderView } from '../../client/views.ts';
 import { groupBy } from '../../model/collections.ts';
-import { byClass, classTitle, count, number } from '../format.ts';
+import { amount, byClass, classTitle, count } from '../format.ts';
 import { Panel } from '../parts/layout.tsx';
 import { Meter } from '../parts/meter.tsx';
 import { HostChips, Text } from '../parts/text.tsx';
@@ -45,7 +45,7 @@ function Provider({ uuid, name, traits, inventories }: ProviderView): VNode {
       <div class="inventories">
         {byClass(inventories).map(([resourceClass, inventory]) => (
           <div key={resourceClass}>
-            {classTitle(resourceClass)} <small>{describeCapacity(inventory)}</small>
+            {classTitle(resourceClass)} <small>{describeCapacity(resourceClass, inventory)}</small>
             <Meter resourceClass={resourceClass} figures={inventory} />
           </div>
         ))}
@@ -55,6 +55,11 @@ function Provider({ uuid, name, traits, inventories }: ProviderView): VNode {
 }
 
 /** Why the capacity is not simply the total. */
-function describeCapacity({ reserved, allocation_ratio: ratio }: ProviderView['inventories'][string]): string {
-  return [reserved > 0 && `${number(reserved)} reserved`, ratio !== 1 && `ratio ${ratio}`].filter(Boolean).join(', ');
+function describeCapacity(
+  resourceClass: string,
+  { reserved, allocation_ratio: ratio }: ProviderView['inventories'][string],
+): string {
+  return [reserved > 0 && `${amount(resourceClass, reserved)} reserved`, ratio !== 1 && `ratio ${ratio}`]
+    .filter(Boolean)
+    .join(', ');
 }

@@ -55,7 +55,7 @@ function Kinds({ audit: { id, repaired_at, undone_at } }: { audit: AuditSummary 
                   <a href={itemHref('audit', id)}>{words(kind)}</a>
                   <b>{number(findings.length)}</b>
                 </div>
-                <p class="muted clamped">{KIND_MEANINGS[kind]}</p>
+                <p class="muted">{KIND_MEANINGS[kind]}</p>
               </li>
             ))}
           </ul>

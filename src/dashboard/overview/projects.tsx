@@ -38,9 +38,7 @@ export function LargestProjects({ totals }: { totals: Totals }): VNode {
                     <b>{percent(share)}</b>
                   </div>
                   <Bar share={share} />
-                  <p class="muted clamped" title={amounts(resources)}>
-                    {amounts(resources)}
-                  </p>
+                  <p class="muted">{amounts(resources)}</p>
                 </li>
               ))}
             </ol>

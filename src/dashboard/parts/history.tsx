@@ -64,7 +64,7 @@ function EventItem({ event }: { event: EventView }): VNode {
           <Text>{actor}</Text> · <Time at={at} />
         </small>
       </div>
-      <p class="muted clamped" title={change}>
+      <p class="muted brief" title={change}>
         <Text>{change}</Text>
       </p>
     </li>

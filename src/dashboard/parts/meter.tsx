@@ -48,7 +48,7 @@ export function Gauge({ resourceClass, figures, level }: Use & { level: Level })
         <Badge state={level === 'over' ? 'over_capacity' : 'full'} />
       )}
       <Bar share={share} level={level} />
-      <p class="muted">{amount(resourceClass, figures.used, figures.capacity)}</p>
+      <p class="muted">{amount(resourceClass, figures.used, figures.capacity)} used</p>
     </Figure>
   );
 }
