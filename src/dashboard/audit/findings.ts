@@ -16,6 +16,7 @@ export const KIND_MEANINGS: Readonly<Record<FindingKind, string>> = {
   wrong_host: 'The allocation is not where its owner runs.',
   over_capacity: 'Allocations exceed an inventory’s capacity.',
   unit_violation: 'An amount breaks its inventory’s unit rules.',
+  rule_breach: 'A consumer is where a rule of the policy forbids.',
   counter_drift: 'A usage counter differs from its allocations.',
 };
 

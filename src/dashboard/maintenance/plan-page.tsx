@@ -1,6 +1,6 @@
 // One plan: first as a preview, then as it runs.
-import type { VNode } from 'preact';
-import type { Plan } from '../../plans/plan.ts';
+import type { ComponentChildren, VNode } from 'preact';
+import type { Plan, PlanProgress } from '../../plans/plan.ts';
 import { hrefOf } from '../address.ts';
 import { count, number, percent, words } from '../format.ts';
 import { Badge } from '../parts/badge.tsx';
@@ -8,6 +8,7 @@ import { Facts, Figure, Page, Panel } from '../parts/layout.tsx';
 import { Bar } from '../parts/meter.tsx';
 import { Empty, Loaded, Notes, Notice } from '../parts/states.tsx';
 import { HostLinks, Text, Time } from '../parts/text.tsx';
+import { termFor } from '../selectors.ts';
 import { useSession } from '../session.ts';
 import { useLoad, useRefresh } from '../use-load.ts';
 import { Blockers } from './blockers.tsx';
@@ -42,13 +43,17 @@ function Details({ plan }: { plan: Plan }): VNode {
       <Facts facts={factsOf(plan)} />
       <WhatNext {...plan} />
       <Notes notes={plan.notes} />
-      <Progress {...plan} />
+      {plan.started_at && <Progress {...plan.progress} />}
       {blockers.length > 0 && (
-        <Panel title="Blockers" about="These consumers stay where they are." actions={<PreviewAssuming plan={plan} />}>
+        <Panel
+          title="Blockers"
+          about={`${count(blockers.length, 'consumer')} cannot move.`}
+          actions={<PreviewAssuming plan={plan} />}
+        >
           <Blockers blockers={blockers} />
         </Panel>
       )}
-      <Panel title="Steps">
+      <Panel title="Steps" actions={<small>{count(steps.length, 'step')}</small>}>
         {steps.length > 0 ? <Steps steps={steps} /> : <Empty title="There is nothing to move" />}
       </Panel>
     </>
@@ -62,7 +67,7 @@ function factsOf({
   actor,
   created_at,
   started_at,
-}: Plan): Parameters<typeof Facts>[0]['facts'] {
+}: Plan): Record<string, ComponentChildren> {
   return {
     Selector: request.select && (
       <code>
@@ -80,7 +85,7 @@ function factsOf({
   };
 }
 
-function WhatNext({ goal, state, request, started_at, cancelled_at }: Plan): VNode | null {
+function WhatNext({ goal, state, hosts, started_at, cancelled_at }: Plan): VNode | null {
   const executor = <code>berth run --exec COMMAND</code>;
   if (state === 'proposed')
     return (
@@ -95,23 +100,21 @@ function WhatNext({ goal, state, request, started_at, cancelled_at }: Plan): VNo
       <Notice tone="info">Berth touches no machine: {executor} carries out the steps. This page follows along.</Notice>
     );
   if (goal !== 'drain' || !started_at) return null;
+  // The plan's own selector may no longer pick them, as @state=active would not.
+  const select = hosts.length > HOSTS_NAMED ? '@state=cordoned' : termFor('@name', ...hosts.map(({ name }) => name));
   return (
     <Notice tone={state === 'done' ? 'good' : 'warn'}>
-      {state === 'done' ? 'Every step succeeded.' : 'The drain ended with consumers left behind.'} The hosts stay
-      cordoned until you <a href={hrefOf('hosts', { select: request.select })}>uncordon them</a>.
+      {state === 'done' ? 'Every step succeeded.' : 'Some consumers did not move.'} The hosts stay cordoned until you{' '}
+      <a href={hrefOf('hosts', { select })}>uncordon them</a>.
     </Notice>
   );
 }
 
-function Progress({ state, progress }: Plan): VNode {
-  const { steps, succeeded, moved, remaining, blocked, failed, cancelled } = progress;
-  const counts =
-    state === 'proposed'
-      ? { Steps: steps, Blocked: blocked }
-      : { Moved: moved, Remaining: remaining, Blocked: blocked, Failed: failed };
+function Progress({ steps, succeeded, moved, remaining, blocked, failed, cancelled }: PlanProgress): VNode {
+  const counts = { Moved: moved, Remaining: remaining, Blocked: blocked, Failed: failed };
   return (
     <div class="figures">
-      {state !== 'proposed' && steps > 0 && (
+      {steps > 0 && (
         <Figure title="Progress" value={percent(succeeded / steps)}>
           <Bar share={succeeded / steps} />
           <p class="muted" role="status">
@@ -121,7 +124,7 @@ function Progress({ state, progress }: Plan): VNode {
         </Figure>
       )}
       {Object.entries(counts).map(([title, value]) => (
-        <Figure key={title} title={title} value={number(value as number)} />
+        <Figure key={title} title={title} value={number(value)} />
       ))}
     </div>
   );

@@ -87,7 +87,6 @@ function Domains({ domains }: Resilience): VNode {
         ))}
       </ul>
       {more}
-      {chosen && <Blockers key={titleOf(chosen)} blockers={chosen.stranded} />}
     </>
   );
 }
@@ -99,23 +98,30 @@ function titleOf({ label, name }: DomainVerdict): string {
 function Domain({ domain, isOpen, onToggle }: { domain: DomainVerdict; isOpen: boolean; onToggle: () => void }): VNode {
   const { hosts, consumers, stranded_count: stranded } = domain;
   return (
-    <li class={stranded > 0 ? 'at-risk' : undefined}>
-      <div class="row between">
-        <b>
-          <Text>{titleOf(domain)}</Text>
-        </b>
-        <Badge state={stranded > 0 ? 'at_risk' : 'survives'} />
-      </div>
-      <p class="muted">
-        {count(hosts, 'host')} · {count(consumers, 'consumer')}
-      </p>
-      {stranded > 0 ? (
-        <button class="link" aria-expanded={isOpen} onClick={onToggle}>
-          {number(stranded)} stranded: {isOpen ? 'hide' : 'see why'}
-        </button>
-      ) : (
-        <p class="muted">Nobody is stranded</p>
+    <>
+      <li class={stranded > 0 ? 'at-risk' : undefined}>
+        <div class="row between">
+          <b>
+            <Text>{titleOf(domain)}</Text>
+          </b>
+          <Badge state={stranded > 0 ? 'at_risk' : 'survives'} />
+        </div>
+        <p class="muted">
+          {count(hosts, 'host')} · {count(consumers, 'consumer')}
+        </p>
+        {stranded > 0 ? (
+          <button class="link" aria-expanded={isOpen} onClick={onToggle}>
+            {number(stranded)} stranded: {isOpen ? 'hide' : 'see why'}
+          </button>
+        ) : (
+          <p class="muted">Nobody is stranded</p>
+        )}
+      </li>
+      {isOpen && (
+        <li class="stranded">
+          <Blockers blockers={domain.stranded} />
+        </li>
       )}
-    </li>
+    </>
   );
 }
