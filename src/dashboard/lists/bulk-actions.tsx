@@ -15,16 +15,16 @@ interface Props {
 export function BulkActions({ target, verbs, onDone }: Props): VNode {
   const { may } = useSession();
   const [open, setOpen] = useState<Verb>();
+  const allowed = verbs.filter((verb) => may('berth:labels') && (verb === 'Label' || may('berth:hosts:update')));
   // A drain takes a selector, which cannot say what a search matches.
   const canDrain = target.kind === 'hosts' && !target.search && may('berth:plans:create');
   return (
     <>
-      {may('berth:labels') &&
-        verbs.map((verb) => (
-          <button key={verb} onClick={() => setOpen(verb)}>
-            {verb}…
-          </button>
-        ))}
+      {allowed.map((verb) => (
+        <button key={verb} onClick={() => setOpen(verb)}>
+          {verb}…
+        </button>
+      ))}
       {canDrain && (
         <a class="button" href={hrefOf('maintenance', { select: target.select })}>
           Drain…

@@ -12,8 +12,6 @@ export interface Target {
   readonly select: string;
   readonly search?: string | undefined;
   readonly size: number;
-  /** The rows that were ticked, unless all that match are meant. */
-  readonly ticked?: readonly Named[];
 }
 
 export type Change = { readonly labels: LabelChanges } | { readonly state: HostState };
@@ -25,23 +23,13 @@ export interface Preview {
 }
 
 export function targetOf(kind: Selectable, ticked: readonly Named[]): Target {
-  return { kind, ticked, size: ticked.length, select: termFor('@name', ...ticked.map(({ name }) => name)) };
+  return { kind, size: ticked.length, select: termFor('@name', ...ticked.map(({ name }) => name)) };
 }
 
 export async function previewChange(client: Client, target: Target, change: Change): Promise<Preview> {
   const request = requestFor(target, change);
   const { changed } = await client.label({ ...request, dry_run: true });
-  const meant = target.ticked && new Set(target.ticked.map(({ uuid }) => uuid));
-  if (!meant || !target.select.includes('*'))
-    return { changed, apply: async () => (await client.label(request)).changed.length };
-
-  // A selector takes the `*` in a host's name for a wildcard, so such hosts are changed one by one.
-  const hosts = changed.filter(({ uuid }) => meant.has(uuid));
-  const apply = async (): Promise<number> => {
-    for (const { uuid } of hosts) await client.changeHost(uuid, change);
-    return hosts.length;
-  };
-  return { changed: hosts, apply };
+  return { changed, apply: async () => (await client.label(request)).changed.length };
 }
 
 /** Cordoning and uncordoning pass over a host that is down or still starting, which must not become active. */
