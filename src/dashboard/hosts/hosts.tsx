@@ -2,7 +2,8 @@ import type { VNode } from 'preact';
 import type { HostView } from '../../client/views.ts';
 import { addTo } from '../../model/collections.ts';
 import type { Params } from '../address.ts';
-import { classTitle, inClassOrder } from '../format.ts';
+import { classTitle, inClassOrder, percent } from '../format.ts';
+import { fullnessOf, type Fullness } from '../fullness.ts';
 import { Listing } from '../lists/listing.tsx';
 import { Badge } from '../parts/badge.tsx';
 import { Page } from '../parts/layout.tsx';
@@ -33,21 +34,37 @@ export function Hosts({ params }: { params: Params }): VNode {
 }
 
 function columnsFor(hosts: readonly HostView[], sort: string | undefined): Column<HostView>[] {
+  const classes = commonClasses(hosts, sort);
+  const othersOf = ({ resources }: HostView): Fullness | undefined =>
+    fullnessOf(Object.fromEntries(Object.entries(resources).filter(([name]) => !classes.includes(name))));
+  const others: Column<HostView> = { title: 'Other', cell: (host) => describeOther(othersOf(host)) };
   return [
     { title: 'Name', sort: 'name', kind: 'lead', cell: (host) => <HostLink host={host} /> },
     { title: 'State', sort: 'state', cell: ({ state }) => <Badge state={state} /> },
-    ...commonClasses(hosts, sort).map((name): Column<HostView> => ({
+    ...classes.map((name): Column<HostView> => ({
       title: classTitle(name),
       sort: name,
       kind: 'usage',
       cell: ({ resources: { [name]: figures } }) => figures && <Meter resourceClass={name} figures={figures} />,
     })),
+    ...(hosts.some(othersOf) ? [others] : []),
     {
       title: 'Labels',
       kind: 'wide',
       cell: ({ labels }) => Object.keys(labels).length > 0 && <LabelChips labels={labels} section="hosts" />,
     },
   ];
+}
+
+/** The fullest of the classes that have no column. */
+function describeOther(fullness: Fullness | undefined): VNode | undefined {
+  return (
+    fullness && (
+      <small>
+        {classTitle(fullness.resourceClass)} <b class={fullness.level}>{percent(fullness.share)}</b>
+      </small>
+    )
+  );
 }
 
 /** The classes that most of these hosts have, and the one that they are sorted by. */
