@@ -69,7 +69,7 @@ export function amounts(resources: Readonly<Record<string, number>>): string {
   const noun = (name: string): string => (MIB_PER_UNIT.has(name) ? classTitle(name).toLowerCase() : classTitle(name));
   return byClass(resources)
     .map(([name, value]) => `${amount(name, value)} ${noun(name)}`.replaceAll(' ', '\u00a0'))
-    .join(' · ');
+    .join('\u00a0· ');
 }
 
 export function ago(time: string): string {

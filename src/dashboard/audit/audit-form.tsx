@@ -39,7 +39,13 @@ export function AuditForm(): VNode {
           Without a list of who exists, it checks capacity, unit rules and counters. With one, it finds orphans too.
         </p>
         <OwnersSource owners={owners} onChange={setOwners} />
-        {owners && <OwnersLimits asOfMs={owners.asOfMs} onTime={(asOfMs) => setOwners({ ...owners, asOfMs })} />}
+        {owners && (
+          <OwnersLimits
+            key={typeof owners.source}
+            asOfMs={owners.asOfMs}
+            onTime={(asOfMs) => setOwners({ ...owners, asOfMs })}
+          />
+        )}
         <Failed error={error} />
         <div class="row">
           <button class="primary" aria-busy={busy}>

@@ -17,7 +17,7 @@ export function Audits(): VNode {
   const { client, may } = useSession();
   const audits = useLiveLoad(() => latestAudits(client, RECENT_AUDITS), []);
   return (
-    <Page title="Audit" about="Find where the ledger and the world disagree, and repair it">
+    <Page title="Audit" about="Find and repair faults in the ledger">
       <div class="columns">
         {may('berth:audits:create') && <AuditForm />}
         <Panel title="Recent audits">

@@ -1,6 +1,7 @@
 // How consumers appear in tables.
 import type { ConsumerView } from '../../client/views.ts';
 import { addTo } from '../../model/collections.ts';
+import { isHold } from '../../model/holds.ts';
 import { amounts } from '../format.ts';
 import type { Column } from '../parts/table.tsx';
 import { ConsumerLink, HostLinks, LabelChips, ProjectLink, Time } from '../parts/text.tsx';
@@ -11,7 +12,11 @@ const consumer: ConsumerColumn = {
   title: 'Consumer',
   sort: 'uuid',
   kind: 'lead',
-  cell: ({ uuid, labels }) => <ConsumerLink uuid={uuid} labels={labels} />,
+  cell: ({ uuid, labels, consumer_type: type }) => (
+    <>
+      <ConsumerLink uuid={uuid} labels={labels} /> {isHold({ type }) && <span class="chip">hold</span>}
+    </>
+  ),
 };
 const project: ConsumerColumn = {
   title: 'Project',

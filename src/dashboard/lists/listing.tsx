@@ -46,7 +46,6 @@ export function Listing<Row extends Named>(props: Props<Row>): VNode {
   return (
     <>
       <Filters params={params} examples={examples} />
-      {done?.params === params && <Notice tone="good">{done.message}</Notice>}
       <Loaded from={page}>
         {({ rows, total = 0, next }) => (
           <div class="panel">
@@ -65,6 +64,11 @@ export function Listing<Row extends Named>(props: Props<Row>): VNode {
           </div>
         )}
       </Loaded>
+      {done?.params === params && !ticks.all && ticks.rows.length === 0 && (
+        <div class="outcome">
+          <Notice tone="good">{done.message}</Notice>
+        </div>
+      )}
     </>
   );
 }

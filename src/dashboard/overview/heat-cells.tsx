@@ -28,12 +28,12 @@ export function HeatCells({ cells, named }: { cells: readonly Cell[]; named: boo
 }
 
 function TileText({ host, fullness }: Cell): VNode {
-  const notes = [host.state === 'active' ? [] : host.state, fullness ? classTitle(fullness.resourceClass) : []].flat();
+  const note = host.state === 'active' ? fullness && classTitle(fullness.resourceClass) : host.state;
   return (
     <>
       <Text>{host.name}</Text>
       <b>{fullness ? percent(fullness.share) : '–'}</b>
-      <small>{notes.join(' · ')}</small>
+      <small>{note}</small>
     </>
   );
 }

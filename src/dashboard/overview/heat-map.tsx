@@ -56,6 +56,7 @@ function Groups({ cells, grouping }: { cells: readonly Cell[]; grouping: string 
   const size = cells.length <= MOST_TILES ? 'tiles' : cells.length <= MOST_SQUARES ? 'squares' : 'dots';
   return (
     <>
+      <Legend cells={cells} />
       <div class={`heat ${size}`}>
         {groups.map((group) => (
           <div key={group.select} class="heat-group" style={{ '--cells': String(group.cells.length) }}>
@@ -65,7 +66,6 @@ function Groups({ cells, grouping }: { cells: readonly Cell[]; grouping: string 
         ))}
       </div>
       {more}
-      <Legend cells={cells} />
     </>
   );
 }
@@ -78,20 +78,18 @@ function GroupHeading({ title, select, cells }: Group): VNode {
   const over = countAt(cells, 'over');
   return (
     <h3>
-      <a href={hrefOf('hosts', { select })}>
+      <a class="clamped" href={hrefOf('hosts', { select })} title={select}>
         <Text>{title}</Text>
-      </a>{' '}
-      <small>
-        {count(cells.length, 'host')}
-        {over > 0 && <b class="over"> · {number(over)} over</b>}
-      </small>
+      </a>
+      <small class="clamped">{count(cells.length, 'host')}</small>
+      {over > 0 && <b class="over">{number(over)} over</b>}
     </h3>
   );
 }
 
 function Legend({ cells }: { cells: readonly Cell[] }): VNode {
   return (
-    <footer class="legend">
+    <div class="legend">
       <span>
         0%
         <span class="scale">
@@ -110,6 +108,6 @@ function Legend({ cells }: { cells: readonly Cell[] }): VNode {
         <i class="cell shade-0 inactive" /> Not active{' '}
         <b>{number(cells.filter(({ host }) => host.state !== 'active').length)}</b>
       </span>
-    </footer>
+    </div>
   );
 }

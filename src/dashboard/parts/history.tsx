@@ -46,9 +46,9 @@ function Events({ title, about = {}, limit, revision }: Props): VNode {
 }
 
 function EventItem({ event }: { event: EventView }): VNode {
-  const { kind, consumer, providers, at, actor, cause } = event;
+  const { kind, consumer, providers, at, actor } = event;
   const [provider] = providers;
-  const change = describeEvent(event).replaceAll(' -> ', ' → ') + (cause ? ` (${cause})` : '');
+  const change = describeEvent(event).replaceAll(' -> ', ' → ');
   return (
     <li>
       <div class="row between">
