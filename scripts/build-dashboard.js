@@ -1,12 +1,6 @@
 // Bundles src/dashboard into dist/dashboard, which the server reads.
 import { build } from 'esbuild';
 
-/** The owners parser is the CLI's. It imports a file that also defines flags, and the page uses none of those. */
-const withoutCommander = {
-  name: 'without-commander',
-  setup: ({ onResolve }) => onResolve({ filter: /^commander$/ }, () => ({ external: true, sideEffects: false })),
-};
-
 await build({
   entryPoints: [
     { in: 'src/dashboard/main.tsx', out: 'app' },
@@ -20,6 +14,5 @@ await build({
   target: 'es2023',
   loader: { '.svg': 'copy' },
   alias: { 'csv-parse/sync': 'csv-parse/browser/esm/sync' },
-  plugins: [withoutCommander],
   logLevel: 'warning',
 });

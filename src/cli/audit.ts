@@ -3,11 +3,12 @@ import type { Audit } from '../audit/findings.ts';
 import { DEFAULT_MIN_AGE_SECONDS } from '../audit/request.ts';
 import type { Client } from '../client/client.ts';
 import { ApiError } from '../client/transport.ts';
+import { consumerTypeFrom } from '../model/consumer.ts';
 import { Failure } from '../model/failure.ts';
 import { PROVIDER_NOT_FOUND } from '../model/find-provider.ts';
 import type { Progress } from '../model/progress.ts';
 import { printAudit, printAuditList, printUndo } from './audit-report.ts';
-import { consumerType, duration, wholeNumber } from './options.ts';
+import { duration, wholeNumber } from './options.ts';
 import { warn } from './output.ts';
 import { gatherEvidence, ownerOptions, type OwnerOptions } from './owners/gather.ts';
 import { withProgress } from './progress.ts';
@@ -57,7 +58,7 @@ export function auditCommand(): Command {
       new Option('--resource_provider <provider>', "the same, in Nova's spelling").conflicts('resourceProvider'),
     )
     .option('--project <id>', 'only consumers of this project')
-    .option('--consumer-type <type>', 'only this type; unknown for the untyped', consumerType)
+    .option('--consumer-type <type>', 'only this type; unknown for the untyped', consumerTypeFrom)
     .addHelpText(
       'after',
       '\nExit status: 0 clean, 1 incomplete view or stopped repair, 3 found, 4 repaired, 127 unknown provider.',

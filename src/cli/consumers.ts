@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
 import type { ConsumerView } from '../client/views.ts';
+import { consumerTypeFrom } from '../model/consumer.ts';
 import { addTo } from '../model/collections.ts';
 import { describeLabels } from '../model/labels.ts';
 import { describeAmounts } from '../model/text.ts';
-import { consumerType } from './options.ts';
 import { printList, shortTime, type Table } from './output.ts';
 import { withProgress } from './progress.ts';
 import { connect, remoteCommand, type RemoteOptions } from './remote.ts';
@@ -27,7 +27,7 @@ export function consumersCommand(): Command {
     .option('--select <selector>', 'only the consumers that this picks')
     .option('--host <host>', 'only holders of this host, or of any provider and its descendants')
     .option('--project <id>', 'only this project')
-    .option('--consumer-type <type>', 'only this type; unknown for the untyped', consumerType)
+    .option('--consumer-type <type>', 'only this type; unknown for the untyped', consumerTypeFrom)
     .action(async (options: Options) => {
       const { select, host, project } = options;
       const selection = { select, provider: host, project_id: project, consumer_type: options.consumerType };

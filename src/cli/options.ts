@@ -56,7 +56,3 @@ export function duration(value: string): number {
   if (!unit) throw new InvalidArgumentError('Use 0, or a number with s, m, h or d, such as 90m.');
   return Number(count) * SECONDS_IN[unit]!;
 }
-
-export function consumerType(value: string): string {
-  return value.toUpperCase().replace(/^UNKNOWN$/, 'unknown');
-}

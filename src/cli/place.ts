@@ -2,13 +2,14 @@ import { randomUUID } from 'node:crypto';
 import { InvalidArgumentError, type Command } from 'commander';
 import type { Client } from '../client/client.ts';
 import { ApiError } from '../client/transport.ts';
+import { consumerTypeFrom } from '../model/consumer.ts';
 import type { RequestDocument } from '../model/consumer.ts';
 import { Failure } from '../model/failure.ts';
 import type { Labels } from '../model/labels.ts';
 import type { PlacementRequest, Placements, WantedConsumer } from '../scheduling/answers.ts';
 import { readText } from './documents/text.ts';
 import { withDocument } from './documents/with-document.ts';
-import { consumerType, repeatable, wholeNumber } from './options.ts';
+import { repeatable, wholeNumber } from './options.ts';
 import { warn } from './output.ts';
 import { printPlacements, printRefusal } from './place-report.ts';
 import { withProgress } from './progress.ts';
@@ -43,7 +44,7 @@ export function placeCommand(): Command {
   return command
     .option('--project <id>', `the project that owns it (default: ${DEFAULT_OWNER})`)
     .option('--user <id>', `the user who owns it (default: ${DEFAULT_OWNER})`)
-    .option('--type <type>', 'its consumer type (default: BERTH)', consumerType)
+    .option('--type <type>', 'its consumer type (default: BERTH)', consumerTypeFrom)
     .option('--label <key=value>', 'a label, by which rules find it; repeatable', addLabel)
     .option('--uuid <uuid>', 'its UUID, which makes the request safe to repeat; repeatable', repeatable)
     .option('--count <count>', 'how many alike (default: 1, or one for each --uuid)', wholeNumber(1, 1000))

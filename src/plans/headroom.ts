@@ -30,7 +30,8 @@ export function* headroom(fleet: Fleet, request: CandidateRequest): Generator<vo
     const added = yield* fill(board, root.uuid, () => planFor(request));
     count += added;
     if (added > 0) hosts++;
-    const options = planFor(rightKind).optionsIn(board.table.find(root.uuid)!);
+    const [plan, filled] = [planFor(rightKind), board.table.find(root.uuid)!];
+    const options = (yield* plan.firstIn(filled)) && plan.optionsIn(filled);
     const [worst] = (options ? shortagesIn(slots, options) : []).toSorted((a, b) => distanceOf([b]) - distanceOf([a]));
     if (worst) addTo(limits, worst.resource_class, 1);
   }

@@ -84,6 +84,7 @@ describe('headroom', () => {
     ['resources1=VGPU:1&resources2=VGPU:1&group_policy=isolate', 3, 'VGPU'],
     ['resources=VCPU:17', 0, 'VCPU'],
     ['resources=PGPU:1', 0, null],
+    ['resources=VCPU:17&required=HW_CPU_X86_AVX', 0, null],
   ])('%s fits %i more times, and %s runs out', async (query, count, name) => {
     expect(await stage.own(`headroom?${query}`)).toMatchObject({ count, runs_out_first: name });
   });

@@ -1,6 +1,6 @@
 import { createReadStream, fstatSync, statSync } from 'node:fs';
 import { Failure } from '../../model/failure.ts';
-import { parseOwners, type OwnersFile } from './parse.ts';
+import { parseOwners, type OwnersFile } from '../../owners-file/parse.ts';
 
 const MAX_FILE_BYTES = 256 * 1024 * 1024;
 const STANDARD_INPUT = '-';

@@ -1,6 +1,6 @@
 // An owners list, pasted or uploaded. The CLI's parser reads it, so both take and refuse the same lists.
 import type { Evidence } from '../../audit/request.ts';
-import { parseOwners } from '../../cli/owners/parse.ts';
+import { parseOwners } from '../../owners-file/parse.ts';
 import { Failure } from '../../model/failure.ts';
 import { NOVA_TYPES } from '../../openstack/nova-evidence.ts';
 

@@ -7,7 +7,15 @@ const secrets = {};
 
 // The reader's token is for the project that every request names.
 const WHO_MAY = {
-  'anonymous admin service monitor reader member': ['GET /', 'GET /healthz', 'GET /readyz', 'GET /docs'],
+  'anonymous admin service monitor reader member': [
+    'GET /',
+    'GET /healthz',
+    'GET /readyz',
+    'GET /docs',
+    'GET /ui',
+    'GET /ui/',
+    'GET /ui/{file}',
+  ],
   'admin service monitor reader member': ['GET /berth/v1/whoami'],
   'admin service monitor reader': ['GET /usages'],
   'admin service monitor': [

@@ -1,9 +1,9 @@
 // CSV with a header, or a bare list of UUIDs, which is a table of one column without one.
 import { parse } from 'csv-parse/sync';
-import { groupBy } from '../../model/collections.ts';
-import { Failure } from '../../model/failure.ts';
-import { excerpt } from '../../model/text.ts';
-import { canonicalUuid } from '../../model/uuid.ts';
+import { groupBy } from '../model/collections.ts';
+import { Failure } from '../model/failure.ts';
+import { excerpt } from '../model/text.ts';
+import { canonicalUuid } from '../model/uuid.ts';
 import { ID_COLUMNS, isIdColumn, keyOf, type Row } from './fields.ts';
 
 const DELIMITERS = [',', ';', '\t'];

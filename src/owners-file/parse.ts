@@ -1,8 +1,8 @@
 // The text of an owners file, in any of its three forms. An owner that is silently missed here would lose
 // its allocation, so whatever is not understood is an error.
-import type { Owner } from '../../audit/request.ts';
-import { Failure } from '../../model/failure.ts';
-import { excerpt } from '../../model/text.ts';
+import type { Owner } from '../audit/request.ts';
+import { Failure } from '../model/failure.ts';
+import { excerpt } from '../model/text.ts';
 import { hasExportColumns, keysWithUuids, ownerFrom, type Row } from './fields.ts';
 import { tableRows } from './table.ts';
 

@@ -1,9 +1,9 @@
 // One row of CSV, or one item of JSON, as an owner.
-import type { Owner } from '../../audit/request.ts';
-import { Failure } from '../../model/failure.ts';
-import { excerpt } from '../../model/text.ts';
-import { canonicalUuid } from '../../model/uuid.ts';
-import { consumerType } from '../options.ts';
+import type { Owner } from '../audit/request.ts';
+import { Failure } from '../model/failure.ts';
+import { excerpt } from '../model/text.ts';
+import { canonicalUuid } from '../model/uuid.ts';
+import { consumerTypeFrom } from '../model/consumer.ts';
 
 export interface Row {
   /** "line 7" or "item 3". */
@@ -75,7 +75,7 @@ export function ownerFrom({ place, fields }: Row, idKeys: ReadonlySet<string>, i
     in_transition: betweenHosts || flagIn(place, values.get('in_transition')) || undefined,
     project_id: text('project_id', 'project'),
     user_id: text('user_id', 'user'),
-    consumer_type: type && consumerType(type),
+    consumer_type: type && consumerTypeFrom(type),
     resources: resourcesIn(place, values.get('resources')),
   };
 }
