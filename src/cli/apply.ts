@@ -32,7 +32,11 @@ async function apply(file: string, flags: ApplyFlags): Promise<void> {
   const applied = await withDocument(file, 'fleet', (document) =>
     withProgress('Applying', () => connect(flags).applyFleet(document, options)),
   );
-  if (flags.json) return printJson(applied);
+  if (flags.json) printJson(applied);
+  else printApplied(applied);
+}
+
+function printApplied(applied: Applied): void {
   for (const { name, outcome, changes } of applied.hosts) {
     say(`${outcome.padEnd(9)}  ${name}`);
     for (const line of changes) say(`${' '.repeat(13)}${line}`);

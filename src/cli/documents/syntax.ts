@@ -25,9 +25,16 @@ export interface Syntax {
   readonly targets: ReadonlyMap<Alias, Node>;
 }
 
-/** Selectors and name patterns are full of characters that mean something to YAML. */
-const NEEDS_QUOTES = /[:,[-] +[!@*]|\{host\}|\w\[|\]\w|\]-/;
+export const NO_BREAK_SPACE = 'The line has a no-break space. Replace it with a plain one.';
 const QUOTE_IT = 'Put a value in quotes if it starts with ! @ * [ or {, or if it holds brackets inside { } or [ ].';
+
+/** Likely causes, by what the faulty line holds. The parser's own words seldom name them. */
+const HINTS: readonly (readonly [RegExp, string])[] = [
+  [/\u00a0/, NO_BREAK_SPACE],
+  [/^```/, 'Remove the lines of backticks around the text.'],
+  [/(^|\s)\/[/*]/, 'A comment starts with #.'],
+  [/[:,[-] +[!@*]|\{host\}|\w\[|\][\w-]/, QUOTE_IT],
+];
 
 export function parseSyntax(text: string): Syntax {
   // Keys are compared later, once their spelling is settled.
@@ -51,10 +58,8 @@ export function offsetOf(node: Node): number {
 function syntaxFault({ pos: [offset], message, code }: YAMLError, text: string): Fault {
   const line = text.slice(text.lastIndexOf('\n', offset - 1) + 1).split('\n', 1)[0]!;
   if (code === 'TAB_AS_INDENT') return new Fault(offset, 'YAML is indented with spaces, and this line has a tab.');
-  return new Fault(
-    offset,
-    `this is not valid YAML or JSON: ${message}.${NEEDS_QUOTES.test(line) ? ` ${QUOTE_IT}` : ''}`,
-  );
+  const hint = HINTS.find(([pattern]) => pattern.test(line))?.[1] ?? '';
+  return new Fault(offset, `this is not valid YAML or JSON: ${message}. ${hint}`.trim());
 }
 
 /** In one pass. The parser's own look-up walks the whole document for each alias. */

@@ -1,8 +1,9 @@
 // Turns YAML nodes into the JSON that a schema asks for, and remembers where each part stood.
 import { isAlias, isMap, isScalar, isSeq, type Node, type Pair, type YAMLMap } from 'yaml';
+import { isStorable } from '../../http/input-text.ts';
 import { badField, type FieldPath } from '../../model/refusal.ts';
 import { allows, memberOf, scalarValue, textFor, type Member, type Shape } from './spellings.ts';
-import { Fault, isBlank, offsetOf, type Syntax } from './syntax.ts';
+import { Fault, isBlank, NO_BREAK_SPACE, offsetOf, type Syntax } from './syntax.ts';
 
 /** Aliases let a short file stand for a huge one. */
 const MAX_NODES = 5_000_000;
@@ -50,6 +51,9 @@ export class Values {
       if (isScalar(node) && node.source === '') return textFor(shape, node.tag);
       throw fault(offsetOf(node), field, 'put a value that starts with ! in quotes.');
     }
+    if (isScalar(node) && !isStorable(node.source!)) {
+      throw fault(offsetOf(node), field, 'text cannot hold a NUL, or half of a surrogate pair.');
+    }
     if (isScalar(node)) return scalarValue(node, shape);
     if (shape.type === 'string' && (node as YAMLMap).flow) {
       throw fault(offsetOf(node), field, 'it must be text. Put a value that starts with [ or { in quotes.');
@@ -83,6 +87,7 @@ export class Values {
       const key = this.#follow(pair.key, field);
       const offset = offsetOf(pair.key);
       if (!isScalar(key) || key.tag) throw fault(offset, field, 'a key must be plain text. Is a quote missing?');
+      if (key.source!.includes('\u00a0')) throw fault(offset, field, NO_BREAK_SPACE);
       if (key.source === '<<' && pair.value) merged.push(this.#merged(pair.value, shape, field));
       else {
         const member = memberOf(shape, key.source!);
