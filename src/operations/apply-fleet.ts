@@ -7,6 +7,7 @@ import { mentionsIn } from '../fleet-file/mentions.ts';
 import type { ProviderChange } from '../fleet-file/merge.ts';
 import { chunksOf } from '../model/collections.ts';
 import type { Provider } from '../model/provider.ts';
+import { Refusal } from '../model/refusal.ts';
 import { record, type Author, type JournalEntry } from '../store/journal.ts';
 import { lockProviders, lockTrees } from '../store/locks.ts';
 import { insertProviders, readSubtrees, rewriteProviders } from '../store/provider-batches.ts';
@@ -20,6 +21,8 @@ import type { Service } from './service.ts';
 
 /** Other requests get a turn between batches. */
 const BATCH_PROVIDERS = 1000;
+/** Short of a transaction's deadline, whose refusal would blame the database. */
+const MAX_SECONDS = 24;
 
 /**
  * The lock on the shape of trees makes applies take turns, and keeps children from being added or moved. Claims do not
@@ -35,12 +38,13 @@ export async function applyFleet(
   const declared = await paced(declareFleet(document));
   checkStandardNames(mentionsIn(declared), (await mirror.current()).vocabulary);
   return database.transaction(async (transaction) => {
+    const endMs = performance.now() + MAX_SECONDS * 1000;
     if (!dryRun) lockTrees(transaction, 'exclusive');
     const existing = await readConcerned(transaction, declared, scope);
     const preview = await paced(decideChanges(declared, existing, scope, randomUUID));
     const changes = dryRun ? preview : await lockAndDecide(transaction, author, preview, scope);
     await checkNotHeld(transaction, changes);
-    if (!dryRun) await write(transaction, author, changes);
+    if (!dryRun) await write(transaction, author, changes, endMs);
     return changes;
   });
 }
@@ -83,13 +87,19 @@ async function lockAndDecide(
   };
 }
 
-async function write(transaction: Transaction, author: Author, { hosts, removed }: FleetChanges): Promise<void> {
+async function write(
+  transaction: Transaction,
+  author: Author,
+  { hosts, removed }: FleetChanges,
+  endMs: number,
+): Promise<void> {
   const gone = removed.flatMap(({ providers }) => providers);
   if (gone.length > 0) removeProviders(transaction, author, gone);
   for (const batch of chunksOf(
     hosts.flatMap(({ providers }) => providers),
     BATCH_PROVIDERS,
   )) {
+    if (performance.now() > endMs) throw tooLong();
     rewriteProviders(
       transaction,
       batch.flatMap(({ before, after }) => (before ? { before, after } : [])),
@@ -103,6 +113,11 @@ async function write(transaction: Transaction, author: Author, { hosts, removed 
       batch.flatMap(({ before, after }) => (before ? [] : after)),
     );
   }
+}
+
+function tooLong(): Refusal {
+  const problem = `The apply was not done after ${MAX_SECONDS} seconds, so nothing was changed.`;
+  return new Refusal(413, `${problem} Apply the document in parts, with a selector.`, 'berth.apply_too_long');
 }
 
 function journalEntries(author: Author, change: ProviderChange): JournalEntry[] {
