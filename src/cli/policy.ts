@@ -1,0 +1,97 @@
+import { Command } from 'commander';
+import type { Client } from '../client/client.ts';
+import { ApiError } from '../client/transport.ts';
+import { Failure } from '../model/failure.ts';
+import { badField, type FieldPath } from '../model/refusal.ts';
+import { plural } from '../model/text.ts';
+import type { PolicyAnswer } from '../scheduling/answers.ts';
+import { printDocument } from './documents/print.ts';
+import { fileName, readText } from './documents/text.ts';
+import { withDocument } from './documents/with-document.ts';
+import { printJson, printList, say } from './output.ts';
+import { connect, remoteCommand, type RemoteOptions } from './remote.ts';
+
+const EXIT_IN_BREACH = 3;
+const SCRIPT_FLAG = ['--script <file>', "JavaScript to use as the policy's script"] as const;
+const OR_FORCE = 'Or pass --force, which replaces whatever is there.';
+
+interface PolicyFlags extends RemoteOptions {
+  readonly script?: string;
+  readonly force?: boolean;
+}
+
+export function policyCommand(): Command {
+  const get = remoteCommand('get', 'print the policy in force, as a file', {
+    examples: ['berth policy get > policy.yaml'],
+  }).action(async (options: RemoteOptions) => printDocument(options, await connect(options).policy()));
+  const set = remoteCommand('set', 'replace the policy', {
+    examples: ['berth policy set policy.yaml', 'berth policy set policy.yaml --script placement.js --force'],
+  })
+    .argument('<file>', 'YAML or JSON; - for standard input')
+    .option(...SCRIPT_FLAG)
+    .option('--force', 'replace the policy in force, whatever its generation')
+    .action(setPolicy);
+  const check = remoteCommand('check', 'list who is in breach; exits 3 if a strict rule is broken', {
+    isList: true,
+    examples: ['berth policy check', 'berth policy check draft.yaml'],
+  })
+    .argument('[file]', 'a draft to check instead of the policy in force')
+    .option(...SCRIPT_FLAG)
+    .action(checkPolicy);
+  return new Command('policy')
+    .description('show, replace or check the strategy, the rules and the script')
+    .addCommand(get)
+    .addCommand(set)
+    .addCommand(check);
+}
+
+async function setPolicy(file: string, flags: PolicyFlags): Promise<void> {
+  const client = connect(flags);
+  const saved = await withDocument(file, 'policy', async (document: { generation?: unknown }) => {
+    const generation = flags.force ? (await client.policy()).generation : document.generation;
+    if (generation === undefined) {
+      throw badField(
+        ['generation'],
+        `it is missing. Start from "berth policy get", so as to undo nobody's change. ${OR_FORCE}`,
+      );
+    }
+    return send(client, { ...document, generation }, flags, false);
+  });
+  const { generation, strategy, rules, script } = saved;
+  const parts = `${strategy}, ${plural(rules.length, 'rule')}, ${script === null ? 'no' : 'a'} script`;
+  if (flags.json) printJson(saved);
+  else say(`The policy is now at generation ${generation}: ${parts}.`);
+}
+
+async function checkPolicy(file: string | undefined, flags: PolicyFlags): Promise<void> {
+  const client = connect(flags);
+  const tryOut = (document: object): Promise<PolicyAnswer> =>
+    send(client, { ...document, generation: undefined }, flags, true);
+  const answer = await (file === undefined ? tryOut(await client.policy()) : withDocument(file, 'policy', tryOut));
+  const { breaches = [], breach_count: count = 0 } = answer;
+  const rows = breaches.map(({ rule, strict, consumer, host, detail }) => [
+    rule,
+    strict ? 'yes' : 'no',
+    consumer,
+    host.name,
+    detail,
+  ]);
+  const table = { columns: ['rule', 'strict', 'consumer', 'host', 'detail'], rows };
+  printList(flags, { json: answer, table, empty: 'Nobody is in breach.' });
+  if (count > breaches.length && !flags.json && !flags.csv) say(`These are the first ${breaches.length} of ${count}.`);
+  if (breaches.some(({ strict }) => strict)) process.exitCode = EXIT_IN_BREACH;
+}
+
+async function send(client: Client, document: object, { script }: PolicyFlags, dryRun: boolean): Promise<PolicyAnswer> {
+  const body = script === undefined ? document : { ...document, script: await readText(script) };
+  try {
+    return await client.setPolicy(body, dryRun);
+  } catch (error) {
+    if (!(error instanceof ApiError)) throw error;
+    if (error.code === 'berth.policy_generation_conflict')
+      throw badField(['generation'], `${error.message} ${OR_FORCE}`);
+    const { field } = error.details as { field?: FieldPath };
+    if (script !== undefined && field?.[0] === 'script') throw new Failure(`${fileName(script)}: ${error.message}`);
+    throw error;
+  }
+}
