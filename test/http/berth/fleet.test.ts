@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
-import pg from 'pg';
 import { useBerth } from '../../support/berth.ts';
 import { addConsumer, addProvider, generationOf, must, replacePart, times } from '../../support/ledger.ts';
 import { describeOnPostgres } from '../../support/store.ts';
+import { holdOpen, untilBlocked } from '../../support/waiting.ts';
 
 const berth = useBerth();
 const AGGREGATE = 'abcdef00-0000-4000-8000-000000000001';
@@ -207,17 +207,16 @@ describeOnPostgres('while an apply waits for a host', () => {
       ],
     });
     const [same, changed] = await apply(entries(8));
-    const rival = new pg.Client(berth.store.url);
-    await rival.connect();
-    await rival.query(`BEGIN; UPDATE providers SET generation = 50 WHERE name = 'g2';
-      UPDATE inventories SET reserved = 3 WHERE provider_uuid = '${changed.uuid}'`);
+    const commit = await holdOpen(
+      berth.store,
+      `UPDATE providers SET generation = 50 WHERE name = 'g2';
+      UPDATE inventories SET reserved = 3 WHERE provider_uuid = '${changed.uuid}'`,
+    );
     const applying = apply(entries(16));
-    const isWaiting = `SELECT FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'`;
-    while ((await berth.store.sql(isWaiting)).length === 0);
+    await untilBlocked(berth.store);
     await addConsumer(berth.api, { [same.uuid]: { VCPU: 1 } });
     await must(replacePart(berth.api, same.uuid, 'traits', ['COMPUTE_NODE']));
-    await rival.query('COMMIT');
-    await rival.end();
+    await commit();
     await applying;
     expect((await exported('g2'))[0].inventories).toEqual({ VCPU: { total: 16, reserved: 3 } });
     expect(await generationOf(berth.api, changed.uuid)).toBe(51);
