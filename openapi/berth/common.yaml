@@ -48,7 +48,12 @@ schemas:
   Selector:
     type: string
     description: 'Terms joined by commas: `key=value`, `key!=value`, `key in (a,b)`, `key`, `!key`. A value may hold `*`.'
-  LabelKey: { type: string, pattern: '^[\p{L}\p{N}][\p{L}\p{N}_./:-]{0,127}$' }
+  LabelKey:
+    {
+      title: "a label's key: up to 128 letters, digits and _ . / : -, starting with a letter or a digit",
+      type: string,
+      pattern: '^[\p{L}\p{N}][\p{L}\p{N}_./:-]{0,127}$',
+    }
   Labels:
     type: object
     propertyNames: { $ref: '#/schemas/LabelKey' }

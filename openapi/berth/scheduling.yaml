@@ -76,6 +76,7 @@ schemas:
         type: object
         description: By resource class. A class that is not named weighs 1.
         maxProperties: 1000
+        propertyNames: { pattern: '^[A-Z0-9_]+$' }
         additionalProperties: { type: number, minimum: 0, maximum: 1000000 }
       rules: { type: array, maxItems: 1000, items: { $ref: '#/schemas/Rule' } }
       script: { type: [string, 'null'], maxLength: 262144, description: JavaScript that defines instance_placement. }

@@ -20,6 +20,7 @@ import { labelCommand } from './label.ts';
 import { BERTH, warn } from './output.ts';
 import { placeCommand } from './place.ts';
 import { planCommand } from './plan.ts';
+import { policyCommand } from './policy.ts';
 import { resilienceCommand } from './resilience.ts';
 import { runCommand } from './run.ts';
 import { serveCommand } from './serve.ts';
@@ -31,7 +32,7 @@ import { whoamiCommand } from './whoami.ts';
 const GROUPS = {
   'Run:': [serveCommand, demoCommand, importCommand, dbCommand],
   'Look:': [hostsCommand, hostCommand, consumersCommand, usageCommand, historyCommand, explainCommand],
-  'Change:': [applyCommand, exportCommand, labelCommand, templateCommand],
+  'Change:': [applyCommand, exportCommand, labelCommand, policyCommand, templateCommand],
   'Place and plan:': [placeCommand, planCommand, runCommand, resilienceCommand, headroomCommand],
   'Mend:': [auditCommand, healCommand],
   'Access:': [tokenCommand, whoamiCommand],

@@ -2,8 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { InvalidArgumentError, type Command } from 'commander';
 import type { Client } from '../client/client.ts';
 import { ApiError } from '../client/transport.ts';
-import { consumerTypeFrom } from '../model/consumer.ts';
-import type { RequestDocument } from '../model/consumer.ts';
+import { consumerTypeFrom, type RequestDocument } from '../model/consumer.ts';
 import { Failure } from '../model/failure.ts';
 import type { Labels } from '../model/labels.ts';
 import type { PlacementRequest, Placements, WantedConsumer } from '../scheduling/answers.ts';
@@ -17,13 +16,13 @@ import { QueryFlags } from './query-flags.ts';
 import { connect, remoteCommand, type RemoteOptions } from './remote.ts';
 
 const DEFAULT_OWNER = 'default';
-const CONSUMER_FLAGS = ['project', 'user', 'type', 'label', 'uuid', 'count'] as const;
+const CONSUMER_FLAGS = ['project', 'user', 'consumerType', 'label', 'uuid', 'count'] as const;
 const SIGNALS = ['SIGINT', 'SIGTERM'] as const;
 
 interface PlaceOptions extends RemoteOptions {
   readonly project?: string;
   readonly user?: string;
-  readonly type?: string;
+  readonly consumerType?: string;
   readonly label?: Labels;
   readonly uuid?: string[];
   readonly count?: number;
@@ -44,7 +43,7 @@ export function placeCommand(): Command {
   return command
     .option('--project <id>', `the project that owns it (default: ${DEFAULT_OWNER})`)
     .option('--user <id>', `the user who owns it (default: ${DEFAULT_OWNER})`)
-    .option('--type <type>', 'its consumer type (default: BERTH)', consumerTypeFrom)
+    .option('--consumer-type <type>', 'its type (default: BERTH)', consumerTypeFrom)
     .option('--label <key=value>', 'a label, by which rules find it; repeatable', addLabel)
     .option('--uuid <uuid>', 'its UUID, which makes the request safe to repeat; repeatable', repeatable)
     .option('--count <count>', 'how many alike (default: 1, or one for each --uuid)', wholeNumber(1, 1000))
@@ -74,7 +73,13 @@ function fromFlags(request: RequestDocument | undefined, options: PlaceOptions):
   const { uuid: given, count = given?.length ?? 1, project = DEFAULT_OWNER, user = DEFAULT_OWNER } = options;
   if (given && given.length !== count) throw new Failure(`--count ${count} needs as many --uuid flags, or none.`);
   const uuids = given ?? Array.from({ length: count }, () => randomUUID());
-  const shared = { project_id: project, user_id: user, consumer_type: options.type, labels: options.label, request };
+  const shared = {
+    project_id: project,
+    user_id: user,
+    consumer_type: options.consumerType,
+    labels: options.label,
+    request,
+  };
   const consumers = uuids.map((uuid): WantedConsumer => ({ uuid, ...shared }));
   return place({ consumers }, options, given ? [] : uuids);
 }

@@ -22,6 +22,8 @@ const PHRASES: Record<string, (error: ErrorObject) => string | undefined> = {
   },
   enum: ({ schema, data }) => `${literal(data)} is not one of ${(schema as string[]).join(', ')}`,
   pattern: ({ parentSchema, data }) => parentSchema?.title && `${literal(data)} is not ${parentSchema.title as string}`,
+  format: ({ schema, data }) =>
+    `${literal(data)} is not ${schema === 'uuid' ? 'a UUID' : 'a time such as 2026-01-31T12:00:00Z'}`,
   minLength: emptiness,
   minItems: emptiness,
   minProperties: emptiness,

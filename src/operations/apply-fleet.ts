@@ -16,7 +16,7 @@ import type { Transaction } from '../store/session.ts';
 import { checkNotHeld } from './apply-holders.ts';
 import { checkStandardNames, ensureNames } from './mentioned-names.ts';
 import { paced } from './pacing.ts';
-import { removeProviders } from './providers.ts';
+import { creationEntry, removeProviders } from './providers.ts';
 import type { Service } from './service.ts';
 
 /** Other requests get a turn between batches. */
@@ -121,9 +121,7 @@ function tooLong(): Refusal {
 }
 
 function journalEntries(author: Author, change: ProviderChange): JournalEntry[] {
-  const { uuid, name, parentUuid } = change.after;
-  const providers = [uuid];
+  const providers = [change.after.uuid];
   const edits = change.differences.map(({ kind, before, after }) => ({ kind, author, providers, before, after }));
-  if (change.before) return edits;
-  return [{ kind: 'provider.created', author, providers, after: { name, parent_provider_uuid: parentUuid } }, ...edits];
+  return change.before ? edits : [creationEntry(author, change.after), ...edits];
 }

@@ -23,7 +23,7 @@ test('it prints the host, and why', async () => {
 test('the flags become the stored consumer', async () => {
   const uuid = randomUUID();
   const request = '--resource vcpu=1 --required HW_CPU_X86_AVX2,HW_CPU_X86_SSE --group _GPU --resource PGPU=1';
-  await place(`${request} --uuid ${uuid} --project p --user u --type job --label app=a=b`);
+  await place(`${request} --uuid ${uuid} --project p --user u --consumer-type job --label app=a=b`);
   expect(await must(berth.api.get(`/berth/v1/consumers/${uuid}`))).toMatchObject({
     project_id: 'p',
     user_id: 'u',

@@ -80,18 +80,18 @@ async function time(api, [question, ask, isRight]) {
   const [times, waits] = [[], []];
   while (times.length < RUNS) {
     const startMs = performance.now();
-    let endMs;
-    const asked = ask().finally(() => (endMs = performance.now()));
+    const timing = {};
+    const asked = ask().finally(() => (timing.endMs = performance.now()));
     const claiming = async () => {
       do {
         const path = `/allocations/${randomUUID()}`;
         waits.push((await api.call('PUT', path, { body })).ms, (await api.call('DELETE', path)).ms);
         await sleep(CLAIM_EVERY_MS);
-      } while (endMs === undefined);
+      } while (timing.endMs === undefined);
     };
     const [answer] = await Promise.all([asked, claiming()]);
     if (!isRight(answer)) throw new Error(`Wrong answer for ${question}: ${JSON.stringify(answer).slice(0, 300)}`);
-    times.push(endMs - startMs);
+    times.push(timing.endMs - startMs);
   }
   return { question, medianMs: median(times), longestClaimMs: Math.max(...waits) };
 }

@@ -105,7 +105,7 @@ test('bad requests are refused with the cause', async () => {
     [patch('hosts/hole', { state: 'down' }), 404, 'nearest names are'],
     [patch('hosts/whole', { state: 'off' }), 400, "'off' is not one of"],
     [patch('hosts/whole', { labels: { '@name': 'x' } }), 400, "'@name' does not match"],
-    [patch('hosts/whole', { labels: { rack: 1 } }), 400, "['labels']['rack']"],
+    [patch('hosts/whole', { labels: { rack: 1 } }), 400, 'labels.rack: it must be text'],
     [patch('hosts/whole?dry_run=true', { state: 'down' }), 400, "'dry_run' was unexpected"],
     [patch(`consumers/${randomUUID()}`, { labels: {} }), 404, 'No consumer has the UUID'],
     [patch(`projects/${'p'.repeat(256)}`, { labels: {} }), 400, 'at most 255 characters'],
