@@ -3,8 +3,8 @@
 generation: 0
 strategy: spread
 rules:
-  # Databases live in room a. They go to b, and then c, only if no host of the earlier rooms is active.
-  - { name: home, kind: locate, select: 'app=db', tiers: ['room=a', 'room=b', 'room=c'], overflow: false }
+  # Databases live in room a. They go to b, and then c, when the earlier rooms cannot take them.
+  - { name: home, kind: locate, select: 'app=db', tiers: ['room=a', 'room=b', 'room=c'] }
   # Two databases of one cluster never share a host.
   - { name: split, kind: apart, select: 'app=db', per: cluster }
   # Web servers take different rooms for as long as there are any.

@@ -40,7 +40,8 @@ export class SearchPlan {
 
   /** The same question of one root, for much less than a search of its tree. */
   mayAnchor(rootUuid: string): boolean {
-    return this.#anchors().some((roots) => roots.has(rootUuid));
+    for (const roots of this.#anchors()) if (roots.has(rootUuid)) return true;
+    return false;
   }
 
   /** Undefined if the tree is ruled out without backtracking. */

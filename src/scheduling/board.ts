@@ -27,7 +27,7 @@ export class Board {
     this.fleet = fleet;
     this.policy = policy;
     this.#groups = groups;
-    this.table = new HostTable(fleet.trees.values());
+    this.table = HostTable.of(fleet);
   }
 
   provider(uuid: string): TreeProvider | undefined {

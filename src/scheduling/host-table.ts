@@ -1,4 +1,6 @@
+import { compareText } from '../model/capacity.ts';
 import { entryOf } from '../model/collections.ts';
+import type { Fleet } from '../model/fleet.ts';
 import { capacityOf, freeIn } from '../model/inventory.ts';
 import type { Tree } from '../model/tree.ts';
 
@@ -8,45 +10,84 @@ export interface Column {
   readonly free: number[];
 }
 
+/** The table of each fleet as it was last seen. Few hosts change from one placement to the next. */
+const latest = new WeakMap<Fleet, HostTable>();
+
 /** Hosts with their figures in flat lists, since every placement looks at every host. */
 export class HostTable {
   readonly hosts: Tree[];
-  readonly names: string[];
-  readonly #positions: Map<string, number>;
+  readonly uuids: string[];
+  /** The fleet's hosts come first, in the order of their names, and then any that are put here. */
+  readonly fleetSize: number;
+  readonly #positions: ReadonlyMap<string, number>;
   readonly #columns = new Map<string, Column>();
+  /** The fleet's table, which keeps columns from one copy to the next. */
+  readonly #source: HostTable | undefined;
 
-  constructor(hosts: Iterable<Tree>) {
-    this.hosts = [...hosts];
-    this.names = this.hosts.map(({ root }) => root.name);
-    this.#positions = new Map(this.hosts.map(({ root }, position) => [root.uuid, position]));
+  private constructor(from: HostTable | Tree[]) {
+    const source = Array.isArray(from) ? undefined : from;
+    this.hosts = Array.isArray(from) ? from : from.hosts.slice();
+    this.uuids = source?.uuids.slice() ?? this.hosts.map(({ root }) => root.uuid);
+    this.fleetSize = this.hosts.length;
+    this.#positions = source ? source.#positions : new Map(this.uuids.map((uuid, position) => [uuid, position]));
+    this.#source = source;
+  }
+
+  /** A copy that is the caller's to change. */
+  static of(fleet: Fleet): HostTable {
+    const known = latest.get(fleet);
+    if (!known || !known.#follow(fleet))
+      latest.set(
+        fleet,
+        new HostTable([...fleet.trees.values()].toSorted((a, b) => compareText(a.root.name, b.root.name))),
+      );
+    return new HostTable(latest.get(fleet)!);
   }
 
   positionOf(rootUuid: string): number | undefined {
-    return this.#positions.get(rootUuid);
+    const position = this.#positions.get(rootUuid) ?? this.uuids.indexOf(rootUuid, this.fleetSize);
+    return position < 0 ? undefined : position;
   }
 
   find(rootUuid: string): Tree | undefined {
-    return this.hosts[this.#positions.get(rootUuid) ?? -1];
+    return this.hosts[this.positionOf(rootUuid) ?? -1];
   }
 
   column(resourceClass: string): Column {
     return entryOf(this.#columns, resourceClass, () => {
-      const column = { capacity: [], free: [] };
-      this.hosts.forEach((host, position) => fill(column, position, host, resourceClass));
+      const known = this.#source?.column(resourceClass);
+      const column = { capacity: known?.capacity.slice() ?? [], free: known?.free.slice() ?? [] };
+      const knownHosts = this.#source?.hosts ?? [];
+      this.hosts.forEach(
+        (host, position) => host === knownHosts[position] || fill(column, position, host, resourceClass),
+      );
       return column;
     });
   }
 
   /** Replaces the host with the same root, or adds one at the end. */
   put(host: Tree): void {
-    const position = entryOf(this.#positions, host.root.uuid, () => this.hosts.length);
+    const position = this.positionOf(host.root.uuid) ?? this.hosts.length;
     this.hosts[position] = host;
-    this.names[position] = host.root.name;
+    this.uuids[position] = host.root.uuid;
     for (const [resourceClass, column] of this.#columns) fill(column, position, host, resourceClass);
   }
 
   removeLast(): void {
-    this.#positions.delete(this.hosts.pop()!.root.uuid);
+    this.hosts.pop();
+    this.uuids.pop();
+  }
+
+  /** False if hosts have come, gone or been renamed. */
+  #follow({ trees }: Fleet): boolean {
+    if (trees.size !== this.hosts.length) return false;
+    for (let position = 0; position < this.hosts.length; position++) {
+      const host = trees.get(this.uuids[position]!);
+      if (host === this.hosts[position]) continue;
+      if (host?.root.name !== this.hosts[position]!.root.name) return false;
+      this.put(host);
+    }
+    return true;
   }
 }
 

@@ -94,7 +94,10 @@ export class Ranking {
   #contenders(): (last: Option | undefined) => Option | undefined {
     const { table } = this.#board;
     const scoreAt = scorerFor(this.#board, this.wish);
-    const pinned = this.bonds.find(({ hosts }) => hosts)?.hosts?.flatMap((uuid) => table.positionOf(uuid) ?? []);
+    const pinned = this.bonds
+      .find(({ hosts }) => hosts)
+      ?.hosts?.flatMap((uuid) => table.positionOf(uuid) ?? [])
+      .toSorted((a, b) => a - b);
     const size = pinned?.length ?? table.hosts.length;
     const topLevel = this.wish.preferred === undefined ? LEVEL.active : LEVEL.preferred;
     let index = 0;
@@ -102,15 +105,13 @@ export class Ranking {
     return (last) => {
       // Nothing but a better score, or an earlier name, can beat a host that is as preferred as any can be.
       const floor = last?.level === topLevel && last.preference === 0 ? last.score : NO_ROOM;
-      const lastName = floor === NO_ROOM ? '' : last!.host.root.name;
       while (index < size) {
         const position = pinned ? pinned[index++]! : index++;
         const score = scoreAt(position);
-        if (score < floor || (score === floor && table.names[position]! >= lastName)) continue;
-        const host = table.hosts[position]!;
-        // The fleet's indexes do not know a host that was started on this board.
-        if (isActive(host) && !this.#plan.mayAnchor(host.root.uuid)) continue;
-        const option = this.#optionFor(host, score);
+        if (score < floor || score === NO_ROOM) continue;
+        // The fleet's own hosts come in the order of their names, and are known to its indexes.
+        if (position < table.fleetSize && (score === floor || !this.#plan.mayAnchor(table.uuids[position]!))) continue;
+        const option = this.#optionFor(table.hosts[position]!, score);
         if (option && !(last && compare(option, last) > 0)) return option;
       }
       return undefined;
