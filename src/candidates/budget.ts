@@ -2,9 +2,9 @@ import { Refusal } from '../model/refusal.ts';
 
 /** A step is one provider tried for one slot. */
 export const MAX_STEPS = 5_000_000;
-export const MAX_CANDIDATES = 100_000;
+const MAX_CANDIDATES = 100_000;
 /** Candidates times slots: bounds the size of an answer whose candidates are large. */
-export const MAX_PICKS = 1_000_000;
+const MAX_PICKS = 1_000_000;
 const STEPS_BETWEEN_PAUSES = 5_000;
 const CODE = 'berth.search_too_large';
 

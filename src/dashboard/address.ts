@@ -11,7 +11,7 @@ export interface Address {
   readonly params: Params;
 }
 
-export function currentAddress(): Address {
+function currentAddress(): Address {
   const [, section = '', item, query] = /^#?\/?([^/?]*)\/?([^?]+)?\??(.*)$/s.exec(location.hash) ?? [];
   return { section, item: item && decoded(item), params: Object.fromEntries(new URLSearchParams(query)) };
 }

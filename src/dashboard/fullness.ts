@@ -22,7 +22,7 @@ export function levelOf({ used, capacity, free }: Figures): Level {
   return free === 0 && used > 0 ? 'full' : 'room';
 }
 
-export function fullestFirst(a: Fullness, b: Fullness): number {
+function fullestFirst(a: Fullness, b: Fullness): number {
   return LEVEL_RANKS[b.level] - LEVEL_RANKS[a.level] || b.share - a.share;
 }
 

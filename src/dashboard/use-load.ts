@@ -1,7 +1,7 @@
 // Reading from the API, once or on a timer.
 import { useEffect, useState } from 'preact/hooks';
 
-export const REFRESH_MS = 10_000;
+const REFRESH_MS = 10_000;
 /** A slow read is repeated less often, so that an open page takes a small share of the server. */
 const REST_PER_BUSY_MS = 20;
 

@@ -1,8 +1,8 @@
 // Decides what applying a file would do to each host.
-import { compareText } from '../model/capacity.ts';
 import type { Provider } from '../model/provider.ts';
 import { selectsHost } from '../model/selection.ts';
 import type { Selector } from '../model/selector.ts';
+import { compareText } from '../model/text.ts';
 import { buildTrees, type Tree } from '../model/tree.ts';
 import { checkIdentity, checkInventories } from './checks.ts';
 import type { DeclaredHost } from './declare.ts';

@@ -1,10 +1,10 @@
 // The fleet as a document that, applied, changes nothing.
-import { compareText } from '../model/capacity.ts';
 import { groupBy } from '../model/collections.ts';
 import { specOf } from '../model/host-spec.ts';
 import type { InventorySpec } from '../model/inventory.ts';
 import { changedFields } from '../model/provider-comparison.ts';
 import type { Provider } from '../model/provider.ts';
+import { compareText } from '../model/text.ts';
 import type { Tree } from '../model/tree.ts';
 import type { FleetDocument, NamedEntry } from './document.ts';
 import { escapeName } from './name-patterns.ts';

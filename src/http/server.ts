@@ -17,7 +17,7 @@ import { errorDocument } from './errors.ts';
 import { newRequestId } from './exchange.ts';
 
 /** Nova's URLs grow with its aggregates, far past Node's default of 16 KiB. */
-export const MAX_HEADER_BYTES = 128 * 1024;
+const MAX_HEADER_BYTES = 128 * 1024;
 /** Longer than a load balancer's usual 60 s, so that the balancer is the one to close. */
 const KEEP_ALIVE_MS = 75_000;
 const DRAIN_DEADLINE_MS = 30_000;

@@ -5,6 +5,7 @@ import { capacityOf, freeIn } from './inventory.ts';
 import { labelIn } from './labels.ts';
 import { sumUsage } from './project-usage.ts';
 import type { Provider } from './provider.ts';
+import { compareText } from './text.ts';
 import type { Tree } from './tree.ts';
 
 /** `free` is summed by inventory, so one that is over capacity does not hide another's room. */
@@ -41,10 +42,6 @@ export interface UsageRow {
 export function usageBy(fleet: Fleet, grouping: Grouping): UsageRow[] {
   const rows = grouping === 'project' ? projectRows(fleet) : providerRows(fleet, grouping);
   return rows.toSorted((a, b) => compareText(a.group, b.group) || compareText(a.resource_class, b.resource_class));
-}
-
-export function compareText(a: string, b: string): number {
-  return a < b ? -1 : Number(a > b);
 }
 
 function projectRows({ usage }: Fleet): UsageRow[] {

@@ -33,6 +33,9 @@ export interface StoredPlacement {
   readonly explanation: object;
 }
 
+/** By resource class. */
+export type Amounts = Readonly<Record<string, number>>;
+
 /** Amounts by provider UUID, then by resource class. */
 export type Holdings = Record<string, Record<string, number>>;
 

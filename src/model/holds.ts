@@ -3,7 +3,7 @@ import { labelIn, type Labels } from './labels.ts';
 import type { Subject } from './selection.ts';
 
 export const HOLD_TYPE = 'BERTH_HOLD';
-export const HELD_FOR_LABEL = 'berth/held-for';
+const HELD_FOR_LABEL = 'berth/held-for';
 const HELD_TYPE_LABEL = 'berth/held-type';
 const HOLD_UUID_MASK = 0x686f_6c64;
 

@@ -1,9 +1,9 @@
-import { compareText, figuresOf } from './capacity.ts';
+import { figuresOf } from './capacity.ts';
 import type { Fleet } from './fleet.ts';
 import type { Listing, Ordering, Place } from './ordering.ts';
 import { Refusal } from './refusal.ts';
-import { hostMeets, type Criteria } from './search.ts';
-import { excerpt } from './text.ts';
+import { hostMeets, type Criteria } from './criteria.ts';
+import { compareText, excerpt } from './text.ts';
 import type { Tree } from './tree.ts';
 
 export function hostsMeeting(fleet: Fleet, criteria: Criteria): Tree[] {

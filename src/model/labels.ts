@@ -5,7 +5,7 @@ export type Labels = Readonly<Record<string, string>>;
 export type LabelChanges = Readonly<Record<string, string | null>>;
 
 export const NO_LABELS: Labels = Object.freeze({});
-export const MAX_LABELS = 64;
+const MAX_LABELS = 64;
 export const LABEL_KEY = /^[\p{L}\p{N}][\p{L}\p{N}_./:-]{0,127}$/u;
 
 /** A plain look-up would find "constructor" on every object. */

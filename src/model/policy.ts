@@ -51,7 +51,7 @@ export function policyFrom(given: PolicyDocument = { generation: 0 }): Policy {
   };
 }
 
-export function ruleFrom(rule: RuleDocument): Rule {
+function ruleFrom(rule: RuleDocument): Rule {
   return {
     ...rule,
     strict: rule.strict ?? true,

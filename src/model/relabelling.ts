@@ -3,12 +3,12 @@ import { holdLabelsFor, standsFor } from './holds.ts';
 import { changeLabels, NO_LABELS, type LabelChanges, type Labels } from './labels.ts';
 import type { HostState } from './provider.ts';
 import { Refusal } from './refusal.ts';
-import type { Criteria } from './search.ts';
+import type { Criteria } from './criteria.ts';
 import type { Subject } from './selection.ts';
 import type { Selectable, Selector } from './selector.ts';
 
 /** Claims on what is being changed wait for the whole change, so it must stay short. */
-export const MAX_AT_ONCE = 20_000;
+const MAX_AT_ONCE = 20_000;
 const MAX_LABEL_CHARACTERS = 32_000_000;
 const TOO_MANY = 'berth.too_many';
 

@@ -3,7 +3,7 @@ import { LABEL_KEY } from './labels.ts';
 import { Refusal } from './refusal.ts';
 import { excerpt } from './text.ts';
 
-export const BUILT_IN_KEYS = {
+const BUILT_IN_KEYS = {
   hosts: ['@name', '@state', '@trait', '@aggregate', '@host'],
   consumers: ['@name', '@project', '@type', '@host'],
 } as const;

@@ -30,3 +30,8 @@ export function describeAmounts(amounts: Readonly<Record<string, number>>): stri
     .map(([name, amount]) => `${name} ${amount}`)
     .join(', ');
 }
+
+/** By code unit, as the database's "C" collation nearly does, and the same in every locale. */
+export function compareText(a: string, b: string): number {
+  return a < b ? -1 : Number(a > b);
+}

@@ -77,7 +77,7 @@ async function completeListing(
   return { servers, absent };
 }
 
-export function evidenceFrom(
+function evidenceFrom(
   servers: readonly Server[],
   migrations: readonly Migration[],
   hypervisors: readonly Hypervisor[],

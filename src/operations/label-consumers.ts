@@ -1,11 +1,11 @@
 // Changing the labels of one consumer, or of all that a selector picks.
-import { compareText } from '../model/capacity.ts';
 import type { Consumer } from '../model/consumer.ts';
 import { holdLabelsFor, holdUuidFor, isHold } from '../model/holds.ts';
 import { hostsOf } from '../model/hosts.ts';
 import { sameLabels, type LabelChanges } from '../model/labels.ts';
 import { checkCount, checkSize, consumerLabelsAfter, type BulkChange, type BulkOutcome } from '../model/relabelling.ts';
-import { consumerMeets } from '../model/search.ts';
+import { consumerMeets } from '../model/criteria.ts';
+import { compareText } from '../model/text.ts';
 import { countConsumers, findConsumerUuids } from '../store/consumer-list.ts';
 import { readConsumers, type StoredConsumer } from '../store/consumers.ts';
 import { consumerEntry, record, type Author } from '../store/journal.ts';

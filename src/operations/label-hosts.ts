@@ -1,12 +1,12 @@
 // Changing the state and the labels of one host, or of all that a selector picks.
-import { compareText } from '../model/capacity.ts';
 import { findProvider, PROVIDER_NOT_FOUND } from '../model/find-provider.ts';
 import { hostsMeeting } from '../model/host-list.ts';
 import { changeLabels, sameLabels, type LabelChanges } from '../model/labels.ts';
 import type { HostState, Provider } from '../model/provider.ts';
 import { Refusal } from '../model/refusal.ts';
 import { checkCount, checkSize, stateAfterBulk, type BulkChange, type BulkOutcome } from '../model/relabelling.ts';
-import { hostMeets } from '../model/search.ts';
+import { hostMeets } from '../model/criteria.ts';
+import { compareText } from '../model/text.ts';
 import { buildTrees } from '../model/tree.ts';
 import { lockProviders } from '../store/locks.ts';
 import { lockProvider, readProviders } from '../store/providers.ts';

@@ -1,11 +1,11 @@
 // Whether a move of a rebalance is worth making, judged on the fleet as it will be when all earlier moves are over.
 import { entryOf } from '../model/collections.ts';
-import type { Consumer } from '../model/consumer.ts';
+import type { Amounts, Consumer } from '../model/consumer.ts';
 import type { Tree } from '../model/tree.ts';
 import type { Board } from '../scheduling/board.ts';
 import { bondsOf, preferenceFor } from '../scheduling/bonds.ts';
 import { rounded } from '../scheduling/scoring.ts';
-import { LoadGauge, type Amounts } from './load.ts';
+import { LoadGauge } from './load.ts';
 import { homeOf, type Mover } from './movers.ts';
 
 /** Hosts whose loads differ by no more than this are even enough: a move costs more than it would gain. */

@@ -1,11 +1,10 @@
 // How full a host is, as one number that can be compared between hosts.
 import { figuresOf, type Figures } from '../model/capacity.ts';
 import { addTo } from '../model/collections.ts';
+import type { Amounts } from '../model/consumer.ts';
 import type { Policy } from '../model/policy.ts';
 import type { Tree } from '../model/tree.ts';
 import { weightOf } from '../scheduling/scoring.ts';
-
-export type Amounts = Readonly<Record<string, number>>;
 
 /** The weighted mean share in use. Only classes that most hosts have count, so that an idle GPU makes no host look empty. */
 export class LoadGauge {

@@ -1,7 +1,7 @@
 // Whether the steps of a preview still make sense when their turn comes, and what they become if the fleet has changed.
 import type { Claim } from '../model/claims.ts';
 import { allocationsOf, amountsOf, type Consumer } from '../model/consumer.ts';
-import { describeAmounts, firstFew } from '../model/text.ts';
+import { compareText, describeAmounts, firstFew } from '../model/text.ts';
 import type { Tree } from '../model/tree.ts';
 import type { Board } from '../scheduling/board.ts';
 import type { Chooser } from '../scheduling/chooser.ts';
@@ -87,6 +87,6 @@ function ready(move: Move, previewed: readonly StepConsumer[]): Reconsidered {
 }
 
 function describeDestination({ to, to_allocations: holdings }: StepConsumer): string {
-  const amounts = Object.entries(amountsOf(allocationsOf(holdings!))).toSorted(([a], [b]) => (a < b ? -1 : 1));
+  const amounts = Object.entries(amountsOf(allocationsOf(holdings!))).toSorted(([a], [b]) => compareText(a, b));
   return `${to!.name} (${describeAmounts(Object.fromEntries(amounts))})`;
 }

@@ -1,10 +1,10 @@
 // Would everything be placed again after the loss of any one domain? It plans the recovery of each in turn.
-import { compareText } from '../model/capacity.ts';
 import { entryOf, groupBy, unique } from '../model/collections.ts';
 import type { Consumer } from '../model/consumer.ts';
 import { isHold } from '../model/holds.ts';
 import { labelIn } from '../model/labels.ts';
 import { isSharing } from '../model/provider.ts';
+import { compareText } from '../model/text.ts';
 import type { Tree } from '../model/tree.ts';
 import type { Board } from '../scheduling/board.ts';
 import { domainOf } from '../scheduling/bonds.ts';

@@ -1,7 +1,7 @@
 // The hosts that templates could add.
-import { compareText } from '../model/capacity.ts';
 import { addTo, entryOf } from '../model/collections.ts';
 import { hostFrom, type Template } from '../model/host-spec.ts';
+import { compareText } from '../model/text.ts';
 import { buildTrees, type Tree } from '../model/tree.ts';
 import type { Board } from './board.ts';
 

@@ -1,7 +1,7 @@
-import { compareText } from '../model/capacity.ts';
 import { entryOf } from '../model/collections.ts';
 import type { Fleet } from '../model/fleet.ts';
 import { capacityOf, freeIn } from '../model/inventory.ts';
+import { compareText } from '../model/text.ts';
 import type { Tree } from '../model/tree.ts';
 
 /** One class's figures for every host, children included, by the host's position. */

@@ -1,5 +1,5 @@
 import type { CandidateRequest } from '../candidates/request.ts';
-import { amountsOf, type Allocation, type RequestDocument } from '../model/consumer.ts';
+import { amountsOf, type Allocation, type Amounts, type RequestDocument } from '../model/consumer.ts';
 import { holdLabelsFor, holdUuidFor, HOLD_TYPE } from '../model/holds.ts';
 import { groupsOf, locateRulesOf, type Policy, type Strategy } from '../model/policy.ts';
 import type { Resident } from '../model/rule-groups.ts';
@@ -13,7 +13,7 @@ export interface Wish {
   readonly document: RequestDocument;
   readonly request: CandidateRequest;
   /** By class, all groups together. */
-  readonly amounts: Readonly<Record<string, number>>;
+  readonly amounts: Amounts;
   /** Set for a move: what it holds on sharing providers, and so need not take twice. */
   readonly shares?: readonly Allocation[];
   /** Narrows the hosts further than the rules do. */

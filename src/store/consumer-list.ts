@@ -1,7 +1,7 @@
 // Finding consumers. The SQL varies with the request, so it runs only in snapshots, which prepare no statements.
 import type { Fleet } from '../model/fleet.ts';
 import type { Listing, Ordering, Place } from '../model/ordering.ts';
-import type { Criteria } from '../model/search.ts';
+import type { Criteria } from '../model/criteria.ts';
 import { canonicalUuid } from '../model/uuid.ts';
 import { CONSUMER_COLUMNS, type StoredConsumer } from './consumers.ts';
 import { selectorSql, type Bind } from './selector-sql.ts';

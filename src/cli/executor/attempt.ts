@@ -9,8 +9,11 @@ import { Tail } from './tail.ts';
 
 /** Something that the command left in the background may keep its output open for ever. */
 const LAST_OUTPUT_MS = 1000;
-/** Both outputs share one pipe, which keeps their order. */
-const JOIN_OUTPUTS = 'exec /bin/sh -c "$0" 2>&1';
+/**
+ * Both outputs share one stream, which keeps their order. The input passes through a here-document, whose text the shell
+ * never reads as code, because /dev/stdin cannot be opened on the socket that Node gives.
+ */
+const WRAPPER = 'exec /bin/sh -c "$0" 2>&1 <<STEP\n$(cat)\nSTEP';
 
 export interface Job {
   readonly command: string;
@@ -28,7 +31,7 @@ export async function runAttempt(job: Job, step: Step, cut: AbortSignal): Promis
   const tail = new Tail(job.secrets);
   let exit: Exit;
   try {
-    const child = spawn('/bin/sh', ['-c', JOIN_OUTPUTS, job.command], {
+    const child = spawn('/bin/sh', ['-c', WRAPPER, job.command], {
       detached: true,
       stdio: ['pipe', 'pipe', 'ignore'],
     });

@@ -4,7 +4,7 @@ import type { Fleet } from '../../model/fleet.ts';
 import { hostsOf } from '../../model/hosts.ts';
 import type { LabelChanges } from '../../model/labels.ts';
 import { Refusal } from '../../model/refusal.ts';
-import { criteriaFrom } from '../../model/search.ts';
+import { criteriaFrom } from '../../model/criteria.ts';
 import { excerpt } from '../../model/text.ts';
 import { canonicalUuid } from '../../model/uuid.ts';
 import { listConsumers, type StoredConsumer } from '../../operations/browse.ts';

@@ -4,7 +4,7 @@ import { unique } from '../../model/collections.ts';
 import { findProvider } from '../../model/find-provider.ts';
 import { listHosts } from '../../model/host-list.ts';
 import type { Provider } from '../../model/provider.ts';
-import { criteriaFrom } from '../../model/search.ts';
+import { criteriaFrom } from '../../model/criteria.ts';
 import type { Tree } from '../../model/tree.ts';
 import { standardFirst } from '../../model/vocabulary.ts';
 import { changeHost, type HostEdit } from '../../operations/label-hosts.ts';

@@ -2,7 +2,7 @@ import type { LabelRequest } from '../../client/requests.ts';
 import type { Labelling, ProjectView } from '../../client/views.ts';
 import type { LabelChanges } from '../../model/labels.ts';
 import { badField, inField, Refusal } from '../../model/refusal.ts';
-import { criteriaFrom } from '../../model/search.ts';
+import { criteriaFrom } from '../../model/criteria.ts';
 import { labelConsumers } from '../../operations/label-consumers.ts';
 import { changeHosts } from '../../operations/label-hosts.ts';
 import { getProjectLabels, labelProject } from '../../operations/label-project.ts';

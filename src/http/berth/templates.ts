@@ -1,9 +1,9 @@
 import type { TemplateView } from '../../client/views.ts';
 import type { TemplateDocument } from '../../fleet-file/template.ts';
-import { compareText } from '../../model/capacity.ts';
 import { groupBy } from '../../model/collections.ts';
 import type { Fleet } from '../../model/fleet.ts';
 import type { Template } from '../../model/host-spec.ts';
+import { compareText } from '../../model/text.ts';
 import { deleteTemplate, saveTemplate, templateNotFound } from '../../operations/templates.ts';
 import { descriptionOf, type Schema } from '../description.ts';
 import { route } from '../route.ts';

@@ -1,6 +1,7 @@
 // What a placement script is given, and what comes of running it. The fields keep the names of Incus's scriptlets.
-type Labels = Readonly<Record<string, string>>;
-type Amounts = Readonly<Record<string, number>>;
+import type { Figures } from '../../model/capacity.ts';
+import type { Amounts } from '../../model/consumer.ts';
+import type { Labels } from '../../model/labels.ts';
 
 export type Reason = 'new' | 'evacuation' | 'rebalance';
 
@@ -31,7 +32,7 @@ export interface ScriptInstance {
 export interface Lookups {
   readonly project: (name: string) => Promise<{ name: string; labels: Labels }>;
   readonly instances: (filter: { project?: string; location?: string }) => Promise<ScriptInstance[]>;
-  readonly hostResources: (name: string) => Promise<Record<string, { capacity: number; used: number; free: number }>>;
+  readonly hostResources: (name: string) => Promise<Record<string, Figures>>;
 }
 
 export interface ScriptCall {

@@ -16,9 +16,9 @@ async function run(plan, command, flags = [], env = {}) {
 }
 
 test('the step arrives on standard input, and no shell reads its text', async () => {
-  const labels = { name: `$(touch spliced); '"\`touch spliced\`` };
+  const labels = { name: `$(touch spliced); '"\`touch spliced\``, more: '\nSTEP\ntouch spliced\n\\n $HOME é' };
   const plan = await startedDrain(berth.api, 1, labels);
-  const { code, stdout, states } = await run(plan, 'cat > step', ['--json']);
+  const { code, stdout, states } = await run(plan, 'cat /dev/stdin > step', ['--json']);
   expect(JSON.parse(linesIn(cwd, 'step')[0])).toMatchObject({ plan: plan.id, kind: 'move', consumers: [{ labels }] });
   expect(existsSync(join(cwd, 'spliced'))).toBe(false);
   expect([code, states]).toEqual([0, ['succeeded']]);
