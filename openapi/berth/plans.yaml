@@ -134,8 +134,8 @@ schemas:
       request: { type: object }
       progress:
         type: object
-        description: '`moved` and `blocked` count consumers; the others count steps.'
-        required: [steps, succeeded, remaining, failed, cancelled, moved, blocked]
+        description: '`moved`, `stopped`, `remaining` and `blocked` count consumers, or hosts to start or stop. The others count steps.'
+        required: [steps, succeeded, remaining, failed, cancelled, moved, stopped, blocked]
         properties:
           steps: { type: integer }
           succeeded: { type: integer }
@@ -143,6 +143,7 @@ schemas:
           failed: { type: integer }
           cancelled: { type: integer }
           moved: { type: integer }
+          stopped: { type: integer }
           blocked: { type: integer }
   Plan:
     type: object

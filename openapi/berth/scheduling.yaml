@@ -87,6 +87,7 @@ schemas:
     properties:
       <<: *policy-fields
       dry_run: { type: boolean }
+      notes: { $ref: 'common.yaml#/schemas/Texts', description: Labels and tiers that no host has. }
       breach_count: { type: integer }
       breaches:
         type: array

@@ -41,11 +41,12 @@ paths:
 schemas:
   Resilience:
     type: object
-    required: [by, resilient, domains]
+    required: [by, resilient, domains, notes]
     additionalProperties: false
     properties:
       by: { type: string }
       resilient: { type: boolean }
+      notes: { $ref: 'common.yaml#/schemas/Texts' }
       domains:
         type: array
         items:

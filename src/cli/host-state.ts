@@ -35,6 +35,8 @@ function stateCommand(verb: string, state: HostState, description: string): Comm
       const result = await (select === undefined
         ? changeNamed(client, names, state, dryRun)
         : client.label({ kind: 'hosts', select, state, dry_run: dryRun }));
+      // Maintenance must not begin on the strength of a mistyped selector.
+      if (result.matched === 0) throw new Failure(`The selector '${select}' picks no host.`);
       if (options.json) printJson(result);
       else printChange(result, state, select !== undefined);
     });
@@ -58,11 +60,12 @@ async function changeNamed(client: Client, names: string[], state: HostState, dr
 }
 
 function printChange({ dry_run: dryRun, matched, changed }: Labelling, state: HostState, selected: boolean): void {
-  if (matched === 0) say('No hosts match.');
   if (changed.length > 0) {
     const heading = `${dryRun ? 'Would mark' : 'Marked'} ${plural(changed.length, 'host')} ${state}:`;
     say(heading, ...changed.map(({ name }) => `  ${name}`));
   }
-  const kept = selected ? `, or ${state === 'down' ? '' : 'down or '}provisioning` : '';
+  const kept = selected
+    ? `, or ${state === 'down' ? '' : 'down or '}provisioning (add @state=down to the selector to change those that are down)`
+    : '';
   if (matched > changed.length) say(`${plural(matched - changed.length, 'host')} unchanged: already ${state}${kept}.`);
 }

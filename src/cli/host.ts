@@ -1,4 +1,5 @@
 import { Command } from 'commander';
+import { ApiError } from '../client/transport.ts';
 import type { ConsumerView, HostDetail, ProviderView } from '../client/views.ts';
 import { describeLabels } from '../model/labels.ts';
 import { plural } from '../model/text.ts';
@@ -28,12 +29,16 @@ export function hostCommand(): Command {
 async function showHost(name: string, options: RemoteOptions): Promise<void> {
   const client = connect(options);
   const host = await client.host(name);
-  const consumers = await client.consumers({ provider: host.uuid });
+  // A monitor may see a host but not who holds it.
+  const consumers = await client.consumers({ provider: host.uuid }).catch((error: unknown) => {
+    if (error instanceof ApiError && error.status === 403) return null;
+    throw error;
+  });
   if (options.json) printJson({ ...host, consumers });
   else printHost(host, consumers);
 }
 
-function printHost(host: HostDetail, consumers: readonly ConsumerView[]): void {
+function printHost(host: HostDetail, consumers: readonly ConsumerView[] | null): void {
   const labels = describeLabels(host.labels);
   say(`${host.name}  ${host.uuid}  ${host.state}`, ...(labels ? [`Labels: ${labels}`] : []), '');
   const depths = new Map<string | null, number>();
@@ -48,6 +53,7 @@ function printHost(host: HostDetail, consumers: readonly ConsumerView[]): void {
       .map((provider) => `  ${provider.name}: ${provider[part].join(', ')}`);
     if (lines.length > 0) say('', part === 'traits' ? 'Traits' : 'Aggregates', ...lines);
   }
+  if (!consumers) return;
   say('', `Held by ${plural(consumers.length, 'consumer')}`);
   if (consumers.length > 0) printTable(consumerTable(consumers, new Set(depths.keys())));
 }

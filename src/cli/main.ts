@@ -21,6 +21,7 @@ import { BERTH, warn } from './output.ts';
 import { placeCommand } from './place.ts';
 import { planCommand } from './plan.ts';
 import { policyCommand } from './policy.ts';
+import { releaseCommand } from './release.ts';
 import { resilienceCommand } from './resilience.ts';
 import { runCommand } from './run.ts';
 import { serveCommand } from './serve.ts';
@@ -33,7 +34,7 @@ const GROUPS = {
   'Run:': [serveCommand, demoCommand, importCommand, dbCommand],
   'Look:': [hostsCommand, hostCommand, consumersCommand, usageCommand, historyCommand, explainCommand],
   'Change:': [applyCommand, exportCommand, labelCommand, policyCommand, templateCommand],
-  'Place and plan:': [placeCommand, planCommand, runCommand, resilienceCommand, headroomCommand],
+  'Place and plan:': [placeCommand, releaseCommand, planCommand, runCommand, resilienceCommand, headroomCommand],
   'Mend:': [auditCommand, healCommand],
   'Access:': [tokenCommand, whoamiCommand],
 };

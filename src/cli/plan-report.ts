@@ -18,7 +18,7 @@ export function printPlan(plan: Plan, format: Format): void {
   if (steps.length > 0) {
     say('');
     printTable({
-      columns: ['step', 'wave', 'state', 'action', 'subject', 'from', 'to', 'labels'],
+      columns: ['step', 'wave', 'state', 'kind', 'subject', 'from', 'to', 'labels'],
       rows: steps.flatMap(rowsOf),
     });
   }
@@ -54,11 +54,11 @@ function percent(share: number): string {
 }
 
 function describeProgress({ state, progress }: Plan): string {
-  const { steps, succeeded, moved, remaining, blocked, failed, cancelled } = progress;
+  const { steps, succeeded, moved, stopped, remaining, blocked, failed, cancelled } = progress;
   if (state === 'proposed') return `${plural(steps, 'step')}, ${blocked} blocked`;
   const losses = [...(failed > 0 ? [`${failed} failed`] : []), ...(cancelled > 0 ? [`${cancelled} cancelled`] : [])];
   const ofSteps = [`${succeeded} of ${plural(steps, 'step')} succeeded`, ...losses].join(', ');
-  return `${moved} moved, ${remaining} remaining, ${blocked} blocked (${ofSteps})`;
+  return `${moved} moved, ${stopped > 0 ? `${stopped} stopped, ` : ''}${remaining} remaining, ${blocked} blocked (${ofSteps})`;
 }
 
 function rowsOf({ id, wave, state, kind, host, consumers }: Step): Cell[][] {
@@ -81,10 +81,20 @@ function historyOf({ id, state, note, executor, lease_expires_at: expiry, attemp
   return lines.length > 0 ? [`Step ${id}:`, ...lines] : [];
 }
 
-function adviceFor({ id, goal, state, steps, blockers, hosts, progress }: Plan): string[] {
-  if (state === 'running' && progress.remaining > 0) return [`Next: ${BERTH} run --plan ${id} --exec COMMAND`];
+function adviceFor({ id, goal, state, steps, blockers, hosts, cancelled_at: cancelledAt }: Plan): string[] {
+  if (state === 'running' && cancelledAt) {
+    const running = firstFew(steps.filter((step) => step.state === 'running').map((step) => String(step.id)));
+    return [
+      `It is cancelled. Steps that may be running (${running}) need a result, from an executor or "${BERTH} plan resolve".`,
+    ];
+  }
+  if (state === 'running') return [`Next: ${BERTH} run --plan ${id} --exec COMMAND`];
+  if (state === 'incomplete' && (goal === 'drain' || goal === 'recover'))
+    return [`Consumers may be left on the hosts. A new "${BERTH} plan ${goal}" tries them again.`];
   if (state !== 'proposed') return [];
   const advice: string[] = [];
+  if (blockers.some(({ cause }) => cause === 'no_request'))
+    advice.push('--assume-same-resources moves those with no stored request as what they hold.');
   if (goal === 'drain' && blockers.length > 0) advice.push('--stop-blocked stops the consumers that cannot move.');
   // Starting a drain cordons its hosts, which is of use even if they are empty.
   if (steps.length > 0 || (goal === 'drain' && hosts.length > 0))

@@ -84,9 +84,12 @@ function keptPlanCommands(): Command[] {
   const onPlan = (name: string, description: string, call: (client: Client, plan: number) => Promise<Plan>): Command =>
     remoteCommand(name, description, { examples: [`berth plan ${name} 12`] })
       .addArgument(id('<id>', 'list'))
-      .action(async (plan: number, options: RemoteOptions) =>
-        printPlan(await withProgress(`Plan ${plan}`, () => call(connect(options), plan)), options),
-      );
+      .addHelpText('after', '\nExit status: 3 if the plan has ended with a blocker or a failed step.')
+      .action(async (planId: number, options: RemoteOptions) => {
+        const plan = await withProgress(`Plan ${planId}`, () => call(connect(options), planId));
+        printPlan(plan, options);
+        if (plan.state === 'incomplete') process.exitCode = EXIT_BLOCKED;
+      });
   return [
     onPlan('start', "cordon a plan's hosts and hold its destinations", (client, plan) => client.startPlan(plan)),
     onPlan('cancel', 'cancel the steps that no executor has taken', (client, plan) => client.cancelPlan(plan)),

@@ -8,7 +8,7 @@ import type { PolicyAnswer } from '../scheduling/answers.ts';
 import { printDocument } from './documents/print.ts';
 import { fileName, readText } from './documents/text.ts';
 import { withDocument } from './documents/with-document.ts';
-import { printJson, printList, say } from './output.ts';
+import { BERTH, printJson, printList, say, warn } from './output.ts';
 import { connect, remoteCommand, type RemoteOptions } from './remote.ts';
 
 const EXIT_IN_BREACH = 3;
@@ -47,8 +47,9 @@ export function policyCommand(): Command {
 
 async function setPolicy(file: string, flags: PolicyFlags): Promise<void> {
   const client = connect(flags);
+  const before = await client.policy();
   const saved = await withDocument(file, 'policy', async (document: { generation?: unknown }) => {
-    const generation = flags.force ? (await client.policy()).generation : document.generation;
+    const generation = flags.force ? before.generation : document.generation;
     if (generation === undefined) {
       throw badField(
         ['generation'],
@@ -61,6 +62,14 @@ async function setPolicy(file: string, flags: PolicyFlags): Promise<void> {
   const parts = `${strategy}, ${plural(rules.length, 'rule')}, ${script === null ? 'no' : 'a'} script`;
   if (flags.json) printJson(saved);
   else say(`The policy is now at generation ${generation}: ${parts}.`);
+  if (before.script !== null && script === null)
+    warn('The script that was in force is gone, since the file has none. The event policy.updated keeps it.');
+  const { notes = [], breach_count: count = 0 } = await client.setPolicy(saved, true);
+  for (const note of notes) warn(note);
+  if (count > 0)
+    warn(
+      `There ${count === 1 ? 'is' : 'are'} ${plural(count, 'breach', 'breaches')} of it now. "${BERTH} policy check" lists them.`,
+    );
 }
 
 async function checkPolicy(file: string | undefined, flags: PolicyFlags): Promise<void> {
@@ -78,6 +87,7 @@ async function checkPolicy(file: string | undefined, flags: PolicyFlags): Promis
   ]);
   const table = { columns: ['rule', 'strict', 'consumer', 'host', 'detail'], rows };
   printList(flags, { json: answer, table, empty: 'Nobody is in breach.' });
+  for (const note of answer.notes ?? []) warn(note);
   if (count > breaches.length && !flags.json && !flags.csv) say(`These are the first ${breaches.length} of ${count}.`);
   if (breaches.some(({ strict }) => strict)) process.exitCode = EXIT_IN_BREACH;
 }

@@ -1,7 +1,7 @@
 import { InvalidArgumentError, type Command } from 'commander';
 import { plural } from '../model/text.ts';
 import type { DomainVerdict, Resilience } from '../plans/what-if.ts';
-import { printJson, printTable, say } from './output.ts';
+import { printCsv, printJson, printTable, say, type Table } from './output.ts';
 import { assumeSameResources } from './plan.ts';
 import { withProgress } from './progress.ts';
 import { connect, remoteCommand, type RemoteOptions } from './remote.ts';
@@ -11,6 +11,7 @@ const EXIT_STRANDED = 3;
 
 export function resilienceCommand(): Command {
   return remoteCommand('resilience', 'say whether everything could be placed again after losing a host or a domain', {
+    isList: true,
     examples: ['berth resilience', 'berth resilience --by label:room'],
   })
     .option('--by <domain>', 'what is lost at once: host, or label:KEY', domainKind, 'host')
@@ -21,6 +22,7 @@ export function resilienceCommand(): Command {
         connect(options).resilience(options.by, options.assumeSameResources ?? false),
       );
       if (options.json) printJson(resilience);
+      else if (options.csv) printCsv(tableOf(resilience.domains));
       else print(resilience);
       if (!resilience.resilient) process.exitCode = EXIT_STRANDED;
     });
@@ -35,15 +37,19 @@ function nameOf({ name, label }: DomainVerdict): string {
   return label === null ? name : `${label}=${name}`;
 }
 
-function print({ domains }: Resilience): void {
+function tableOf(domains: readonly DomainVerdict[]): Table {
+  return {
+    columns: ['losing', 'hosts', 'consumers', 'stranded'],
+    rows: domains.map((domain) => [nameOf(domain), domain.hosts, domain.consumers, domain.stranded_count]),
+  };
+}
+
+function print({ domains, notes }: Resilience): void {
   if (domains.length === 0) {
     say('There are no hosts to lose.');
     return;
   }
-  printTable({
-    columns: ['losing', 'hosts', 'consumers', 'stranded'],
-    rows: domains.map((domain) => [nameOf(domain), domain.hosts, domain.consumers, domain.stranded_count]),
-  });
+  printTable(tableOf(domains));
   const weak = domains.filter(({ stranded_count }) => stranded_count > 0);
   for (const domain of weak) {
     const more = domain.stranded_count - domain.stranded.length;
@@ -55,5 +61,6 @@ function print({ domains }: Resilience): void {
     weak.length === 0
       ? 'Everything could be placed again after any one of these losses.'
       : `${weak.length} of ${plural(domains.length, 'loss', 'losses')} would strand a consumer.`,
+    ...notes,
   );
 }

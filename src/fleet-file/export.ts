@@ -27,14 +27,13 @@ export function* documentFor(trees: readonly Tree[]): Generator<void, FleetDocum
 }
 
 function entryFor(provider: Provider, families: ReadonlyMap<string | null, readonly Provider[]>): NamedEntry {
-  const { name, uuid, parentUuid, state, labels, inventories, traits, aggregates } = provider;
+  const { name, uuid, parentUuid, labels, inventories, traits, aggregates } = provider;
   const isHost = parentUuid === null;
   const children = families.get(uuid);
   return {
     name: escapeName(name),
     uuid,
-    // Were "active" written, applying the file next month would end somebody's maintenance.
-    ...(isHost && state !== 'active' && { state }),
+    // No state: applied next month, it would end somebody's maintenance, or call a healthy host dead.
     ...(isHost && Object.keys(labels).length > 0 && { labels: sortedRecord(Object.entries(labels)) }),
     ...(inventories.size > 0 && {
       inventories: sortedRecord([...inventories].map(([key, inventory]) => [key, shortest(inventory)])),

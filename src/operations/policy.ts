@@ -3,7 +3,7 @@ import { policyFrom, type Policy, type PolicyDocument } from '../model/policy.ts
 import { badField, Refusal, type FieldPath } from '../model/refusal.ts';
 import type { PolicyAnswer } from '../scheduling/answers.ts';
 import { BreachFinder } from '../scheduling/breaches.ts';
-import { checkedPolicy } from '../scheduling/policy-check.ts';
+import { checkedPolicy, doubtsAbout } from '../scheduling/policy-check.ts';
 import type { ScriptRunner } from '../scheduling/script/contract.ts';
 import { scanMembers } from '../store/consumer-scans.ts';
 import { record, type Author } from '../store/journal.ts';
@@ -56,6 +56,7 @@ export async function checkPolicy(
   return {
     ...policy.document,
     dry_run: true,
+    notes: doubtsAbout(fleet, policy),
     breach_count: breaches.length,
     breaches: breaches.slice(0, MAX_BREACHES_LISTED),
   };

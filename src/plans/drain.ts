@@ -37,7 +37,7 @@ export async function planDrain(board: Board, drain: Drain, chooser: Chooser): P
       host: null,
       consumers: [stepConsumer(consumer, homeOf(board, consumer)!, undefined)],
     } as const;
-    return { action, wave: 0, note: detail };
+    return { action, wave: 0, note: `It cannot move. ${detail}` };
   });
   return {
     steps: [...moves.map((move) => ({ action: moveAction(move), wave: 0, note: null })), ...stops],

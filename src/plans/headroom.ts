@@ -3,10 +3,11 @@ import { Budget, MAX_STEPS } from '../candidates/budget.ts';
 import { explain } from '../candidates/explain.ts';
 import { SearchPlan } from '../candidates/plan.ts';
 import type { CandidateRequest } from '../candidates/request.ts';
-import { distanceOf, shortagesIn } from '../candidates/shortages.ts';
+import { shortagesIn } from '../candidates/shortages.ts';
 import { allocationsIn } from '../candidates/slots.ts';
 import { loosest, stagesOf } from '../candidates/stages.ts';
 import { addTo } from '../model/collections.ts';
+import { amountsOf } from '../model/consumer.ts';
 import type { Fleet } from '../model/fleet.ts';
 import { freeIn } from '../model/inventory.ts';
 import type { Provider } from '../model/provider.ts';
@@ -31,10 +32,18 @@ export function* headroom(fleet: Fleet, request: CandidateRequest): Generator<vo
     if (added > 0) hosts++;
     const [plan, filled] = [planFor(rightKind), board.table.find(root.uuid)!];
     const options = (yield* plan.firstIn(filled)) && plan.optionsIn(filled);
-    const [worst] = (options ? shortagesIn(slots, options) : []).toSorted((a, b) => distanceOf([b]) - distanceOf([a]));
-    if (worst) addTo(limits, worst.resource_class, 1);
+    for (const { resource_class: name } of options ? shortagesIn(slots, options) : []) addTo(limits, name, 1);
   }
-  const ranked = [...limits].toSorted(([a, first], [b, second]) => second - first || compareText(a, b));
+  // Of two that end it on as many hosts, the one with less left over would have done so alone.
+  const amounts = amountsOf(slots.flatMap(({ demands }) => demands));
+  const leftOver = (name: string): number =>
+    board.table
+      .column(name)
+      .free.reduce((sum, free, position) => sum + (isActive(board.table.hosts[position]!) ? free : 0), 0) /
+    amounts[name]!;
+  const ranked = [...limits].toSorted(
+    ([a, first], [b, second]) => second - first || leftOver(a) - leftOver(b) || compareText(a, b),
+  );
   const [runsOut] = ranked[0] ?? [null];
   const summary =
     count === 0

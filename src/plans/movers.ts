@@ -107,7 +107,7 @@ function obstacleFor(
   if (mayNeverMove(consumer)) return { cause: 'never_move', detail: `It has the label ${MOVE_LABEL}=never.` };
   if (!consumer.placement && !assumeSameResources) {
     const detail =
-      "It was claimed through Placement's routes, so Berth knows what it holds but not what it needs. --assume-same-resources takes the one for the other.";
+      "It was claimed through Placement's routes, so it has no stored request. See --assume-same-resources.";
     return { cause: 'no_request', detail };
   }
   const { classes = [], traits = [] } = consumer.placement ? namesUsedBy(requestFrom(consumer.placement.request)) : {};

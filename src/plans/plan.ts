@@ -103,7 +103,7 @@ export interface Outline {
   readonly notes: readonly string[];
 }
 
-/** `moved` and `blocked` count consumers; the others count steps. */
+/** `moved`, `stopped`, `remaining` and `blocked` count consumers, or hosts to start or stop. The others count steps. */
 export interface PlanProgress {
   readonly steps: number;
   readonly succeeded: number;
@@ -111,6 +111,7 @@ export interface PlanProgress {
   readonly failed: number;
   readonly cancelled: number;
   readonly moved: number;
+  readonly stopped: number;
   readonly blocked: number;
 }
 

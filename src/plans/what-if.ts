@@ -17,6 +17,7 @@ export interface Resilience {
   readonly by: string;
   readonly resilient: boolean;
   readonly domains: readonly DomainVerdict[];
+  readonly notes: readonly string[];
 }
 
 export interface Headroom {

@@ -76,6 +76,7 @@ export interface Breach {
 export interface PolicyAnswer extends Required<PolicyDocument> {
   /** The rest are there for a dry run. */
   readonly dry_run?: true;
+  readonly notes?: readonly string[];
   readonly breach_count?: number;
   /** The first of them, strict rules first. */
   readonly breaches?: readonly Breach[];

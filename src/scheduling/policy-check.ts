@@ -1,10 +1,14 @@
-// What makes a policy wrong in itself, whatever the fleet.
+// What makes a policy wrong, or doubtful, whoever is placed under it.
+import { randomUUID } from 'node:crypto';
 import type { Fleet } from '../model/fleet.ts';
-import { LABEL_KEY } from '../model/labels.ts';
+import { hostFrom } from '../model/host-spec.ts';
+import { LABEL_KEY, labelIn } from '../model/labels.ts';
 import { policyFrom, type Policy, type PolicyDocument, type Rule, type RuleDocument } from '../model/policy.ts';
 import { badField, inField, type FieldPath } from '../model/refusal.ts';
+import { selectsHost } from '../model/selection.ts';
 import { parseSelector, type Selector, type Term } from '../model/selector.ts';
 import { excerpt } from '../model/text.ts';
+import { buildTrees } from '../model/tree.ts';
 
 const GROUP_FIELDS = ['per', 'across'] as const;
 const LOCATE_FIELDS = ['tiers', 'overflow'] as const;
@@ -100,4 +104,17 @@ function termExcludes(a: Term, b: Term): boolean {
 
 function spellings({ patterns }: Term): string[] | undefined {
   return patterns?.map((pieces) => pieces.join('*'));
+}
+
+/** Names that no host has. A policy may come before its hosts, but more often this is a slip that weakens a rule. */
+export function doubtsAbout({ trees, templates }: Fleet, { rules }: Policy): string[] {
+  const hosts = [...trees.values(), ...templates.flatMap((template) => buildTrees(hostFrom(template, randomUUID)))];
+  return rules.flatMap(({ name, across, tiers }) => [
+    ...(across !== undefined && hosts.every(({ root }) => labelIn(root.labels, across) === undefined)
+      ? [`Rule ${name}: no host has the label '${across}', so each host counts by itself.`]
+      : []),
+    ...tiers
+      .filter((tier) => !hosts.some((host) => selectsHost(tier.hosts, host)))
+      .map(({ text }) => `Rule ${name}: the tier '${excerpt(text)}' picks no host.`),
+  ]);
 }

@@ -1,6 +1,6 @@
 import type { Goal, Outline, Plan, PlanSummary } from '../plans/plan.ts';
 import type { Queryable, Transaction } from './session.ts';
-import { IS_OPEN, readStepsOf } from './steps.ts';
+import { IS_OPEN, isoTime, readStepsOf } from './steps.ts';
 
 const RETENTION_DAYS = 90;
 
@@ -11,17 +11,18 @@ const SELECT_SUMMARIES = `
       WHEN cancelled_at IS NOT NULL THEN 'cancelled'
       WHEN started_at IS NULL THEN 'proposed'
       WHEN tally.failed + tally.blocked > 0 THEN 'incomplete' ELSE 'done' END AS state,
-    actor, created_at, started_at, cancelled_at, request, to_json(tally) AS progress
+    actor, ${isoTime('created_at')} AS created_at, ${isoTime('started_at')} AS started_at,
+    ${isoTime('cancelled_at')} AS cancelled_at, request, to_json(tally) AS progress
   FROM plans, LATERAL (
     SELECT count(*) AS steps,
       count(*) FILTER (WHERE state = 'succeeded') AS succeeded,
-      count(*) FILTER (WHERE state = 'proposed' OR ${IS_OPEN}) AS remaining,
+      coalesce(sum(subjects) FILTER (WHERE state = 'proposed' OR ${IS_OPEN}), 0) AS remaining,
       count(*) FILTER (WHERE state = 'failed') AS failed,
       count(*) FILTER (WHERE state = 'cancelled') AS cancelled,
-      coalesce(sum(json_array_length(action -> 'consumers'))
-        FILTER (WHERE state = 'succeeded' AND action ->> 'kind' = 'move'), 0) AS moved,
+      coalesce(sum(subjects) FILTER (WHERE state = 'succeeded' AND action ->> 'kind' = 'move'), 0) AS moved,
+      coalesce(sum(subjects) FILTER (WHERE state = 'succeeded' AND action ->> 'kind' = 'stop'), 0) AS stopped,
       json_array_length(outline -> 'blockers') AS blocked
-    FROM steps WHERE plan_id = plans.id
+    FROM steps, greatest(1, json_array_length(action -> 'consumers')) AS subjects WHERE plan_id = plans.id
   ) AS tally`;
 
 export interface NewPlan extends Pick<PlanSummary, 'goal' | 'actor' | 'request'> {

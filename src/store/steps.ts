@@ -7,6 +7,10 @@ const ATTEMPTS_KEPT = 50;
 
 export const IS_OPEN = "state IN ('waiting', 'pending', 'running')";
 
+/** As JavaScript writes it, since PostgreSQL's JSON would follow the server's time zone. */
+export const isoTime = (column: string): string =>
+  `to_char(${column} AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"')`;
+
 export interface StoredStep extends Step {
   readonly lease: string | null;
   readonly isLeaseLive: boolean;
@@ -20,7 +24,8 @@ async function selectSteps(source: Queryable, rest: string, values: unknown[]): 
   const rows = await source.query<{ step: StepRow }>(
     `SELECT to_json(step) AS step FROM (
        SELECT id, plan_id AS plan, (SELECT goal FROM plans WHERE plans.id = plan_id) AS goal, state, wave, action, note,
-         executor, CASE WHEN state = 'running' THEN lease_expires_at END AS lease_expires_at, finished_at, attempts,
+         executor, CASE WHEN state = 'running' THEN ${isoTime('lease_expires_at')} END AS lease_expires_at,
+         ${isoTime('finished_at')} AS finished_at, attempts,
          lease, state = 'running' AND lease_expires_at > clock_timestamp() AS "isLeaseLive"
        FROM steps ${rest}) AS step`,
     values,

@@ -187,7 +187,7 @@ test('more deletions than the cap stop the repair, until the cap is raised', asy
 test.each([
   [{ owners: [], owners_as_of: '2026-01-01T00:00:00Z' }, 'owners: it cannot be empty'],
   [{ owners: [randomUUID()] }, "'owners_as_of' is required"],
-  [{ owners: ['web-1'], owners_as_of: '2026-01-01T00:00:00Z' }, "'web-1' is not a 'uuid'"],
+  [{ owners: ['web-1'], owners_as_of: '2026-01-01T00:00:00Z' }, "'web-1' is not a UUID"],
   [{ owners: [randomUUID()], owners_as_of: '2026-01-01 00:00' }, "owners_as_of: '2026-01-01 00:00' is not"],
 ])('the request %j is refused', async (body, named) => {
   expect(await berth.api.post('/berth/v1/audits', body)).toMatchObject({

@@ -49,7 +49,7 @@ test('hosts are cordoned, marked down and brought back', async () => {
   expect(await out('host down n1 n2 --dry-run')).toBe('Would mark 2 hosts down:\n  n1\n  n2\n');
   expect(await out('host down n3')).toBe('Marked 1 host down:\n  n3\n');
   expect(await out('host cordon --select @name=*')).toBe(
-    'Marked 2 hosts cordoned:\n  n1\n  n2\n1 host unchanged: already cordoned, or down or provisioning.\n',
+    'Marked 2 hosts cordoned:\n  n1\n  n2\n1 host unchanged: already cordoned, or down or provisioning (add @state=down to the selector to change those that are down).\n',
   );
   await run('host uncordon n2 n3');
   expect(await states()).toBe('cordoned active active');
@@ -80,4 +80,11 @@ test.each([
   ['host.state', { state: 'active' }, { state: 'cordoned' }, 'plan 2', 'state active -> cordoned (plan 2)'],
 ])('%s is described', (kind, before, after, cause, expected) => {
   expect(describeEvent({ kind, before, after, cause, consumer: null, providers: [] })).toBe(expected);
+});
+
+test('a cordon that picks no host fails', async () => {
+  expect(await berth.cli(['host', 'cordon', '--select', 'rom=a'])).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('picks no host'),
+  });
 });

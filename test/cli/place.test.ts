@@ -69,3 +69,14 @@ test("a draft script's log is shown with its refusal", async () => {
     stderr: expect.stringContaining('not today'),
   });
 });
+
+test('release frees all that it is given, or none', async () => {
+  const uuids = [randomUUID(), randomUUID()];
+  await place(`--resource VCPU=1 --uuid ${uuids.join(' --uuid ')}`);
+  const before = await consumerCount();
+  expect((await berth.cli(['release', ...uuids, randomUUID()])).code).toBe(1);
+  expect((await berth.cli(['release', ...uuids, '--dry-run'])).stdout).toContain('Would release 2 consumers');
+  expect(await consumerCount()).toBe(before);
+  expect((await berth.cli(['release', ...uuids, uuids[0].toUpperCase()])).code).toBe(0);
+  expect(await consumerCount()).toBe(before - 2);
+});

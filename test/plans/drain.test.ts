@@ -102,7 +102,7 @@ test('those that must stay together move in one step, or not at all', async () =
   const plan = await stage.plan(drain('@name=n1'));
   expect(stage.describe(plan)).toEqual(['x1 n1>n2 + x2 n1>n2']);
   expect(reasons(stage, plan)).toEqual({ y1: 'no_fit', y2: 'no_fit', z1: 'no_fit', z2: 'never_move' });
-  await stage.start(plan);
+  expect((await stage.start(plan)).progress).toMatchObject({ steps: 1, remaining: 2 });
   // The move may fail, so a newcomer can be neither here nor there.
   expect((await stage.place({ x3: member('x', 1) })).detail).toContain('rule near both before and after their move');
 });

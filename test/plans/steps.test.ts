@@ -46,6 +46,8 @@ describe('a hold', () => {
     await must(stage.report(await stage.lease()));
     await must(stage.report(await stage.lease(), 'failed'));
     expect([await stage.whereabouts(), (await now()).state]).toEqual([{ a: 'n2', b: 'n1' }, 'incomplete']);
+    const { created_at: created, steps } = await now();
+    for (const time of [created, steps[0].finished_at]) expect(new Date(time).toISOString()).toBe(time);
     const { events } = await stage.own(`events?consumer=${stage.uuids.a}`);
     expect(events.at(-1).cause).toBe(`Step ${plan.steps[0].id} (move) of plan ${plan.id} succeeded.`);
   });

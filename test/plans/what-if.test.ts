@@ -80,6 +80,8 @@ describe('headroom', () => {
   test.each([
     ['resources=VCPU:4,MEMORY_MB:8192', 5, 'MEMORY_MB'],
     ['resources=VCPU:1,DISK_GB:9', 11, 'DISK_GB'],
+    ['resources=VCPU:16,MEMORY_MB:16384', 2, 'VCPU'],
+    ['resources=MEMORY_MB:16384,VCPU:16', 2, 'VCPU'],
     ['resources=DISK_GB:30', 3, 'DISK_GB'],
     ['resources1=VGPU:1&resources2=VGPU:1&group_policy=isolate', 3, 'VGPU'],
     ['resources=VCPU:17', 0, 'VCPU'],

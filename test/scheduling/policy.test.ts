@@ -93,6 +93,15 @@ test('a dry run lists who would be in breach, and the audit reports the strict r
   ]);
 });
 
+test('a dry run points out labels and tiers that no host has', async () => {
+  await setStage(berth.api, threeRooms());
+  const rules = [rule('a', 'apart', 'x', { across: 'rooom' }), rule('b', 'locate', 'x', tiers('room=a', 'n1'))];
+  expect((await must(berth.api.put('/berth/v1/policy?dry_run=true', { rules }))).notes).toEqual([
+    "Rule a: no host has the label 'rooom', so each host counts by itself.",
+    "Rule b: the tier 'n1' picks no host.",
+  ]);
+});
+
 describe('the script', () => {
   const script = (body) => `function instance_placement(request, candidate_members) {\n${body}\n}`;
   const said = ({ log }) => log.map(({ message }) => JSON.parse(message));

@@ -40,6 +40,8 @@ const COLUMNS: readonly Column<KeptFinding>[] = [
   },
 ];
 
+const TOO_YOUNG_ADVICE = 'To judge them, run another audit and lower “Spare consumers younger than”.';
+
 export function AuditPage({ id }: { id: string }): VNode {
   const { client } = useSession();
   const load = useLoad(() => client.auditById(Number(id)), [id]);
@@ -87,7 +89,7 @@ function Details({ audit }: { audit: Audit }): VNode {
           Of {count(findings.length, 'finding')}: {outcomes.join(', ')}.
         </Notice>
       )}
-      <Notes notes={audit.notes} />
+      <Notes notes={audit.counts.too_young > 0 ? [...audit.notes, TOO_YOUNG_ADVICE] : audit.notes} />
       {findings.length === 0 && (
         <div class="panel">
           <Empty title="No findings" />

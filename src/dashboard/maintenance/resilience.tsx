@@ -8,7 +8,7 @@ import { labelKeysOf } from '../label-keys.ts';
 import { Badge } from '../parts/badge.tsx';
 import { Choice, Tick } from '../parts/form.tsx';
 import { Panel } from '../parts/layout.tsx';
-import { Empty, Loaded } from '../parts/states.tsx';
+import { Empty, Loaded, Notes } from '../parts/states.tsx';
 import { useFirstFew } from '../parts/table.tsx';
 import { Text } from '../parts/text.tsx';
 import { useSession } from '../session.ts';
@@ -64,7 +64,16 @@ export function ResiliencePanel({ params }: { params: Params }): VNode {
 function Check({ by, assume }: { by: string; assume: boolean }): VNode {
   const { client } = useSession();
   const verdicts = useLoad(() => client.resilience(by, assume), []);
-  return <Loaded from={verdicts}>{(found) => <Domains {...found} />}</Loaded>;
+  return (
+    <Loaded from={verdicts}>
+      {(found) => (
+        <>
+          <Notes notes={found.notes} />
+          <Domains {...found} />
+        </>
+      )}
+    </Loaded>
+  );
 }
 
 function Domains({ domains }: Resilience): VNode {

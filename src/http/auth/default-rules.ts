@@ -55,7 +55,7 @@ export const ROUTE_RULES = {
   'berth:projects:show': ADMIN_OR_SERVICE,
   'berth:projects:update': ADMIN_OR_SERVICE,
   'berth:resilience': ADMIN_OR_SERVICE,
-  'berth:steps:force': 'rule:admin_api',
+  'berth:steps:force': 'role:admin',
   'berth:steps:run': ADMIN_OR_SERVICE,
   'berth:templates:delete': ADMIN_OR_SERVICE,
   'berth:templates:list': ADMIN_OR_SERVICE,

@@ -40,7 +40,7 @@ export function markOver(
 ): void {
   markEnded(transaction, step.id, state, note, lease ?? null);
   if (state === 'cancelled') return;
-  const after = { step: step.id, plan: step.plan, action: step.kind, note };
+  const after = { step: step.id, plan: step.plan, kind: step.kind, note };
   record(transaction, [{ kind: `step.${state}`, author, providers: hostsTouchedBy(step), after }]);
 }
 

@@ -1,7 +1,7 @@
 // What the end of a start_host or a stop_host does to its host.
 import { applyRelease } from '../../model/claims.ts';
 import { isInService, type HostState, type Provider } from '../../model/provider.ts';
-import { plural } from '../../model/text.ts';
+import { firstFew, plural } from '../../model/text.ts';
 import type { Ending } from '../../plans/plan.ts';
 import { readHolderUuids } from '../../store/consumers.ts';
 import type { Author } from '../../store/journal.ts';
@@ -46,7 +46,8 @@ export async function endHostStart(
       notBefore,
     );
   }
-  return undefined;
+  const released = holders.length > 0 && `Released with ${name}: ${firstFew(holders)}.`;
+  return { state, note: [note, released].filter(Boolean).join(' ') || null };
 }
 
 /** After a failure the machine may be half stopped, so its host stays cordoned. */

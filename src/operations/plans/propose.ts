@@ -5,7 +5,7 @@ import { isInService } from '../../model/provider.ts';
 import { badField, inField, Refusal } from '../../model/refusal.ts';
 import { selectsHost } from '../../model/selection.ts';
 import { parseSelector } from '../../model/selector.ts';
-import { excerpt } from '../../model/text.ts';
+import { excerpt, plural } from '../../model/text.ts';
 import { isActive, type Tree } from '../../model/tree.ts';
 import { stepHost, type Proposal } from '../../plans/actions.ts';
 import { planDrain } from '../../plans/drain.ts';
@@ -59,7 +59,10 @@ function pickHosts({ trees }: Fleet, select: string | undefined): Tree[] {
   const selector = inField(['select'], () => parseSelector(select, 'hosts'));
   const picked = [...trees.values()].filter((tree) => selectsHost(selector, tree));
   if (picked.length > 0) return picked;
-  throw new Refusal(400, `The selector '${excerpt(select)}' picks no host.`, 'berth.no_hosts_selected');
+  const advice = selector.some(({ patterns }) => patterns)
+    ? ''
+    : ` For a host of that name, write @name=${excerpt(select)}.`;
+  throw new Refusal(400, `The selector '${excerpt(select)}' picks no host.${advice}`, 'berth.no_hosts_selected');
 }
 
 async function empty(service: Service, fleet: Fleet, hosts: readonly Tree[], request: PlanRequest): Promise<Proposal> {
@@ -81,7 +84,12 @@ async function recover(
 ): Promise<Proposal> {
   const down = picked.filter(({ root }) => root.state === 'down');
   const { steps, outline } = await empty(service, fleet, down, request);
-  const notes = down.length > 0 ? [] : ['No such host is marked down. Berth never guesses: "berth host down" says so.'];
+  const notes =
+    down.length > 0
+      ? []
+      : [
+          `No ${request.select === undefined ? '' : 'such '}host is marked down, and Berth never guesses. Mark one with "berth host down NAME".`,
+        ];
   return { steps, outline: { ...outline, notes } };
 }
 
@@ -125,12 +133,19 @@ async function scaleIn(
   );
   const busy = new Set(open.map(({ host }) => host?.uuid));
   const hosts = started.filter(({ root }) => idle.has(root.uuid) && !busy.has(root.uuid));
+  const kept = started.length - hosts.length;
+  const notes =
+    kept > 0
+      ? [
+          `${plural(kept, 'host from a template is', 'hosts from templates are')} in use, or not yet empty for long enough.`,
+        ]
+      : [];
   return {
     steps: hosts.map((host) => ({
       action: { kind: 'stop_host', host: stepHost(host), consumers: [] },
       wave: 0,
       note: null,
     })),
-    outline: { hosts: hosts.map(named), blockers: [], imbalance: null, notes: [] },
+    outline: { hosts: hosts.map(named), blockers: [], imbalance: null, notes },
   };
 }

@@ -26,7 +26,11 @@ export function judgeResilience(service: Service, by: string, assumeSameResource
     }
     const { consumers } = await survey(service, hosts);
     const domains = await judgeDomains(new Board(fleet), { across, consumers, assumeSameResources }, pacer());
-    return { by, resilient: domains.every(({ stranded_count }) => stranded_count === 0), domains };
+    const notes =
+      fleet.policy.document.script === null
+        ? []
+        : ['The placement script was not asked, and may refuse some of these moves.'];
+    return { by, notes, resilient: domains.every(({ stranded_count }) => stranded_count === 0), domains };
   });
 }
 

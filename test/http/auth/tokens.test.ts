@@ -1,5 +1,5 @@
 import { startBerth } from '../../support/berth.ts';
-import { times } from '../../support/ledger.ts';
+import { addProvider, times } from '../../support/ledger.ts';
 import { describeOnPostgres, scratchFolder } from '../../support/store.ts';
 import { useBerthWithTokens } from '../../support/tokens.ts';
 import { until } from '../../support/waiting.ts';
@@ -14,6 +14,11 @@ test('the CLI makes, lists and revokes a token, and only its making shows the se
   expect(secret).toMatch(/^berth_[0-9a-f]{64}$/);
   expect(stderr).toContain('No default rule knows the role moniter.');
   expect((await cli('whoami', secret)).stdout).toMatch(/token:grafana.*\n.*fleet\n.*monitor, moniter/);
+  await addProvider(berth.admin, { name: 'seen' });
+  expect(await cli('host show seen', secret)).toMatchObject({
+    code: 0,
+    stdout: expect.not.stringContaining('Held by'),
+  });
   expect((await cli('token list')).stdout).toMatch(/^grafana +monitor,moniter +- .* token:first .* valid$/m);
   expect((await cli('token create grafana --role admin')).stderr).toContain('A token named grafana exists.');
   expect((await cli('token create mine --role admin', secret)).stderr).toContain('It needs the role admin.');

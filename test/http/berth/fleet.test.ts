@@ -100,7 +100,6 @@ test('a change leaves alone what the file does not mention, and is reported and 
   expect((await exported('b'))[0]).toEqual({
     name: 'b',
     uuid,
-    state: 'cordoned',
     labels: { kept: '1', room: 'b' },
     inventories: { VCPU: { total: 8, reserved: 2 }, MEMORY_MB: 512, PCPU: 2 },
     traits: ['COMPUTE_NODE', 'HW_CPU_X86_AVX'],
@@ -169,7 +168,7 @@ describe('a refusal names its field', () => {
     [{ name: undefined, nmae: 'x' }, 'nmae', 'Did you mean name?'],
     [{ name: undefined }, 'name', 'it is required'],
     [{ state: 'up' }, 'state', 'not one of active, cordoned'],
-    [{ labels: { 'a b': 'c' } }, 'labels/a b', 'does not match'],
+    [{ labels: { 'a b': 'c' } }, 'labels/a b', "is not a label's key"],
     [{ labels: manyLabels }, 'labels', 'the limit is 64'],
     [{ inventories: { VCPU: '8G' } }, 'inventories/VCPU', 'must be a whole number'],
     [{ inventories: { VCPUS: 8 } }, 'inventories/VCPUS', 'Did you mean VCPU?'],

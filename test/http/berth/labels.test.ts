@@ -42,9 +42,11 @@ test("a consumer's labels change its revision but not its generation", async () 
 });
 
 test('a hold keeps its own two labels, which leave room for 64 others', async () => {
-  const uuid = await addConsumer(berth.api, { [await host()]: { VCPU: 1 } }, { consumer_type: 'BERTH_HOLD' });
+  const uuid = await addConsumer(berth.api, { [await host()]: { VCPU: 1 } });
   const marks = { 'berth/held-for': randomUUID(), 'berth/held-type': 'INSTANCE' };
-  await berth.editDatabase(`UPDATE consumers SET labels = '${JSON.stringify(marks)}' WHERE uuid = '${uuid}'`);
+  await berth.editDatabase(
+    `UPDATE consumers SET consumer_type = 'BERTH_HOLD', labels = '${JSON.stringify(marks)}' WHERE uuid = '${uuid}'`,
+  );
   const labels = { ...many(64), 'berth/held-for': null, 'berth/held-type': 'OTHER' };
   expect((await must(patch(`consumers/${uuid}`, { labels }))).labels).toEqual({ ...many(64), ...marks });
   expect((await patch(`consumers/${uuid}`, { labels: { more: '' } })).detail).toContain('would have 65 labels');
@@ -104,7 +106,7 @@ test('bad requests are refused with the cause', async () => {
     [patch('hosts/card', { state: 'down' }), 400, 'card is not a host: it is part of whole'],
     [patch('hosts/hole', { state: 'down' }), 404, 'nearest names are'],
     [patch('hosts/whole', { state: 'off' }), 400, "'off' is not one of"],
-    [patch('hosts/whole', { labels: { '@name': 'x' } }), 400, "'@name' does not match"],
+    [patch('hosts/whole', { labels: { '@name': 'x' } }), 400, "'@name' is not a label's key"],
     [patch('hosts/whole', { labels: { rack: 1 } }), 400, 'labels.rack: it must be text'],
     [patch('hosts/whole?dry_run=true', { state: 'down' }), 400, "'dry_run' was unexpected"],
     [patch(`consumers/${randomUUID()}`, { labels: {} }), 404, 'No consumer has the UUID'],
