@@ -8,7 +8,7 @@ const EVERYTHING = [...WORKLOADS, ...SCENARIOS];
 /** The benchmark chooses the address and the database, and reads the port from the log. */
 const RESERVED_SERVE_FLAG = /^--(port|host|database-url|log-level)(=|$)/;
 
-const listing = (entries) => entries.map(({ name, about }) => `  ${name.padEnd(19)}${about}`).join('\n');
+const listing = (entries) => entries.map(({ name, about }) => `  ${name.padEnd(21)}${about}`).join('\n');
 
 const HELP = `
 Workloads:
