@@ -11,7 +11,8 @@ export function candidatesPath(parameters) {
 
 export function flatQuery(resources, aggregate, limit) {
   const amounts = Object.entries(resources).map(([name, amount]) => `${name}:${amount}`);
-  const required = 'HW_CPU_X86_AVX2,!COMPUTE_STATUS_DISABLED';
+  // No forbidden trait, on which Placement 8.0 with PostgreSQL answers 500.
+  const required = 'HW_CPU_X86_AVX2';
   return { resources: amounts.join(','), required, member_of: aggregate, limit };
 }
 
