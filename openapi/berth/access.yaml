@@ -48,6 +48,8 @@ paths:
       tags: [Access]
       summary: Revoke an API token
       description: Every replica refuses it from then on, and its name is free again.
+      parameters:
+        - $ref: 'common.yaml#/parameters/DryRun'
       responses:
         '200':
           description: The token as it was.
@@ -101,6 +103,7 @@ schemas:
       created_by: { type: string }
       expires_at: { $ref: 'common.yaml#/schemas/OptionalTime' }
       expired: { type: boolean }
+      dry_run: { $ref: 'common.yaml#/schemas/Previewed' }
   IssuedToken:
     type: object
     required: [name, roles, project_id, created_at, created_by, expires_at, expired, secret]

@@ -19,6 +19,7 @@ schemas:
   Time: { type: string, format: date-time }
   OptionalTime: { type: [string, 'null'], format: date-time }
   OptionalText: { type: [string, 'null'] }
+  Previewed: { type: boolean, description: 'True in the answer to a dry run, and otherwise absent.' }
   Texts: { type: array, items: { type: string } }
   ExternalId: { type: string, minLength: 1, maxLength: 255 }
   ConsumerType:

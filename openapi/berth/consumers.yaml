@@ -48,7 +48,9 @@ paths:
       operationId: labelConsumer
       tags: [Consumers]
       summary: Change a consumer's labels
-      description: Its generation stays. A hold keeps `berth/held-for` and `berth/held-type` as they are.
+      description: |
+        Its generation stays, and its hold and its migrations take the same labels. A hold keeps `berth/held-for` and
+        `berth/held-type` as they are. `berth/migration-of` can be removed, but not set.
       requestBody:
         required: true
         content: { application/json: { schema: { $ref: 'labels.yaml#/schemas/LabelEdit' } } }
@@ -72,7 +74,11 @@ schemas:
       created_at: { $ref: 'common.yaml#/schemas/Time' }
       updated_at: { $ref: 'common.yaml#/schemas/Time' }
       labels: { $ref: 'common.yaml#/schemas/Labels' }
-      request: { type: [object, 'null'], description: Null unless Berth placed it. }
+      request:
+        {
+          type: [object, 'null'],
+          description: 'Null unless Berth placed it, and it holds the amounts that it asked for.',
+        }
       hosts:
         type: array
         description: The roots of its non-sharing providers.

@@ -64,13 +64,15 @@ paths:
       responses:
         '200': &template
           description: The template.
-          content: { application/json: { schema: { $ref: '#/schemas/Template' } } }
+          content: { application/json: { schema: { $ref: '#/schemas/TemplateAnswer' } } }
         4XX: { $ref: 'common.yaml#/responses/Refusal' }
     put:
       operationId: saveTemplate
       tags: [Fleet]
       summary: Create or replace a template
       description: Hosts that were started from it stay as they are.
+      parameters:
+        - $ref: 'common.yaml#/parameters/DryRun'
       requestBody:
         required: true
         content: { application/json: { schema: { $ref: '#/schemas/Template' } } }
@@ -82,6 +84,8 @@ paths:
       tags: [Fleet]
       summary: Delete a template
       description: Hosts that were started from it stay.
+      parameters:
+        - $ref: 'common.yaml#/parameters/DryRun'
       responses:
         '200': *template
         4XX: { $ref: 'common.yaml#/responses/Refusal' }
@@ -215,7 +219,7 @@ schemas:
     type: object
     required: [max_hosts]
     additionalProperties: false
-    properties:
+    properties: &template-fields
       name: { $ref: '#/schemas/TemplateName', description: 'If given, the same as in the path.' }
       max_hosts: { type: integer, minimum: 0, maximum: 1000000, description: How many may exist at once. }
       cost: { type: number, minimum: 0, maximum: 1000000000000, default: 1, description: The cheapest is started. }
@@ -224,6 +228,13 @@ schemas:
       <<: *parts
       children: { type: array, items: { $ref: '#/schemas/TemplateChild' } }
       hosts: { type: integer, description: How many hosts started from it exist now. Ignored in a request. }
+  TemplateAnswer:
+    type: object
+    required: [max_hosts]
+    additionalProperties: false
+    properties:
+      <<: *template-fields
+      dry_run: { $ref: 'common.yaml#/schemas/Previewed' }
   TemplateList:
     type: object
     required: [templates, next]

@@ -16,6 +16,8 @@ paths:
       operationId: labelProject
       tags: [Labels]
       summary: Change a project's labels
+      parameters:
+        - $ref: 'common.yaml#/parameters/DryRun'
       requestBody:
         required: true
         content: { application/json: { schema: { $ref: '#/schemas/LabelEdit' } } }
@@ -61,6 +63,7 @@ schemas:
     additionalProperties: false
     properties:
       id: { type: string }
+      dry_run: { $ref: 'common.yaml#/schemas/Previewed' }
       labels: { $ref: 'common.yaml#/schemas/Labels' }
   LabelEdit:
     type: object

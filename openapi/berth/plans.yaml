@@ -43,7 +43,11 @@ paths:
       operationId: startPlan
       tags: [Plans]
       summary: Cordon the plan's hosts and hold its destinations
-      description: A step that no longer holds is planned again, or fails with the reason. Starting twice does no harm.
+      description: |
+        A step that no longer holds is planned again, or fails with the reason. Starting twice does no harm. A dry run
+        gives the plan in its present state, with the blockers and the steps that a start would give it.
+      parameters:
+        - $ref: 'common.yaml#/parameters/DryRun'
       responses: *answers
 
   Cancel:
@@ -53,6 +57,8 @@ paths:
       tags: [Plans]
       summary: Cancel the steps that were never leased
       description: A step that may be running keeps its hold until it has a result. Drained hosts stay cordoned.
+      parameters:
+        - $ref: 'common.yaml#/parameters/DryRun'
       responses: *answers
 
   Lease:
@@ -92,7 +98,12 @@ paths:
       operationId: reportResult
       tags: [Plans]
       summary: Say how a step ended
-      description: A late result is 409 `berth.lease_lost`. Repeating a result that was accepted does no harm.
+      description: |
+        A late result is 409 `berth.lease_lost`. Repeating a result that was accepted does no harm. If somebody else
+        writes a consumer's allocations, as Nova does, a move succeeds only once the ledger shows that it has left its
+        source. The answer waits for that, for 10 seconds by default, so read the step's `state` in it.
+      parameters:
+        - $ref: 'common.yaml#/parameters/DryRun'
       requestBody:
         required: true
         content: { application/json: { schema: { $ref: '#/schemas/StepResult' } } }
@@ -126,7 +137,10 @@ schemas:
     properties: &plan-fields
       id: { type: integer }
       goal: { type: string, description: 'One of the four, or `grow` for a host that a placement starts.' }
-      state: { type: string, enum: [proposed, running, done, incomplete, cancelled] }
+      state:
+        type: string
+        enum: [proposed, running, done, incomplete, cancelled]
+        description: '`done` and `incomplete` say whether the goal held, by the ledger, when the plan ended.'
       actor: { type: string }
       created_at: { $ref: 'common.yaml#/schemas/Time' }
       started_at: { $ref: 'common.yaml#/schemas/OptionalTime' }
@@ -134,7 +148,9 @@ schemas:
       request: { type: object }
       progress:
         type: object
-        description: '`moved`, `stopped`, `remaining` and `blocked` count consumers, or hosts to start or stop. The others count steps.'
+        description: |
+          `moved`, `stopped`, `remaining` and `blocked` count consumers, or hosts to start or stop. The others count
+          steps. Once a plan has ended, `remaining` is who was left then, apart from its blockers.
         required: [steps, succeeded, remaining, failed, cancelled, moved, stopped, blocked]
         properties:
           steps: { type: integer }
@@ -147,7 +163,7 @@ schemas:
           blocked: { type: integer }
   Plan:
     type: object
-    required: [id, hosts, blockers, imbalance, notes, steps]
+    required: [id, hosts, blockers, imbalance, notes, goal_holds, unmet, left, left_count, steps]
     additionalProperties: false
     properties:
       <<: *plan-fields
@@ -158,7 +174,30 @@ schemas:
         description: For rebalance. The fullest host's load less the emptiest's.
         properties: { before: { type: number }, after: { type: number } }
       notes: { $ref: 'common.yaml#/schemas/Texts' }
+      goal_holds: { type: boolean, description: 'Whether the plan has ended, and its goal holds in the ledger now.' }
+      unmet: { type: [string, 'null'], description: Why the goal of a plan that has ended does not hold now. }
+      left:
+        type: array
+        description: For a plan that has ended, the first 1,000 who are now on a host that they were to leave.
+        items: { $ref: '#/schemas/Leftover' }
+      left_count: { type: integer }
       steps: { type: array, items: { $ref: '#/schemas/Step' } }
+      dry_run: { $ref: 'common.yaml#/schemas/Previewed' }
+  Leftover:
+    type: object
+    required: [consumer, labels, host, through]
+    additionalProperties: false
+    properties:
+      consumer: { $ref: 'common.yaml#/schemas/Uuid' }
+      labels: { $ref: 'common.yaml#/schemas/Labels' }
+      host: { $ref: 'common.yaml#/schemas/Named' }
+      through:
+        type: [object, 'null']
+        description: Null if it holds the resources itself.
+        required: [kind, uuid]
+        properties:
+          kind: { type: string, enum: [hold, migration] }
+          uuid: { $ref: 'common.yaml#/schemas/Uuid' }
   PlanList:
     type: object
     required: [plans, next]
@@ -175,7 +214,7 @@ schemas:
       host: { $ref: 'common.yaml#/schemas/Named' }
       cause:
         type: string
-        description: '`no_fit`, `gave_up`, `script`, `no_request`, `never_move`, `in_motion` or `arrived`. More may be added.'
+        description: '`no_fit`, `gave_up`, `script`, `no_request`, `never_move`, `in_motion`, `arrived` or `host_down`. More may be added.'
       rules: { $ref: 'common.yaml#/schemas/Texts', description: The rules that removed hosts. }
       detail: { type: string }
 
@@ -220,11 +259,12 @@ schemas:
             to: { $ref: '#/schemas/StepHost' }
             to_allocations: { $ref: 'common.yaml#/schemas/Holdings', type: [object, 'null'] }
             hold: { $ref: 'common.yaml#/schemas/OptionalUuid' }
-      note: { type: [string, 'null'], description: 'Why it was planned again, or failed.' }
+      note: { type: [string, 'null'], description: 'Why it was planned again or failed, and which rules it relaxes.' }
       executor: { $ref: 'common.yaml#/schemas/OptionalText' }
       lease_expires_at: { $ref: 'common.yaml#/schemas/OptionalTime' }
       finished_at: { $ref: 'common.yaml#/schemas/OptionalTime' }
       attempts: { type: array, description: The last 50., items: { $ref: '#/schemas/Attempt' } }
+      dry_run: { $ref: 'common.yaml#/schemas/Previewed' }
   Attempt:
     type: object
     required: [started_at, duration_ms, exit_status, error, output]

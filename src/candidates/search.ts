@@ -3,13 +3,17 @@ import type { Fleet } from '../model/fleet.ts';
 import { isSharing } from '../model/provider.ts';
 import { isActive } from '../model/tree.ts';
 import { Budget, mostCandidates, tooManyCandidates } from './budget.ts';
+import type { Overlay } from './options.ts';
 import { SearchPlan } from './plan.ts';
 import type { CandidateRequest } from './request.ts';
 import type { Slot } from './slots.ts';
 import type { Candidate, TreeSearch } from './tree-search.ts';
 
-/** Passing one makes a limit take a random sample of hosts and providers. */
-type Shuffle = <Item>(items: Item[]) => Item[];
+interface SearchOptions {
+  /** Passing one makes a limit take a random sample of hosts and providers. */
+  readonly shuffle?: (<Item>(items: Item[]) => Item[]) | undefined;
+  readonly overlay?: Overlay | undefined;
+}
 
 export interface SearchResult {
   readonly slots: readonly Slot[];
@@ -17,14 +21,18 @@ export interface SearchResult {
 }
 
 /** Trees take turns, one candidate each, so that a limit spreads over hosts. */
-export function* search(fleet: Fleet, request: CandidateRequest, shuffle?: Shuffle): Generator<void, SearchResult> {
-  const plan = new SearchPlan(fleet, request, new Budget());
+export function* search(
+  fleet: Fleet,
+  request: CandidateRequest,
+  options: SearchOptions = {},
+): Generator<void, SearchResult> {
+  const plan = new SearchPlan(fleet, request, new Budget(), options.overlay);
   const { slots } = plan;
   const most = mostCandidates(slots.length);
   const candidates: Candidate[] = [];
   const isNew = noveltyTest();
 
-  let round: Iterable<TreeSearch | 'pause'> = treeSearches(fleet, plan, shuffle);
+  let round: Iterable<TreeSearch | 'pause'> = treeSearches(fleet, plan, options);
   for (;;) {
     const unfinished: TreeSearch[] = [];
     for (const tree of round) {
@@ -45,11 +53,16 @@ export function* search(fleet: Fleet, request: CandidateRequest, shuffle?: Shuff
   }
 }
 
-function* treeSearches(fleet: Fleet, plan: SearchPlan, shuffle: Shuffle | undefined): Generator<TreeSearch | 'pause'> {
+function* treeSearches(
+  fleet: Fleet,
+  plan: SearchPlan,
+  { shuffle, overlay }: SearchOptions,
+): Generator<TreeSearch | 'pause'> {
   const visited = new Set<string>();
   for (const rootUuid of shuffle ? shuffle([...plan.possibleAnchors()]) : plan.possibleAnchors()) {
     if (plan.budget.pauseIsDue()) yield 'pause';
-    const anchor = fleet.trees.get(rootUuid);
+    const found = fleet.trees.get(rootUuid);
+    const anchor = found && overlay ? overlay(found.root).tree : found;
     const tree = anchor && isActive(anchor) && !visited.has(rootUuid) && plan.searchIn(anchor, shuffle);
     if (!tree) continue;
     visited.add(rootUuid);

@@ -1,9 +1,9 @@
 // A request taken apart into its constraints, each with the words for a host that fails it.
 import { NO_FILTER, type Filter } from '../model/filters.ts';
 import type { Fleet } from '../model/fleet.ts';
-import { HOST_STATES } from '../model/provider.ts';
+import { DISABLED_TRAIT, HOST_STATES } from '../model/provider.ts';
 import { firstFew } from '../model/text.ts';
-import type { Tree } from '../model/tree.ts';
+import { isDisabled, type Tree } from '../model/tree.ts';
 import type { CandidateRequest, RequestGroup } from './request.ts';
 
 export interface Constraint {
@@ -36,6 +36,13 @@ export const STATE_GATES = HOST_STATES.filter((state) => state !== 'active').map
   reason: is(state),
   admits: ({ root }) => root.state !== state,
 }));
+
+/** For Berth's own choices. In a candidates query the trait counts only if the caller forbids it. */
+export const DISABLED_GATE: Gate = {
+  constraint: `@trait!=${DISABLED_TRAIT}`,
+  reason: is(`disabled (${DISABLED_TRAIT})`),
+  admits: (host) => !isDisabled(host),
+};
 
 /** The request with every constraint taken out. Applying all the stages to it gives the request back. */
 export function loosest(request: CandidateRequest): CandidateRequest {

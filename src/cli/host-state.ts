@@ -6,11 +6,10 @@ import type { HostState } from '../model/provider.ts';
 import { plural } from '../model/text.ts';
 import { canonicalUuid } from '../model/uuid.ts';
 import { printJson, say } from './output.ts';
-import { connect, remoteCommand, type RemoteOptions } from './remote.ts';
+import { connect, remoteCommand, type WriteFlags } from './remote.ts';
 
-interface Options extends RemoteOptions {
+interface Options extends WriteFlags {
   readonly select?: string;
-  readonly dryRun?: boolean;
 }
 
 export function hostStateCommands(): Command[] {

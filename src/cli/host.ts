@@ -7,7 +7,7 @@ import { consumerTable } from './consumers.ts';
 import { hostStateCommands } from './host-state.ts';
 import { fraction } from './hosts.ts';
 import { printJson, printTable, say, type Cell } from './output.ts';
-import { connect, remoteCommand, type RemoteOptions } from './remote.ts';
+import { connect, remoteCommand, type RemoteOptions, type WriteFlags } from './remote.ts';
 
 export function hostCommand(): Command {
   const show = remoteCommand('show', 'show a host: its tree, its capacity and who holds it', {
@@ -68,7 +68,7 @@ function providerRows({ name, inventories }: ProviderView, indent: string): Cell
   return rows.length > 0 ? rows : [[indent + name, null, null, null]];
 }
 
-async function retireHost(name: string, options: RemoteOptions & { dryRun?: boolean }): Promise<void> {
+async function retireHost(name: string, options: WriteFlags): Promise<void> {
   const result = await connect(options).retireHost(name, options.dryRun ?? false);
   const { dry_run: dryRun, providers } = result;
   if (options.json) printJson(result);

@@ -6,7 +6,7 @@ import type { Selectable } from '../model/selector.ts';
 import { excerpt, plural } from '../model/text.ts';
 import { printJson, printTable, say } from './output.ts';
 import { withProgress } from './progress.ts';
-import { connect, remoteCommand, type RemoteOptions } from './remote.ts';
+import { connect, remoteCommand, type WriteFlags } from './remote.ts';
 
 const CHANGES = 'key=value sets a label, and key- removes one';
 
@@ -16,6 +16,7 @@ export function labelCommand(): Command {
   })
     .argument('<id>', "the project's id")
     .argument('[changes...]', CHANGES)
+    .option('--dry-run', 'only say what the labels would be')
     .action(labelProject);
   return new Command('label')
     .description('set or remove labels on hosts, consumers or a project')
@@ -31,7 +32,7 @@ function bulkCommand(kind: Selectable, example: string): Command {
     .argument('<changes...>', CHANGES)
     .requiredOption('--select <selector>', `which ${kind}; '@name=*' picks all`)
     .option('--dry-run', 'only say what would change')
-    .action(async (words: string[], options: RemoteOptions & { select: string; dryRun?: boolean }) => {
+    .action(async (words: string[], options: WriteFlags & { select: string }) => {
       const request = { kind, select: options.select, labels: parseChanges(words), dry_run: options.dryRun };
       const result = await withProgress(`Labelling ${kind}`, () => connect(options).label(request));
       if (options.json) printJson(result);
@@ -52,12 +53,14 @@ function printLabelling(noun: string, { dry_run: dryRun, matched, changed }: Lab
   say(`${dryRun ? 'Would change' : 'Changed'} ${changed.length} of ${plural(matched, `matching ${noun}`)}.`);
 }
 
-async function labelProject(id: string, words: string[], options: RemoteOptions): Promise<void> {
+async function labelProject(id: string, words: string[], options: WriteFlags): Promise<void> {
   if (id === '') throw new Failure("The project's id is empty.");
   const client = connect(options);
-  const project = await (words.length > 0 ? client.labelProject(id, parseChanges(words)) : client.project(id));
+  const project = await (words.length > 0
+    ? client.labelProject(id, parseChanges(words), { dry_run: options.dryRun })
+    : client.project(id));
   if (options.json) printJson(project);
-  else say(`Project ${id}: ${describeLabels(project.labels) || 'no labels'}`);
+  else say(`Project ${id}${options.dryRun ? ' would have' : ''}: ${describeLabels(project.labels) || 'no labels'}`);
 }
 
 function parseChanges(words: readonly string[]): LabelChanges {

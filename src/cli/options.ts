@@ -56,3 +56,11 @@ export function duration(value: string): number {
   if (!unit) throw new InvalidArgumentError('Use 0, or a number with s, m, h or d, such as 90m.');
   return Number(count) * SECONDS_IN[unit]!;
 }
+
+export function durationWithin(least: string, most: string): (value: string) => number {
+  return (value) => {
+    const seconds = duration(value);
+    if (seconds >= duration(least) && seconds <= duration(most)) return seconds;
+    throw new InvalidArgumentError(`Use a time from ${least} to ${most}.`);
+  };
+}

@@ -15,6 +15,8 @@ export interface Table {
   readonly rows: readonly (readonly Cell[])[];
 }
 
+export const DRY_RUN_NOTE = 'This was a dry run: nothing has changed.';
+
 const FIGURE = /^[\d/%]+!?$/;
 
 export function say(...lines: readonly string[]): void {

@@ -1,18 +1,29 @@
 // How plans are printed.
 import { describeLabels } from '../model/labels.ts';
 import { firstFew, plural } from '../model/text.ts';
-import type { Plan, PlanSummary, Step } from '../plans/plan.ts';
-import { BERTH, printJson, printList, printTable, say, shortTime, type Cell, type Format } from './output.ts';
-import { blockerLines, describeExit } from './step-text.ts';
+import { mayBeStopped, type Plan, type PlanSummary, type Step } from '../plans/plan.ts';
+import {
+  BERTH,
+  DRY_RUN_NOTE,
+  printJson,
+  printList,
+  printTable,
+  say,
+  shortTime,
+  type Cell,
+  type Format,
+} from './output.ts';
+import { blockerLines, describeExit, leftoverLine } from './step-text.ts';
 
-export function printPlan(plan: Plan, format: Format): void {
+export const EXIT_GOAL_UNMET = 3;
+
+export function printPlan(plan: Plan, format: Format & { readonly dryRun?: boolean }): void {
   if (format.json) {
     printJson(plan);
     return;
   }
-  const { id, goal, state, hosts, steps, blockers, imbalance, notes } = plan;
-  const where = hosts.length > 0 ? ` ${firstFew(hosts.map(({ name }) => name))}` : '';
-  say(`Plan ${id} (${goal}${where}) is ${state}: ${describeProgress(plan)}.`);
+  const { steps, blockers, imbalance, notes } = plan;
+  say(headline(plan));
   if (imbalance) say(`Imbalance: ${percent(imbalance.before)} before, ${percent(imbalance.after)} after.`);
   if (notes.length > 0) say(...notes);
   if (steps.length > 0) {
@@ -24,8 +35,22 @@ export function printPlan(plan: Plan, format: Format): void {
   }
   for (const lines of steps.map(historyOf)) if (lines.length > 0) say('', ...lines);
   if (blockers.length > 0) say('', 'Blocked:', ...blockers.flatMap(blockerLines));
-  const advice = adviceFor(plan);
-  if (advice.length > 0) say('', ...advice);
+  const ending = [...goalLines(plan), ...(format.dryRun ? [DRY_RUN_NOTE] : adviceFor(plan))];
+  if (ending.length > 0) say('', ...ending);
+}
+
+export function headline(plan: Plan): string {
+  const { id, goal, state, hosts } = plan;
+  const where = hosts.length > 0 ? ` ${firstFew(hosts.map(({ name }) => name))}` : '';
+  return `Plan ${id} (${goal}${where}) is ${state}: ${describeProgress(plan)}.`;
+}
+
+/** How the ledger stands now. There are none before the plan has ended. */
+export function goalLines({ goal_holds: holds, unmet, left, left_count: count }: Plan): string[] {
+  if (holds) return ['Its goal holds now.'];
+  if (unmet === null) return [];
+  const more = count > left.length ? [`  and ${count - left.length} more`] : [];
+  return [`Its goal does not hold now. ${unmet}`, ...left.map(leftoverLine), ...more];
 }
 
 export function printPlanList(plans: readonly PlanSummary[], format: Format): void {
@@ -53,7 +78,7 @@ function percent(share: number): string {
   return `${Math.round(share * 1000) / 10}%`;
 }
 
-function describeProgress({ state, progress }: Plan): string {
+export function describeProgress({ state, progress }: Plan): string {
   const { steps, succeeded, moved, stopped, remaining, blocked, failed, cancelled } = progress;
   if (state === 'proposed') return `${plural(steps, 'step')}, ${blocked} blocked`;
   const losses = [...(failed > 0 ? [`${failed} failed`] : []), ...(cancelled > 0 ? [`${cancelled} cancelled`] : [])];
@@ -81,7 +106,8 @@ function historyOf({ id, state, note, executor, lease_expires_at: expiry, attemp
   return lines.length > 0 ? [`Step ${id}:`, ...lines] : [];
 }
 
-function adviceFor({ id, goal, state, steps, blockers, hosts, cancelled_at: cancelledAt }: Plan): string[] {
+function adviceFor(plan: Plan): string[] {
+  const { id, goal, state, steps, blockers, hosts, cancelled_at: cancelledAt } = plan;
   if (state === 'running' && cancelledAt) {
     const running = firstFew(steps.filter((step) => step.state === 'running').map((step) => String(step.id)));
     return [
@@ -89,13 +115,15 @@ function adviceFor({ id, goal, state, steps, blockers, hosts, cancelled_at: canc
     ];
   }
   if (state === 'running') return [`Next: ${BERTH} run --plan ${id} --exec COMMAND`];
-  if (state === 'incomplete' && (goal === 'drain' || goal === 'recover'))
-    return [`Consumers may be left on the hosts. A new "${BERTH} plan ${goal}" tries them again.`];
+  if (plan.left_count > 0) return [`A new "${BERTH} plan ${goal}" tries them again.`];
   if (state !== 'proposed') return [];
   const advice: string[] = [];
   if (blockers.some(({ cause }) => cause === 'no_request'))
     advice.push('--assume-same-resources moves those with no stored request as what they hold.');
-  if (goal === 'drain' && blockers.length > 0) advice.push('--stop-blocked stops the consumers that cannot move.');
+  if (blockers.some(({ cause }) => cause === 'host_down'))
+    advice.push(`"${BERTH} plan recover" moves those on hosts that are down.`);
+  if (goal === 'drain' && blockers.some(mayBeStopped))
+    advice.push('--stop-blocked stops the consumers that cannot move.');
   // Starting a drain cordons its hosts, which is of use even if they are empty.
   if (steps.length > 0 || (goal === 'drain' && hosts.length > 0))
     advice.push(`Nothing has changed yet. Next: ${BERTH} plan start ${id}`);

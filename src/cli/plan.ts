@@ -1,15 +1,15 @@
 import { Argument, Command, Option } from 'commander';
 import type { Client } from '../client/client.ts';
+import type { WriteOptions } from '../client/requests.ts';
 import { Failure } from '../model/failure.ts';
 import type { Plan, PlanRequest } from '../plans/plan.ts';
 import { duration, wholeNumber } from './options.ts';
-import { printJson, say, warn } from './output.ts';
-import { printPlan, printPlanList } from './plan-report.ts';
+import { DRY_RUN_NOTE, printJson, say, warn } from './output.ts';
+import { EXIT_GOAL_UNMET, printPlan, printPlanList } from './plan-report.ts';
+import { waitCommand } from './plan-wait.ts';
 import { withProgress } from './progress.ts';
-import { connect, remoteCommand, type RemoteOptions } from './remote.ts';
+import { connect, remoteCommand, type RemoteOptions, type WriteFlags } from './remote.ts';
 import { describeStep } from './step-text.ts';
-
-const EXIT_BLOCKED = 3;
 
 interface GoalOptions extends RemoteOptions {
   readonly select?: string;
@@ -20,7 +20,7 @@ interface GoalOptions extends RemoteOptions {
   readonly emptyFor?: number;
 }
 
-interface ResolveOptions extends RemoteOptions {
+interface ResolveOptions extends WriteFlags {
   readonly succeeded?: boolean;
   readonly failed?: boolean;
   readonly note?: string;
@@ -76,24 +76,53 @@ function goalCommand(goal: PlanRequest['goal'], description: string, example: st
       };
       const plan = await withProgress('Planning', () => connect(options).createPlan(request));
       printPlan(plan, options);
-      if (plan.blockers.length > 0) process.exitCode = EXIT_BLOCKED;
+      if (plan.blockers.length > 0) process.exitCode = EXIT_GOAL_UNMET;
     });
 }
 
 function keptPlanCommands(): Command[] {
-  const onPlan = (name: string, description: string, call: (client: Client, plan: number) => Promise<Plan>): Command =>
+  const onPlan = (
+    name: string,
+    description: string,
+    call: (client: Client, plan: number, options: WriteOptions) => Promise<Plan>,
+    isUnmet: (plan: Plan) => boolean,
+  ): Command =>
     remoteCommand(name, description, { examples: [`berth plan ${name} 12`] })
       .addArgument(id('<id>', 'list'))
-      .addHelpText('after', '\nExit status: 3 if the plan has ended with a blocker or a failed step.')
-      .action(async (planId: number, options: RemoteOptions) => {
-        const plan = await withProgress(`Plan ${planId}`, () => call(connect(options), planId));
+      .action(async (planId: number, options: WriteFlags) => {
+        const plan = await withProgress(`Plan ${planId}`, () =>
+          call(connect(options), planId, { dry_run: options.dryRun }),
+        );
         printPlan(plan, options);
-        if (plan.state === 'incomplete') process.exitCode = EXIT_BLOCKED;
+        if (isUnmet(plan)) process.exitCode = EXIT_GOAL_UNMET;
       });
+  const isIncomplete = ({ state }: Plan): boolean => state === 'incomplete';
+  const hasLeftAny = (plan: Plan): boolean => isIncomplete(plan) || plan.left_count > 0;
+  const exitHelp = '\nExit status: 3 if the plan is incomplete, or has ended and somebody is left on its hosts.';
   return [
-    onPlan('start', "cordon a plan's hosts and hold its destinations", (client, plan) => client.startPlan(plan)),
-    onPlan('cancel', 'cancel the steps that no executor has taken', (client, plan) => client.cancelPlan(plan)),
-    onPlan('show', "show a plan's progress, and each attempt's output", (client, plan) => client.plan(plan)),
+    onPlan(
+      'start',
+      "cordon a plan's hosts and hold its destinations",
+      (client, ...rest) => client.startPlan(...rest),
+      hasLeftAny,
+    )
+      .option('--dry-run', 'only say what the steps would be now')
+      .addHelpText('after', exitHelp),
+    onPlan(
+      'cancel',
+      'cancel the steps that no executor has taken',
+      (client, ...rest) => client.cancelPlan(...rest),
+      isIncomplete,
+    )
+      .option('--dry-run', 'only say what would be cancelled')
+      .addHelpText('after', '\nExit status: 3 if the plan had ended as incomplete already.'),
+    onPlan(
+      'show',
+      "show a plan's progress, and each attempt's output",
+      (client, plan) => client.plan(plan),
+      hasLeftAny,
+    ).addHelpText('after', exitHelp),
+    waitCommand().addArgument(id('<id>', 'list')),
   ];
 }
 
@@ -115,12 +144,20 @@ function resolveCommand(): Command {
     .addOption(new Option('--succeeded', 'it was carried out, so the ledger follows').conflicts('failed'))
     .option('--failed', 'it was not, so its hold is released')
     .option('--note <text>', 'why, for "berth plan show"')
+    .option('--dry-run', 'only say how the step would end')
     .action(async (stepId: number, options: ResolveOptions) => {
       if (!options.succeeded && !options.failed) throw new Failure('Say how it ended, with --succeeded or --failed.');
       const outcome = options.succeeded ? 'succeeded' : 'failed';
-      const step = await connect(options).reportResult(stepId, { outcome, force: true, note: options.note });
+      const result = { outcome, force: true, note: options.note } as const;
+      const step = await withProgress(`Step ${stepId}`, () =>
+        connect(options).reportResult(stepId, result, { dry_run: options.dryRun }),
+      );
       if (options.json) printJson(step);
-      else say(`Step ${step.id} of plan ${step.plan} (${describeStep(step)}): ${step.state}. ${step.note}`);
+      else
+        say(
+          `Step ${step.id} of plan ${step.plan} (${describeStep(step)}): ${step.state}. ${step.note}`,
+          ...(options.dryRun ? [DRY_RUN_NOTE] : []),
+        );
       if (step.state !== outcome) process.exitCode = 1;
     });
 }

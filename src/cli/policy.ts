@@ -9,13 +9,13 @@ import { printDocument } from './documents/print.ts';
 import { fileName, readText } from './documents/text.ts';
 import { withDocument } from './documents/with-document.ts';
 import { BERTH, printJson, printList, say, warn } from './output.ts';
-import { connect, remoteCommand, type RemoteOptions } from './remote.ts';
+import { connect, remoteCommand, type RemoteOptions, type WriteFlags } from './remote.ts';
 
 const EXIT_IN_BREACH = 3;
 const SCRIPT_FLAG = ['--script <file>', "JavaScript to use as the policy's script"] as const;
 const OR_FORCE = 'Or pass --force, which replaces whatever is there.';
 
-interface PolicyFlags extends RemoteOptions {
+interface PolicyFlags extends WriteFlags {
   readonly script?: string;
   readonly force?: boolean;
 }
@@ -30,6 +30,7 @@ export function policyCommand(): Command {
     .argument('<file>', 'YAML or JSON; - for standard input')
     .option(...SCRIPT_FLAG)
     .option('--force', 'replace the policy in force, whatever its generation')
+    .option('--dry-run', 'only check the file, and say what it would replace')
     .action(setPolicy);
   const check = remoteCommand('check', 'list who is in breach; exits 3 if a strict rule is broken', {
     isList: true,
@@ -47,6 +48,7 @@ export function policyCommand(): Command {
 
 async function setPolicy(file: string, flags: PolicyFlags): Promise<void> {
   const client = connect(flags);
+  const { dryRun = false } = flags;
   const before = await client.policy();
   const saved = await withDocument(file, 'policy', async (document: { generation?: unknown }) => {
     const generation = flags.force ? before.generation : document.generation;
@@ -56,19 +58,25 @@ async function setPolicy(file: string, flags: PolicyFlags): Promise<void> {
         `it is missing. Start from "berth policy get", so as to undo nobody's change. ${OR_FORCE}`,
       );
     }
-    return send(client, { ...document, generation }, flags, false);
+    // The server's dry run takes a draft, whose generation it does not look at.
+    if (dryRun && generation !== before.generation)
+      throw badField(['generation'], `the policy in force is at generation ${before.generation}. ${OR_FORCE}`);
+    return send(client, { ...document, generation }, flags, dryRun);
   });
   const { generation, strategy, rules, script } = saved;
   const parts = `${strategy}, ${plural(rules.length, 'rule')}, ${script === null ? 'no' : 'a'} script`;
   if (flags.json) printJson(saved);
+  else if (dryRun) say(`Would replace the policy of generation ${generation} with: ${parts}.`);
   else say(`The policy is now at generation ${generation}: ${parts}.`);
   if (before.script !== null && script === null)
-    warn('The script that was in force is gone, since the file has none. The event policy.updated keeps it.');
-  const { notes = [], breach_count: count = 0 } = await client.setPolicy(saved, true);
+    warn(
+      `The script in force ${dryRun ? 'would go' : 'is gone'}, since the file has none. The event policy.updated keeps it.`,
+    );
+  const { notes = [], breach_count: count = 0 } = dryRun ? saved : await client.setPolicy(saved, true);
   for (const note of notes) warn(note);
   if (count > 0)
     warn(
-      `There ${count === 1 ? 'is' : 'are'} ${plural(count, 'breach', 'breaches')} of it now. "${BERTH} policy check" lists them.`,
+      `There ${count === 1 ? 'is' : 'are'} ${plural(count, 'breach', 'breaches')} of it now. "${BERTH} policy check${dryRun ? ' FILE' : ''}" lists them.`,
     );
 }
 

@@ -3,7 +3,7 @@ import type { ConsumerView } from '../client/views.ts';
 import { plural } from '../model/text.ts';
 import { consumerTable } from './consumers.ts';
 import { printJson, printTable, say } from './output.ts';
-import { connect, remoteCommand, type RemoteOptions } from './remote.ts';
+import { connect, remoteCommand, type WriteFlags } from './remote.ts';
 
 export function releaseCommand(): Command {
   return remoteCommand('release', 'end consumers and free what they hold, for all or none', {
@@ -14,7 +14,7 @@ export function releaseCommand(): Command {
     .action(release);
 }
 
-async function release(uuids: string[], options: RemoteOptions & { dryRun?: boolean }): Promise<void> {
+async function release(uuids: string[], options: WriteFlags): Promise<void> {
   const { dryRun = false } = options;
   const client = connect(options);
   const found = new Map<string, ConsumerView>();

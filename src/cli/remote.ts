@@ -7,6 +7,10 @@ import type { Format } from './output.ts';
 
 export interface RemoteOptions extends Format, Target {}
 
+export interface WriteFlags extends RemoteOptions {
+  readonly dryRun?: boolean;
+}
+
 interface Traits {
   readonly isList?: boolean;
   readonly examples: readonly string[];

@@ -2,22 +2,24 @@ import { hostname } from 'node:os';
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { Failure } from '../model/failure.ts';
 import { plural } from '../model/text.ts';
+import type { Step, StepState } from '../plans/plan.ts';
 import { Display } from './executor/display.ts';
 import { Executor, type Terms } from './executor/executor.ts';
 import { Link } from './executor/link.ts';
 import { secretsIn } from './executor/secrets.ts';
 import type { Outcome } from './executor/step-run.ts';
-import { duration, wholeNumber } from './options.ts';
+import { durationWithin, wholeNumber } from './options.ts';
 import { BERTH, printJson, say } from './output.ts';
-import { remoteCommand, type RemoteOptions } from './remote.ts';
+import { connect, remoteCommand, type WriteFlags } from './remote.ts';
+import { describeStep } from './step-text.ts';
 
-const DAY_SECONDS = 86_400;
 const RETRIES_OF_KNOWN_ERRORS = 3;
+const OPEN_STATES: readonly StepState[] = ['waiting', 'pending', 'running'];
 const SIGNALS = ['SIGINT', 'SIGTERM'] as const;
 /** npx passes on the Ctrl-C that the terminal has already delivered. */
 const ECHO_MS = 100;
 
-interface RunOptions extends RemoteOptions {
+interface RunOptions extends WriteFlags {
   readonly exec: string;
   readonly plan?: number;
   readonly parallel: number;
@@ -41,7 +43,7 @@ export function runCommand(): Command {
     .option('--parallel <count>', 'how many commands at once', wholeNumber(1, 256), 1)
     .addOption(
       new Option('--timeout <duration>', 'end an attempt after this long; 0 for never')
-        .argParser(durationWithin(0, 7))
+        .argParser(durationWithin('0s', '7d'))
         .default(3600, '1h'),
     )
     .option(
@@ -53,20 +55,13 @@ export function runCommand(): Command {
     .option('--max-failures <count>', 'take no more steps once this many have failed', wholeNumber(1, 10 ** 9))
     .addOption(
       new Option('--lease <duration>', 'how long a step stays with an executor that Berth does not hear from')
-        .argParser(durationWithin(1, 1))
+        .argParser(durationWithin('1s', '1d'))
         .default(60, '1m'),
     )
     .option('--watch', 'keep waiting for steps, as growth from templates needs')
+    .option('--dry-run', 'only list the steps that are open')
     .addHelpText('after', '\nExit status: 0, or 1 if a step that it took failed or was left unfinished.')
-    .action(run);
-}
-
-function durationWithin(leastSeconds: number, mostDays: number): (value: string) => number {
-  return (value) => {
-    const seconds = duration(value);
-    if (seconds >= leastSeconds && seconds <= mostDays * DAY_SECONDS) return seconds;
-    throw new InvalidArgumentError(`Use a time from ${leastSeconds}s to ${mostDays}d.`);
-  };
+    .action((options: RunOptions) => (options.dryRun ? listOpenSteps(options) : run(options)));
 }
 
 function pattern(value: string): RegExp {
@@ -92,6 +87,21 @@ function termsFrom(options: RunOptions): Terms {
     maxFailures,
     watch,
   };
+}
+
+async function listOpenSteps(options: RunOptions): Promise<void> {
+  const client = connect(options);
+  const running = async (): Promise<number[]> =>
+    (await client.plans()).filter(({ state }) => state === 'running').map(({ id }) => id);
+  const steps: Step[] = [];
+  for (const id of options.plan === undefined ? await running() : [options.plan])
+    steps.push(...(await client.plan(id)).steps.filter(({ state }) => OPEN_STATES.includes(state)));
+  if (options.json) printJson({ dry_run: true, steps });
+  else
+    say(
+      `Would run ${plural(steps.length, 'step')}.`,
+      ...steps.map((step) => `  Step ${step.id}: ${describeStep(step)}`),
+    );
 }
 
 async function run(options: RunOptions): Promise<void> {
@@ -123,5 +133,6 @@ function printSummary(steps: readonly Outcome[], asked: number | undefined): voi
   );
   say(steps.length === 0 ? 'Ran no step.' : `Ran ${plural(steps.length, 'step')}: ${counts.join(', ')}.`);
   const plan = asked ?? steps.find(({ state }) => state !== 'succeeded')?.plan;
-  if (plan !== undefined) say(`"${BERTH} plan show ${plan}" has the whole plan, with each attempt's output.`);
+  if (plan === undefined) return;
+  say(`"${BERTH} plan show ${plan}" has each attempt's output, and "${BERTH} plan wait ${plan}" checks the goal.`);
 }

@@ -1,6 +1,6 @@
 import { Command, InvalidArgumentError } from 'commander';
 import { accessOptions } from './access-options.ts';
-import { databaseOptions, setting, toggle, wholeNumber } from './options.ts';
+import { databaseOptions, durationWithin, setting, toggle, wholeNumber } from './options.ts';
 import type { ServeOptions } from './server-process.ts';
 
 export function serveCommand(): Command {
@@ -18,6 +18,9 @@ export function serveCommand(): Command {
       .argParser(wholeNumber(1, 1_000_000))
       .default(4096),
     setting('--journal-days <days>', 'how long history is kept').argParser(wholeNumber(0, 36_500)).default(30),
+    setting('--move-wait <duration>', "how long Nova may take to free a move's source once the step's command is done")
+      .argParser(durationWithin('0s', '5m'))
+      .default(10, '10s'),
     setting('--standard-traits <names>', 'standard traits that are newer than this release, comma-separated')
       .argParser(parseStandardNames)
       .default([], 'none'),

@@ -1,7 +1,7 @@
 // Steps, attempts and blockers in words.
 import { describeLabels, type Labels } from '../model/labels.ts';
 import { firstFew } from '../model/text.ts';
-import type { Action, Attempt, Blocker } from '../plans/plan.ts';
+import type { Action, Attempt, Blocker, Leftover } from '../plans/plan.ts';
 
 export function describeStep({ kind, host, consumers }: Action): string {
   if (host) return `${kind} ${host.name}`;
@@ -21,4 +21,9 @@ function describeConsumer(uuid: string, labels: Labels): string {
 export function blockerLines({ consumer, labels, host, rules, detail }: Blocker): string[] {
   const under = rules.length > 0 ? `, under ${rules.length === 1 ? 'rule' : 'rules'} ${rules.join(', ')}` : '';
   return [`  ${describeConsumer(consumer, labels)} on ${host.name}${under}`, `    ${detail}`];
+}
+
+export function leftoverLine({ consumer, labels, host, through }: Leftover): string {
+  const how = through ? `, through its ${through.kind} ${through.uuid}` : '';
+  return `  ${describeConsumer(consumer, labels)} on ${host.name}${how}`;
 }

@@ -9,11 +9,12 @@ import { describeAmounts, plural } from '../model/text.ts';
 import { printDocument } from './documents/print.ts';
 import { withDocument } from './documents/with-document.ts';
 import { printJson, printList, say } from './output.ts';
-import { connect, remoteCommand, type RemoteOptions } from './remote.ts';
+import { connect, remoteCommand, type RemoteOptions, type WriteFlags } from './remote.ts';
 
 export function templateCommand(): Command {
   const set = remoteCommand('set', 'create or replace a template', { examples: ['berth template set small.yaml'] })
     .argument('<file>', 'YAML or JSON; - for standard input')
+    .option('--dry-run', 'only check the file')
     .action(setTemplate);
   const list = remoteCommand('list', 'list the templates', { isList: true, examples: ['berth template list'] });
   const show = remoteCommand('show', 'print a template as a file', { examples: ['berth template show small'] })
@@ -23,6 +24,7 @@ export function templateCommand(): Command {
     examples: ['berth template delete small'],
   })
     .argument('<name>')
+    .option('--dry-run', 'only say what would be deleted')
     .action(deleteTemplate);
   return new Command('template')
     .description('describe hosts that could be started')
@@ -32,15 +34,18 @@ export function templateCommand(): Command {
     .addCommand(remove);
 }
 
-async function setTemplate(file: string, options: RemoteOptions): Promise<void> {
+async function setTemplate(file: string, options: WriteFlags): Promise<void> {
   const saved = await withDocument(file, 'template', (document) => {
     const { name } = document as { name?: unknown };
     // The name goes into a URL, where dots alone would lead elsewhere.
     if (typeof name !== 'string' || /^\.*$/.test(name)) throw badField(['name'], 'a template needs a name.');
-    return connect(options).saveTemplate(name, document);
+    return connect(options).saveTemplate(name, document, { dry_run: options.dryRun });
   });
   if (options.json) printJson(saved);
-  else say(`Saved template ${saved.name}: ${saved.hosts} of at most ${plural(saved.max_hosts, 'host')} started.`);
+  else
+    say(
+      `${options.dryRun ? 'Would save' : 'Saved'} template ${saved.name}: ${saved.hosts} of at most ${plural(saved.max_hosts, 'host')} started.`,
+    );
 }
 
 async function listTemplates(options: RemoteOptions): Promise<void> {
@@ -72,10 +77,10 @@ async function showTemplate(name: string, options: RemoteOptions): Promise<void>
   printDocument(options, options.json ? template : { ...template, hosts: undefined });
 }
 
-async function deleteTemplate(name: string, options: RemoteOptions): Promise<void> {
-  const deleted = await connect(options).deleteTemplate(name);
+async function deleteTemplate(name: string, options: WriteFlags): Promise<void> {
+  const deleted = await connect(options).deleteTemplate(name, { dry_run: options.dryRun });
   const left =
     deleted.hosts > 0 ? ` ${plural(deleted.hosts, 'host started from it stays', 'hosts started from it stay')}.` : '';
   if (options.json) printJson(deleted);
-  else say(`Deleted template ${deleted.name}.${left}`);
+  else say(`${options.dryRun ? 'Would delete' : 'Deleted'} template ${deleted.name}.${left}`);
 }

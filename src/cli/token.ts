@@ -4,7 +4,7 @@ import { Failure } from '../model/failure.ts';
 import type { DatabaseLocation } from '../store/connect.ts';
 import { commaSeparated, databaseOptions, duration } from './options.ts';
 import { printJson, printList, say, shortTime, warn } from './output.ts';
-import { connect, remoteCommand, type RemoteOptions } from './remote.ts';
+import { connect, remoteCommand, type RemoteOptions, type WriteFlags } from './remote.ts';
 
 const DEFAULT_ROLES = ['admin', 'service', 'monitor', 'reader'];
 
@@ -27,6 +27,7 @@ export function tokenCommand(): Command {
     .addCommand(
       remoteCommand('revoke', 'end a token on every replica at once', { examples: ['berth token revoke grafana'] })
         .argument('<name>', "the token's name", parseName)
+        .option('--dry-run', 'only say what would be revoked')
         .action(revoke),
     );
 }
@@ -93,10 +94,10 @@ async function list(options: RemoteOptions): Promise<void> {
   printList(options, { json: { tokens }, table, empty: 'There are no tokens.' });
 }
 
-async function revoke(name: string, options: RemoteOptions): Promise<void> {
-  const token = await connect(options).revokeToken(name);
+async function revoke(name: string, options: WriteFlags): Promise<void> {
+  const token = await connect(options).revokeToken(name, { dry_run: options.dryRun });
   if (options.json) printJson(token);
-  else say(`Revoked the token ${token.name}.`);
+  else say(`${options.dryRun ? 'Would revoke' : 'Revoked'} the token ${token.name}.`);
 }
 
 /** Commander would repeat a refused value, and a URL is logged, so a secret must get to neither. */

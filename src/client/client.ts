@@ -10,7 +10,7 @@ import type { HostState } from '../model/provider.ts';
 import type { Lease, LeaseRequest, Plan, PlanRequest, PlanSummary, Renewal, Step, StepResult } from '../plans/plan.ts';
 import type { Headroom, Resilience } from '../plans/what-if.ts';
 import type { PlacementRequest, Placements, PolicyAnswer } from '../scheduling/answers.ts';
-import type { ApplyOptions, ConsumerSelection, LabelRequest, PageQuery, Selection } from './requests.ts';
+import type { ApplyOptions, ConsumerSelection, LabelRequest, PageQuery, Selection, WriteOptions } from './requests.ts';
 import { Transport } from './transport.ts';
 import type {
   Applied,
@@ -62,8 +62,8 @@ export class Client extends Transport {
     return this.own('GET', `projects/${encodeURIComponent(id)}`);
   }
 
-  labelProject(id: string, labels: LabelChanges): Promise<ProjectView> {
-    return this.own('PATCH', `projects/${encodeURIComponent(id)}`, {}, { labels });
+  labelProject(id: string, labels: LabelChanges, options: WriteOptions = {}): Promise<ProjectView> {
+    return this.own('PATCH', `projects/${encodeURIComponent(id)}`, options, { labels });
   }
 
   label(request: LabelRequest): Promise<Labelling> {
@@ -86,12 +86,12 @@ export class Client extends Transport {
     return this.own('GET', `templates/${encodeURIComponent(name)}`);
   }
 
-  saveTemplate(name: string, document: object): Promise<TemplateView> {
-    return this.own('PUT', `templates/${encodeURIComponent(name)}`, {}, document);
+  saveTemplate(name: string, document: object, options: WriteOptions = {}): Promise<TemplateView> {
+    return this.own('PUT', `templates/${encodeURIComponent(name)}`, options, document);
   }
 
-  deleteTemplate(name: string): Promise<TemplateView> {
-    return this.own('DELETE', `templates/${encodeURIComponent(name)}`);
+  deleteTemplate(name: string, options: WriteOptions = {}): Promise<TemplateView> {
+    return this.own('DELETE', `templates/${encodeURIComponent(name)}`, options);
   }
 
   policy(): Promise<PolicyAnswer> {
@@ -110,6 +110,10 @@ export class Client extends Transport {
     return this.own('POST', 'plans', {}, request);
   }
 
+  plans(): Promise<PlanSummary[]> {
+    return this.all('plans', {});
+  }
+
   async latestPlans(limit: number): Promise<PlanSummary[]> {
     return (await this.own<{ plans: PlanSummary[] }>('GET', 'plans', { limit })).plans;
   }
@@ -118,12 +122,12 @@ export class Client extends Transport {
     return this.own('GET', `plans/${id}`);
   }
 
-  startPlan(id: number): Promise<Plan> {
-    return this.own('POST', `plans/${id}/start`);
+  startPlan(id: number, options: WriteOptions = {}): Promise<Plan> {
+    return this.own('POST', `plans/${id}/start`, options);
   }
 
-  cancelPlan(id: number): Promise<Plan> {
-    return this.own('POST', `plans/${id}/cancel`);
+  cancelPlan(id: number, options: WriteOptions = {}): Promise<Plan> {
+    return this.own('POST', `plans/${id}/cancel`, options);
   }
 
   leaseStep(request: LeaseRequest): Promise<Lease> {
@@ -134,8 +138,8 @@ export class Client extends Transport {
     return this.own('POST', `steps/${step}/renew`, {}, renewal);
   }
 
-  reportResult(step: number, result: StepResult): Promise<Step> {
-    return this.own('POST', `steps/${step}/result`, {}, result);
+  reportResult(step: number, result: StepResult, options: WriteOptions = {}): Promise<Step> {
+    return this.own('POST', `steps/${step}/result`, options, result);
   }
 
   resilience(by: string, assumeSameResources: boolean): Promise<Resilience> {
@@ -196,7 +200,7 @@ export class Client extends Transport {
     return this.all('tokens', {});
   }
 
-  revokeToken(name: string): Promise<ApiToken> {
-    return this.own('DELETE', `tokens/${encodeURIComponent(name)}`);
+  revokeToken(name: string, options: WriteOptions = {}): Promise<ApiToken> {
+    return this.own('DELETE', `tokens/${encodeURIComponent(name)}`, options);
   }
 }

@@ -39,3 +39,8 @@ export interface ApplyOptions {
   readonly prune?: boolean | undefined;
   readonly select?: string | undefined;
 }
+
+export interface WriteOptions {
+  /** Gives the answer that the write would give, and changes nothing. */
+  readonly dry_run?: boolean | undefined;
+}

@@ -58,6 +58,15 @@ export function parseJson(bytes: Buffer | undefined): unknown {
   return value;
 }
 
+/** For a body that its route does not take. Placement ignores one, so it need not be JSON. */
+export function parseIgnored(bytes: Buffer): unknown {
+  try {
+    return parseJson(bytes);
+  } catch {
+    return undefined;
+  }
+}
+
 function checkContent(value: unknown, path: (string | number)[]): void {
   if (typeof value === 'string' && !isStorable(value)) throw unstorable(fieldAt(path));
   if (typeof value !== 'object' || value === null) return;

@@ -4,8 +4,9 @@ import type { Service } from '../operations/service.ts';
 import type { Admission } from './admission.ts';
 import { ANONYMOUS } from './auth/caller.ts';
 import type { Guard } from './auth/guard.ts';
-import { carriesBody, checkMediaType, parseJson, readBody } from './body.ts';
+import { carriesBody, checkMediaType, parseIgnored, parseJson, readBody } from './body.ts';
 import { jsonSchemaOf, type Operation } from './description.ts';
+import { isDryRun, refuseDryRunIn } from './dry-run.ts';
 import { methodNotAllowed, routeNotFound } from './errors.ts';
 import type { Exchange } from './exchange.ts';
 import { isStorable, unstorable } from './input-text.ts';
@@ -56,7 +57,11 @@ async function serve(site: Site, api: Api, routes: readonly Route[], exchange: E
   }
   const query = new Query(/\?(.*)/s.exec(request.url)?.[1] ?? '');
   if (route.rule) guard.rules.authorize(caller, route.rule, query.last('project_id'));
-  const bytes = hasBody ? await readBody(request, response, requestBody['x-max-bytes']) : undefined;
+  const isWrite = route.method !== 'GET';
+  const dryRun = isWrite && isDryRun(operation, query);
+  const isRead = hasBody || (isWrite && carriesBody(request));
+  const bytes = isRead ? await readBody(request, response, requestBody?.['x-max-bytes']) : undefined;
+  if (bytes && !hasBody) refuseDryRunIn(parseIgnored(bytes), operation);
 
   const call: Call = {
     service: site.service,
@@ -65,6 +70,7 @@ async function serve(site: Site, api: Api, routes: readonly Route[], exchange: E
     requestMetrics: site.requestMetrics,
     caller,
     version,
+    dryRun,
     author: { actor: caller.userId, requestId: exchange.id },
     param: (name) => {
       const value = request.params[name] as string;
@@ -77,6 +83,7 @@ async function serve(site: Site, api: Api, routes: readonly Route[], exchange: E
     },
     body: <Body>() => {
       const body = hasBody ? parseJson(bytes) : {};
+      refuseDryRunIn(body, operation);
       const check = route.path.startsWith('/berth/') ? checkFields : checkJson;
       check(jsonSchemaOf(requestBody)!, body);
       return body as Body;

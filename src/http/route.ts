@@ -18,6 +18,8 @@ export interface Call {
   readonly version: number;
   /** The path at which Berth is served, without a final slash. */
   readonly prefix: string;
+  /** True only on a route whose description takes `?dry_run`. */
+  readonly dryRun: boolean;
   readonly param: (name: string) => string;
   /** Both are checked against the OpenAPI description, which is what makes the type argument true. */
   readonly query: () => Query;
@@ -47,6 +49,11 @@ export interface Route {
 export function route(line: `${Route['method']} /${string}`, rule: Route['rule'], handle: Route['handle']): Route {
   const [method, path] = line.split(' ') as [Route['method'], string];
   return { method, path, rule, handle };
+}
+
+/** For a route whose preview has the same form as its real answer. */
+export function answer({ dryRun }: Call, body: object): Reply {
+  return { body: dryRun ? { ...body, dry_run: true } : body };
 }
 
 /** How one request's version shows in its answer. */

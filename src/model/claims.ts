@@ -1,12 +1,12 @@
 // How a claim is decided. operations/claims.ts locks the rows, calls this, and saves the result.
-import { isDeepStrictEqual } from 'node:util';
 import { addTo, entryOf, unique } from './collections.ts';
-import { amountsOf, type Allocation, type Consumer } from './consumer.ts';
+import type { Allocation, Consumer, FormerConsumer } from './consumer.ts';
+import { hasArrived, HOLD_TYPE, holdUuidFor, isHold, type Reservation } from './holds.ts';
 import { allowsChange, obeysUnits, withUsed, type Inventory } from './inventory.ts';
 import { NO_LABELS } from './labels.ts';
-import type { HostState } from './provider.ts';
 import { Refusal } from './refusal.ts';
 import * as refuse from './refusals.ts';
+import { holdLabelsFor, migrationLabelsFor, migrationsAmong, standsFor } from './stand-ins.ts';
 
 /** Everything that one consumer is to hold from now on. No allocations ends the consumer. */
 export interface Claim
@@ -31,7 +31,6 @@ export interface ConsumerChange {
 export interface Stock {
   readonly uuid: string;
   readonly name: string;
-  readonly state: HostState;
   generation: number;
   readonly inventories: Map<string, Inventory>;
 }
@@ -41,6 +40,9 @@ export interface Ledger {
   readonly consumers: Map<string, Consumer>;
   readonly providers: ReadonlyMap<string, Stock>;
   readonly resourceClasses: ReadonlySet<string>;
+  readonly formerConsumers: Map<string, FormerConsumer>;
+  /** By consumer. Their holds are among `consumers`. */
+  readonly reservations: ReadonlyMap<string, Reservation>;
 }
 
 /** Amounts by provider UUID, then by class. */
@@ -48,9 +50,13 @@ type Totals = Map<string, Map<string, number>>;
 
 /** Applies all of the claims, or throws a refusal and leaves the ledger as it was. */
 export function applyClaims(ledger: Ledger, claims: readonly Claim[]): ConsumerChange[] {
+  return withHoldsBack(ledger, applyAll(ledger, [...holdsGivingWay(ledger, claims), ...claims]));
+}
+
+function applyAll(ledger: Ledger, claims: readonly Claim[]): ConsumerChange[] {
   for (const claim of claims) checkGeneration(ledger, claim);
   checkNames(ledger, claims);
-  const changes = claims.map((claim) => changeFor(ledger.consumers.get(claim.uuid), claim));
+  const changes = withMigrationsLabelled(ledger, claims).map((claim) => changeFor(ledger, claim));
   checkRoom(ledger, changes);
 
   // As in Placement, a move advances only its destination, and an emptied consumer all that it held.
@@ -66,13 +72,13 @@ export function applyRelease(ledger: Ledger, uuid: string): ConsumerChange[] {
   if (!before) throw refuse.consumerNotFound(uuid);
   const change = { uuid, before, after: undefined };
   applyChange(ledger, change);
-  return [change];
+  return withHoldsBack(ledger, [change]);
 }
 
 /** Takes away a consumer's shares on some providers. What stays is not checked again: it may no longer fit. */
 export function applyTrim(ledger: Ledger, before: Consumer, providers: readonly string[]): ConsumerChange[] {
   const allocations = before.allocations.filter(({ provider }) => !providers.includes(provider));
-  const change = changeFor(before, { ...before, allocations, placement: null, expectedGeneration: undefined });
+  const change = changeFor(ledger, { ...before, allocations, expectedGeneration: undefined });
   applyChange(ledger, change);
   return [change];
 }
@@ -103,21 +109,66 @@ function checkNames(ledger: Ledger, claims: readonly Claim[]): void {
   }
 }
 
-function changeFor(before: Consumer | undefined, claim: Claim): ConsumerChange {
-  const { uuid, projectId, userId, allocations } = claim;
-  if (allocations.length === 0) return { uuid, before, after: undefined };
-  const type = claim.type === undefined ? (before?.type ?? null) : claim.type;
-  const generation = before ? before.generation + 1 : (claim.firstGeneration ?? 1);
-  const labels = claim.labels ?? before?.labels ?? NO_LABELS;
-  const placement = claim.placement ?? placementAfter(before, allocations);
-  return { uuid, before, after: { uuid, projectId, userId, type, generation, allocations, labels, placement } };
+/** The hold of a running move ends in the same write in which its own consumer claims the destination. */
+function holdsGivingWay({ consumers, reservations }: Ledger, claims: readonly Claim[]): Claim[] {
+  if (reservations.size === 0) return [];
+  const named = new Set(claims.map(({ uuid }) => uuid));
+  return claims.flatMap(({ uuid, allocations }) => {
+    const reservation = reservations.get(uuid);
+    const hold = reservation && hasArrived(reservation, allocations) && consumers.get(holdUuidFor(uuid));
+    return hold && isHold(hold) && !named.has(hold.uuid)
+      ? { ...hold, allocations: [], expectedGeneration: undefined }
+      : [];
+  });
 }
 
-/** A stored request survives a move by hand, but not a resize: it would undo the resize at the next move. */
-function placementAfter(before: Consumer | undefined, allocations: readonly Allocation[]): Consumer['placement'] {
-  return before?.placement && isDeepStrictEqual(amountsOf(before.allocations), amountsOf(allocations))
-    ? before.placement
-    : null;
+/** A hold returns when its consumer leaves the destination again. If it no longer fits, the roll-back still stands. */
+function withHoldsBack(ledger: Ledger, changes: ConsumerChange[]): ConsumerChange[] {
+  const returned = changes.flatMap(({ uuid, before, after }) => {
+    const reservation = ledger.reservations.get(uuid);
+    if (!reservation || !before) return [];
+    if (!hasArrived(reservation, before.allocations) || hasArrived(reservation, after?.allocations)) return [];
+    const hold = {
+      uuid: holdUuidFor(uuid),
+      projectId: before.projectId,
+      userId: before.userId,
+      type: HOLD_TYPE,
+      labels: holdLabelsFor(before),
+      allocations: reservation.allocations,
+      expectedGeneration: null,
+    };
+    const verdict = verdictOf(() => applyAll(ledger, [hold]));
+    return verdict instanceof Refusal ? [] : verdict;
+  });
+  return [...changes, ...returned];
+}
+
+function withMigrationsLabelled({ consumers }: Ledger, claims: readonly Claim[]): readonly Claim[] {
+  const emptied = claims.flatMap(({ uuid, allocations }) =>
+    allocations.length > 0 ? [] : (consumers.get(uuid) ?? []),
+  );
+  if (emptied.length === 0) return claims;
+  const migrations = migrationsAmong(
+    claims.filter(({ uuid }) => !consumers.has(uuid)),
+    emptied,
+  );
+  return claims.map((claim) => {
+    const consumer = migrations.get(claim.uuid);
+    return consumer ? { ...claim, labels: migrationLabelsFor(consumer) } : claim;
+  });
+}
+
+/** A claim through Placement's routes gives neither labels nor a placement, and so keeps those that the UUID has had. */
+function changeFor({ consumers, formerConsumers }: Ledger, claim: Claim): ConsumerChange {
+  const { uuid, projectId, userId, allocations } = claim;
+  const before = consumers.get(uuid);
+  if (allocations.length === 0) return { uuid, before, after: undefined };
+  const known = before ?? formerConsumers.get(uuid);
+  const type = claim.type === undefined ? (before?.type ?? null) : claim.type;
+  const generation = before ? before.generation + 1 : (claim.firstGeneration ?? 1);
+  const labels = claim.labels ?? known?.labels ?? NO_LABELS;
+  const placement = claim.placement ?? (known?.placement ? { ...known.placement, claimedDirectly: true } : null);
+  return { uuid, before, after: { uuid, projectId, userId, type, generation, allocations, labels, placement } };
 }
 
 function checkRoom(ledger: Ledger, changes: readonly ConsumerChange[]): void {
@@ -152,8 +203,15 @@ function totalsOf(allocations: readonly Allocation[]): Totals {
 function applyChange(ledger: Ledger, { uuid, before, after }: ConsumerChange): void {
   for (const allocation of before?.allocations ?? []) count(ledger, allocation, -1);
   for (const allocation of after?.allocations ?? []) count(ledger, allocation, 1);
-  if (after) ledger.consumers.set(uuid, after);
-  else ledger.consumers.delete(uuid);
+  if (after) {
+    ledger.consumers.set(uuid, after);
+    ledger.formerConsumers.delete(uuid);
+  } else if (before) {
+    const { labels, placement } = before;
+    ledger.consumers.delete(uuid);
+    if (standsFor(before) === before && (placement || Object.keys(labels).length > 0))
+      ledger.formerConsumers.set(uuid, { labels, placement });
+  }
 }
 
 function count(ledger: Ledger, { provider, resourceClass, amount }: Allocation, sign: number): void {

@@ -18,9 +18,12 @@ export interface Consumer {
   readonly generation: number;
   readonly allocations: readonly Allocation[];
   readonly labels: Labels;
-  /** Null unless Berth chose its host, and its amounts are still those asked for. */
+  /** Null unless Berth once chose its host. It outlasts a resize, so read it through placementOf. */
   readonly placement: StoredPlacement | null;
 }
+
+/** What is kept of a consumer that has ended, for when its UUID is claimed again through Placement's routes. */
+export type FormerConsumer = Pick<Consumer, 'labels' | 'placement'>;
 
 /** The /allocation_candidates grammar as JSON. */
 export type RequestDocument = Readonly<Record<string, unknown>>;
@@ -31,6 +34,10 @@ export interface StoredPlacement {
   /** As they were asked for. */
   readonly labels: Labels;
   readonly explanation: object;
+  /** Shared by consumers that were placed all or none, if the host of any had yet to start. */
+  readonly group?: string | undefined;
+  /** Set once somebody other than Berth has written its allocations. */
+  readonly claimedDirectly?: true;
 }
 
 /** By resource class. */

@@ -1,11 +1,19 @@
-// A hold keeps a move's destination free. It is a consumer of its own, which stands in for the one that will come.
-import { labelIn, type Labels } from './labels.ts';
+// A hold keeps a move's destination free. The ledger keeps it as a consumer, which stands in for the one that will come.
+import type { Allocation } from './consumer.ts';
 import type { Subject } from './selection.ts';
 
 export const HOLD_TYPE = 'BERTH_HOLD';
-const HELD_FOR_LABEL = 'berth/held-for';
-const HELD_TYPE_LABEL = 'berth/held-type';
 const HOLD_UUID_MASK = 0x686f_6c64;
+
+/** The room kept for a consumer, from the first lease of its step to the step's end. Its hold may be absent meanwhile. */
+export interface Reservation {
+  /** The providers on which a claim means that the consumer has arrived. */
+  readonly destination: readonly string[];
+  /** What the hold takes while the consumer is not there. */
+  readonly allocations: readonly Allocation[];
+  /** Whether anybody has written the consumer's allocations since the first lease, even to put them back. */
+  readonly isRewritten: boolean;
+}
 
 export function isHold({ type }: Pick<Subject, 'type'>): boolean {
   return type === HOLD_TYPE;
@@ -17,14 +25,6 @@ export function holdUuidFor(consumer: string): string {
   return start.toString(16).padStart(8, '0') + consumer.slice(8);
 }
 
-export function holdLabelsFor({ uuid, type, labels }: Subject): Labels {
-  return { ...labels, [HELD_FOR_LABEL]: uuid, [HELD_TYPE_LABEL]: type ?? 'unknown' };
-}
-
-/** Who rules and scripts take a consumer for: itself, or the one that it holds room for. */
-export function standsFor(consumer: Subject): Subject {
-  const uuid = isHold(consumer) ? labelIn(consumer.labels, HELD_FOR_LABEL) : undefined;
-  if (uuid === undefined) return consumer;
-  const { [HELD_FOR_LABEL]: _uuid, [HELD_TYPE_LABEL]: type = null, ...labels } = consumer.labels;
-  return { uuid, projectId: consumer.projectId, type, labels };
+export function hasArrived({ destination }: Reservation, allocations: readonly Allocation[] = []): boolean {
+  return allocations.some(({ provider }) => destination.includes(provider));
 }

@@ -2,6 +2,9 @@ import type { Inventory } from './inventory.ts';
 import { NO_LABELS, type Labels } from './labels.ts';
 
 export const SHARING_TRAIT = 'MISC_SHARES_VIA_AGGREGATE';
+/** Nova sets the first on each of its hosts, and the second while the host's service is disabled. */
+export const NOVA_HOST_TRAIT = 'COMPUTE_NODE';
+export const DISABLED_TRAIT = 'COMPUTE_STATUS_DISABLED';
 export const MAX_TREE_DEPTH = 64;
 
 export const HOST_STATES = ['active', 'cordoned', 'down', 'provisioning'] as const;

@@ -1,5 +1,6 @@
 // What a change of labels or of state makes of a host or a consumer, and how many may change at once.
-import { holdLabelsFor, standsFor } from './holds.ts';
+import { isHold } from './holds.ts';
+import { checkNotReserved, MIGRATION_LABEL, standInLabels, standsFor } from './stand-ins.ts';
 import { changeLabels, NO_LABELS, type LabelChanges, type Labels } from './labels.ts';
 import type { HostState } from './provider.ts';
 import { Refusal } from './refusal.ts';
@@ -23,12 +24,15 @@ export interface BulkOutcome {
   readonly changed: readonly { readonly uuid: string; readonly name: string; readonly labels: Labels }[];
 }
 
-/** A hold keeps the labels that make it one, and they do not count towards the limit. */
+/** A hold or a migration keeps the labels that make it one, and they do not count towards the limit. */
 export function consumerLabelsAfter(consumer: Subject, changes: LabelChanges): Labels {
-  const heldFor = standsFor(consumer);
-  const marks = heldFor === consumer ? NO_LABELS : holdLabelsFor({ ...heldFor, labels: NO_LABELS });
+  checkNotReserved(changes);
+  const principal = standsFor(consumer);
+  const marks = principal === consumer ? NO_LABELS : standInLabels(consumer, { ...principal, labels: NO_LABELS });
   const withoutMarks = Object.fromEntries(Object.keys(marks).map((key) => [key, null]));
-  return { ...changeLabels(consumer.labels, { ...changes, ...withoutMarks }, `Consumer ${consumer.uuid}`), ...marks };
+  const labels = changeLabels(consumer.labels, { ...changes, ...withoutMarks }, `Consumer ${consumer.uuid}`);
+  const isNoMigration = !isHold(consumer) && changes[MIGRATION_LABEL] === null;
+  return isNoMigration ? labels : { ...labels, ...marks };
 }
 
 /**

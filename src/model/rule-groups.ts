@@ -1,13 +1,14 @@
 import { entryOf, unique } from './collections.ts';
 import type { Consumer } from './consumer.ts';
-import { isHold, standsFor } from './holds.ts';
+import { isHold } from './holds.ts';
+import { standsFor } from './stand-ins.ts';
 import { groupsOf, type Policy } from './policy.ts';
 import type { Subject } from './selection.ts';
 
 export type Resident = Subject & Pick<Consumer, 'allocations'>;
 
 export interface Member {
-  /** For a hold, the consumer that it stands in for. */
+  /** For a hold or a migration, the consumer that it stands in for. */
   readonly consumer: string;
   readonly isHold: boolean;
   readonly providers: readonly string[];
@@ -25,7 +26,7 @@ const NO_MEMBERS: ReadonlyMap<string, Member> = new Map();
 export class RuleGroups {
   readonly #members = new Map<string, Map<string, Member>>();
 
-  /** By the UUID of the consumer or the hold. */
+  /** By the UUID of the consumer, or of its hold or migration. */
   membersOf(groupKey: string): ReadonlyMap<string, Member> {
     return this.#members.get(groupKey) ?? NO_MEMBERS;
   }

@@ -1,6 +1,6 @@
 // Two members of one group on different hosts share no row, so placements lock numbers that stand for groups.
 import { unique } from './collections.ts';
-import { standsFor } from './holds.ts';
+import { standsFor } from './stand-ins.ts';
 import { groupsOf, type Policy } from './policy.ts';
 import type { Subject } from './selection.ts';
 

@@ -1,5 +1,5 @@
 import { entryOf, groupBy } from './collections.ts';
-import type { Provider } from './provider.ts';
+import { DISABLED_TRAIT, type Provider } from './provider.ts';
 
 /** A root provider and its descendants. Immutable: a change builds a new tree, so a search can keep the old one. */
 export interface Tree {
@@ -57,6 +57,19 @@ function memberOf(tree: Tree, provider: Provider, parent: TreeProvider | undefin
 
 export function isActive({ root }: Tree): boolean {
   return root.state === 'active';
+}
+
+export function isDown({ root }: Tree): boolean {
+  return root.state === 'down';
+}
+
+export function isDisabled({ root }: Tree): boolean {
+  return root.traits.has(DISABLED_TRAIT);
+}
+
+/** Whether Berth may choose it. A candidates query does not ask this: its caller forbids the trait, or does not. */
+export function takesWork(host: Tree): boolean {
+  return isActive(host) && !isDisabled(host);
 }
 
 export function subtreeOf(top: TreeProvider): TreeProvider[] {

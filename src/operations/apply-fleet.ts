@@ -16,6 +16,7 @@ import type { Transaction } from '../store/session.ts';
 import { checkNotHeld } from './apply-holders.ts';
 import { checkStandardNames, ensureNames } from './mentioned-names.ts';
 import { paced } from './pacing.ts';
+import { endStepsOnDownHosts } from './plans/down-hosts.ts';
 import { creationEntry, removeProviders } from './providers.ts';
 import type { Service } from './service.ts';
 
@@ -30,14 +31,15 @@ const MAX_SECONDS = 24;
  * again, since Nova or a claim may have changed them meanwhile.
  */
 export async function applyFleet(
-  { database, mirror }: Service,
+  service: Service,
   author: Author,
   document: FleetDocument,
   { dryRun, ...scope }: Scope & { readonly dryRun: boolean },
 ): Promise<FleetChanges> {
+  const { database, mirror } = service;
   const declared = await paced(declareFleet(document));
   checkStandardNames(mentionsIn(declared), (await mirror.current()).vocabulary);
-  return database.transaction(async (transaction) => {
+  const applied = await database.transaction(async (transaction) => {
     const endMs = performance.now() + MAX_SECONDS * 1000;
     if (!dryRun) lockTrees(transaction, 'exclusive');
     const existing = await readConcerned(transaction, declared, scope);
@@ -47,6 +49,8 @@ export async function applyFleet(
     if (!dryRun) await write(transaction, author, changes, endMs);
     return changes;
   });
+  if (!dryRun) await endStepsOnDownHosts(service, author);
+  return applied;
 }
 
 function readConcerned(transaction: Transaction, hosts: readonly DeclaredHost[], scope: Scope): Promise<Provider[]> {

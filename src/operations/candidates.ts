@@ -1,11 +1,18 @@
 import { explain, type Explanation } from '../candidates/explain.ts';
 import type { CandidateRequest } from '../candidates/request.ts';
 import { search, type SearchResult } from '../candidates/search.ts';
+import { STATE_GATES } from '../candidates/stages.ts';
+import type { Fleet } from '../model/fleet.ts';
+import { Board } from '../scheduling/board.ts';
+import { readLeasedHolds } from '../store/reservations.ts';
 import { paced } from './pacing.ts';
 import type { Service } from './service.ts';
 
-export async function findCandidates({ mirror, settings }: Service, request: CandidateRequest): Promise<SearchResult> {
-  return paced(search(await mirror.current(), request, settings.randomizeCandidates ? shuffle : undefined));
+export async function findCandidates(service: Service, request: CandidateRequest): Promise<SearchResult> {
+  const fleet = await service.mirror.current();
+  const board = await withoutLeasedHolds(service, fleet, request);
+  const options = { shuffle: service.settings.randomizeCandidates ? shuffle : undefined, overlay: board?.overlay };
+  return paced(search(fleet, request, options));
 }
 
 function shuffle<Item>(items: Item[]): Item[] {
@@ -16,6 +23,27 @@ function shuffle<Item>(items: Item[]): Item[] {
   return items;
 }
 
-export async function explainRequest({ mirror }: Service, request: CandidateRequest): Promise<Explanation> {
-  return paced(explain(await mirror.current(), request));
+export async function explainRequest(service: Service, request: CandidateRequest): Promise<Explanation> {
+  const fleet = await service.mirror.current();
+  const board = await withoutLeasedHolds(service, fleet, request);
+  return paced(
+    explain(fleet, request, board && { hosts: board.table.hosts, gates: STATE_GATES, overlay: board.overlay }),
+  );
+}
+
+/**
+ * Before Nova moves a server to a named host, it asks for candidates `in_tree` of that host, and names no consumer. The
+ * hold that protects the move must not count then. Undefined if there is no such hold.
+ */
+async function withoutLeasedHolds(
+  { database }: Service,
+  fleet: Fleet,
+  { groups }: CandidateRequest,
+): Promise<Board | undefined> {
+  const hosts = groups.flatMap(({ inTree }) => fleet.providers.get(inTree ?? '')?.tree.root.uuid ?? []);
+  const held = hosts.length > 0 ? await readLeasedHolds(database, hosts) : [];
+  if (held.length === 0) return undefined;
+  const board = new Board(fleet);
+  board.count(held, -1);
+  return board;
 }

@@ -2,7 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import { figuresOf } from '../model/capacity.ts';
 import { amountsOf } from '../model/consumer.ts';
-import { standsFor } from '../model/holds.ts';
+import { standsFor } from '../model/stand-ins.ts';
 import { Refusal } from '../model/refusal.ts';
 import type { Resident } from '../model/rule-groups.ts';
 import { excerpt } from '../model/text.ts';

@@ -3,7 +3,14 @@ import { applyClaims, applyRelease, verdictOf, type Claim, type ConsumerChange, 
 import { Refusal } from '../model/refusal.ts';
 import type { Database } from '../store/database.ts';
 import type { Author } from '../store/journal.ts';
-import { lockLedger, saveLedger, scopeOf, type AuthoredChanges, type Scope } from '../store/ledger.ts';
+import {
+  lockLedger,
+  saveLedger,
+  scopeOf,
+  scopeOfConsumers,
+  type AuthoredChanges,
+  type Scope,
+} from '../store/ledger.ts';
 import { Batcher, type BatchLimits } from './batcher.ts';
 
 const BATCHES: BatchLimits = { maxSize: 256, patienceMs: 100, maxRunning: 6 };
@@ -29,7 +36,7 @@ export class ClaimDesk {
   }
 
   release(author: Author, consumer: string): Promise<void> {
-    const scope = { consumers: [consumer], providers: [], resourceClasses: [] };
+    const scope = scopeOfConsumers([consumer]);
     return this.#batcher.add({ author, scope, decide: (ledger) => applyRelease(ledger, consumer) });
   }
 

@@ -54,12 +54,14 @@ export async function heal({ database, mirror }: Service, author: Author, reques
 
 /** A dry run claims on a copy of the fleet, and locks nothing. */
 function ledgerLike({ providers, vocabulary }: Fleet): Ledger {
-  const stocks = [...providers.values()].map(({ uuid, name, state, generation, inventories }): [string, Stock] => [
+  const stocks = [...providers.values()].map(({ uuid, name, generation, inventories }): [string, Stock] => [
     uuid,
-    { uuid, name, state, generation, inventories: new Map(inventories) },
+    { uuid, name, generation, inventories: new Map(inventories) },
   ]);
   return {
     consumers: new Map(),
+    formerConsumers: new Map(),
+    reservations: new Map(),
     providers: new Map(stocks),
     resourceClasses: new Set(vocabulary.resource_class.keys()),
   };

@@ -1,13 +1,14 @@
 // Changing the labels of one consumer, or of all that a selector picks.
 import type { Consumer } from '../model/consumer.ts';
-import { holdLabelsFor, holdUuidFor, isHold } from '../model/holds.ts';
+import { holdUuidFor } from '../model/holds.ts';
+import { standInLabels, standsFor } from '../model/stand-ins.ts';
 import { hostsOf } from '../model/hosts.ts';
 import { sameLabels, type LabelChanges } from '../model/labels.ts';
 import { checkCount, checkSize, consumerLabelsAfter, type BulkChange, type BulkOutcome } from '../model/relabelling.ts';
 import { consumerMeets } from '../model/criteria.ts';
 import { compareText } from '../model/text.ts';
 import { countConsumers, findConsumerUuids } from '../store/consumer-list.ts';
-import { readConsumers, type StoredConsumer } from '../store/consumers.ts';
+import { readConsumers, readMigrationsOf, type StoredConsumer } from '../store/consumers.ts';
 import { consumerEntry, record, type Author } from '../store/journal.ts';
 import { saveConsumerLabels } from '../store/labels.ts';
 import { lockConsumers } from '../store/locks.ts';
@@ -28,8 +29,8 @@ export function labelConsumer(
   labels: LabelChanges,
 ): Promise<StoredConsumer | undefined> {
   return database.transaction(async (transaction) => {
-    lockConsumers(transaction, [uuid, holdUuidFor(uuid)]);
-    await save(transaction, author, changesFor(await readConsumers(transaction, [uuid]), labels));
+    const standIns = await lockWithStandIns(transaction, [uuid]);
+    save(transaction, author, changesFor(await readConsumers(transaction, [uuid]), labels), standIns);
     return (await readConsumers(transaction, [uuid]))[0];
   });
 }
@@ -46,7 +47,7 @@ export async function labelConsumers(
     return findConsumerUuids(snapshot, filter);
   });
   return database.transaction(async (transaction) => {
-    if (!dryRun) lockConsumers(transaction, [...uuids, ...uuids.map(holdUuidFor)]);
+    const standIns = dryRun ? [] : await lockWithStandIns(transaction, uuids);
     const consumers = await readConsumers(transaction, uuids);
     // One of them may have moved to a host that is newer than the first look at the fleet.
     const fleet = (await mirror.currentWithin(transaction)) ?? filter.fleet;
@@ -55,7 +56,7 @@ export async function labelConsumers(
       .toSorted((a, b) => compareText(a.uuid, b.uuid));
     const changes = changesFor(matched, labels);
     checkSize(changes);
-    if (!dryRun) await save(transaction, author, changes);
+    if (!dryRun) save(transaction, author, changes, standIns);
     const changed = changes.map(({ uuid, after }) => ({ uuid, name: uuid, labels: after.labels }));
     return { matched: matched.length, changed };
   });
@@ -68,17 +69,26 @@ function changesFor(consumers: readonly Consumer[], changes: LabelChanges): Rela
   });
 }
 
-/** The hold of a consumer on the move takes the same labels, since it stands in for it under the rules. */
-async function save(transaction: Transaction, author: Author, own: readonly Relabelled[]): Promise<void> {
-  const byHold = new Map(
-    own.filter(({ after }) => !isHold(after)).map(({ after }) => [holdUuidFor(after.uuid), after]),
-  );
-  const holds = (await readConsumers(transaction, [...byHold.keys()])).filter(isHold);
-  const following = holds.map((before) => ({
-    uuid: before.uuid,
-    before,
-    after: { ...before, labels: holdLabelsFor(byHold.get(before.uuid)!) },
-  }));
+/** Gives their holds and migrations. A migration is known only by looking, and it may end before the lock is granted. */
+async function lockWithStandIns(transaction: Transaction, uuids: readonly string[]): Promise<Consumer[]> {
+  const migrations = await readMigrationsOf(transaction, uuids);
+  const standIns = [...uuids.map(holdUuidFor), ...migrations.map(({ uuid }) => uuid)];
+  lockConsumers(transaction, [...uuids, ...standIns]);
+  return (await readConsumers(transaction, standIns)).filter((each) => standsFor(each) !== each);
+}
+
+/** A consumer's hold and its migrations take the same labels, since the rules count them as that consumer. */
+function save(
+  transaction: Transaction,
+  author: Author,
+  own: readonly Relabelled[],
+  standIns: readonly Consumer[],
+): void {
+  const relabelled = new Map(own.map(({ uuid, after }) => [uuid, after]));
+  const following = standIns.flatMap((before) => {
+    const consumer = relabelled.get(standsFor(before).uuid);
+    return consumer ? { uuid: before.uuid, before, after: { ...before, labels: standInLabels(before, consumer) } } : [];
+  });
   const changes = [...new Map([...own, ...following].map((change) => [change.uuid, change])).values()];
   saveConsumerLabels(
     transaction,

@@ -11,6 +11,7 @@ import { buildTrees } from '../model/tree.ts';
 import { lockProviders } from '../store/locks.ts';
 import { lockProvider, readProviders } from '../store/providers.ts';
 import { saveHostChanges, type HostChange } from './host-changes.ts';
+import { endStepsOnDownHosts } from './plans/down-hosts.ts';
 import type { Author, Service } from './service.ts';
 
 export interface HostEdit {
@@ -20,11 +21,12 @@ export interface HostEdit {
 
 /** Returns the host's UUID. */
 export async function changeHost(
-  { database, mirror }: Service,
+  service: Service,
   author: Author,
   nameOrUuid: string,
   edit: HostEdit,
 ): Promise<string> {
+  const { database, mirror } = service;
   const { uuid, name, tree } = findProvider(await mirror.current(), nameOrUuid);
   await database.transaction(async (transaction) => {
     const root = await lockProvider(transaction, uuid);
@@ -33,21 +35,23 @@ export async function changeHost(
       throw new Refusal(400, `${name} is not a host: it is part of ${tree.root.name}.`, 'berth.not_a_host');
     saveHostChanges(transaction, author, changeFor(root, edit));
   });
+  if (edit.state === 'down') await endStepsOnDownHosts(service, author);
   return uuid;
 }
 
 /** The fleet in memory says which hosts to lock. What they are like under the locks says which of them change. */
 export async function changeHosts(
-  { database, mirror }: Service,
+  service: Service,
   author: Author,
   { criteria, labels, dryRun }: BulkChange,
   state: HostState | undefined,
 ): Promise<BulkOutcome> {
+  const { database, mirror } = service;
   const picked = hostsMeeting(await mirror.current(), criteria);
   checkCount('hosts', picked.length);
   const roots = picked.map(({ root }) => root.uuid);
   const members = picked.flatMap(({ providers }) => providers.map(({ uuid }) => uuid));
-  return database.transaction(async (transaction) => {
+  const outcome = await database.transaction(async (transaction) => {
     const locked = new Set(dryRun ? roots : await lockProviders(transaction, roots));
     const matched = buildTrees(await readProviders(transaction, members))
       .filter((tree) => locked.has(tree.root.uuid) && hostMeets(criteria, tree))
@@ -60,6 +64,8 @@ export async function changeHosts(
     const changed = changes.map(({ after }) => ({ uuid: after.uuid, name: after.name, labels: after.labels }));
     return { matched: matched.length, changed };
   });
+  if (state === 'down' && !dryRun) await endStepsOnDownHosts(service, author);
+  return outcome;
 }
 
 /** None, if the host is like that already. */

@@ -13,13 +13,19 @@ export function labelProject(
   author: Author,
   id: string,
   changes: LabelChanges,
+  dryRun: boolean,
 ): Promise<Labels> {
-  return database.transaction(async (transaction) => {
-    const before = await lockProjectLabels(transaction, id);
-    const labels = changeLabels(before, changes, `Project ${id}`);
-    saveProjectLabels(transaction, id, labels);
-    if (!sameLabels(before, labels))
-      record(transaction, [{ kind: 'project.labels', author, before: { id, labels: before }, after: { id, labels } }]);
-    return labels;
-  });
+  return database.transaction(
+    async (transaction) => {
+      const before = await lockProjectLabels(transaction, id);
+      const labels = changeLabels(before, changes, `Project ${id}`);
+      saveProjectLabels(transaction, id, labels);
+      if (!sameLabels(before, labels))
+        record(transaction, [
+          { kind: 'project.labels', author, before: { id, labels: before }, after: { id, labels } },
+        ]);
+      return labels;
+    },
+    { dryRun },
+  );
 }

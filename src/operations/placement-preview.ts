@@ -25,10 +25,10 @@ export async function previewPlacement(
     database,
     applicants.map(({ uuid }) => uuid),
   );
-  const wanted = newAmong(applicants, new Map(stored.map((consumer) => [consumer.uuid, consumer])));
+  const fleet = await mirror.current();
+  const wanted = newAmong(fleet, applicants, new Map(stored.map((consumer) => [consumer.uuid, consumer])));
   if (wanted instanceof Refusal) throw wanted;
 
-  const fleet = await mirror.current();
   const board = new Board(fleet, draftPolicy ? await rulebookFor(service, fleet, draftPolicy) : fleet);
   const draft = await draftFor(
     board,

@@ -4,25 +4,11 @@ import { entryOf } from '../model/collections.ts';
 import { Refusal } from '../model/refusal.ts';
 import type { Placements } from '../scheduling/answers.ts';
 import type { Board } from '../scheduling/board.ts';
-import {
-  closedAmong,
-  draftFor,
-  newAmong,
-  placedView,
-  rootsUnder,
-  type Applicant,
-  type Draft,
-} from '../scheduling/order.ts';
-import {
-  lockLedger,
-  saveLedger,
-  scopeOf,
-  type AuthoredChanges,
-  type LockedLedger,
-  type Scope,
-} from '../store/ledger.ts';
+import { draftFor, newAmong, placedView, type Applicant, type Draft } from '../scheduling/order.ts';
+import { saveLedger, scopeOf, type AuthoredChanges, type LockedLedger, type Scope } from '../store/ledger.ts';
 import type { Queryable, Transaction } from '../store/session.ts';
 import { Batcher, type BatchLimits } from './batcher.ts';
+import { lockChosenHosts } from './chosen-hosts.ts';
 import { chooserFor } from './chooser-for.ts';
 import { addNewHosts, keepNewHosts } from './new-hosts.ts';
 import { pacer } from './pacing.ts';
@@ -115,15 +101,13 @@ async function commit(
 ): Promise<(Open | Answer)[]> {
   const choices = drafts.flatMap((draft) => (draft instanceof Refusal ? [] : draft.choices));
   const newHosts = await addNewHosts(transaction, choices);
-  const ledger = await lockLedger(
-    transaction,
-    orders.map((order, index) => scopeFor(board, order, drafts[index]!)),
-  );
+  const scopes = orders.map((order, index) => scopeFor(order, drafts[index]!));
+  const { ledger, changeUnder } = await lockChosenHosts(transaction, board, choices, scopes);
   const accepted: AuthoredChanges[] = [];
   let isSpoilt = false;
   const outcomes = orders.map((order, index): Open | Answer => {
     const draft = drafts[index]!;
-    const wanted = newAmong(order.applicants, ledger.consumers);
+    const wanted = newAmong(board.fleet, order.applicants, ledger.consumers);
     const isAsDrafted =
       !(wanted instanceof Refusal) &&
       wanted.length === order.wanted.length &&
@@ -134,9 +118,7 @@ async function commit(
       return wanted.length === 0 ? answerFor(board, ledger, order, []) : { ...order, wanted };
     }
     if (draft instanceof Refusal) return draft;
-    const changes =
-      closedAmong(board, ledger, draft.choices, order.allowNewHosts ? ['active', 'provisioning'] : ['active']) ??
-      verdictOf(() => applyClaims(ledger, draft.claims));
+    const changes = changeUnder(draft.choices) ?? verdictOf(() => applyClaims(ledger, draft.claims));
     if (changes instanceof Refusal) {
       isSpoilt = true;
       if (order.lostRounds < MAX_LOST_ROUNDS) return { ...order, lostRounds: order.lostRounds + 1 };
@@ -152,14 +134,8 @@ async function commit(
   return outcomes;
 }
 
-function scopeFor(board: Board, { applicants }: Order, draft: Draft | Refusal): Scope {
-  const { claims = [], choices = [] } = draft instanceof Refusal ? {} : draft;
-  const { providers, resourceClasses } = scopeOf(claims);
-  return {
-    consumers: applicants.map(({ uuid }) => uuid),
-    providers: [...providers, ...rootsUnder(board, choices)],
-    resourceClasses,
-  };
+function scopeFor({ applicants }: Order, draft: Draft | Refusal): Scope {
+  return { ...scopeOf(draft instanceof Refusal ? [] : draft.claims), consumers: applicants.map(({ uuid }) => uuid) };
 }
 
 function answerFor(board: Board, ledger: LockedLedger, { applicants }: Order, log: Placements['log']): Placements {

@@ -8,6 +8,8 @@ export type { Author } from '../store/journal.ts';
 
 export interface ServiceSettings {
   readonly randomizeCandidates: boolean;
+  /** In seconds, how long a move that is reported as done may take to show in the ledger. */
+  readonly moveWait: number;
 }
 
 /** What a running replica has. None of it outlives the process but the database. */

@@ -21,29 +21,41 @@ export async function saveTemplate(
   author: Author,
   name: string,
   document: TemplateDocument,
+  dryRun: boolean,
 ): Promise<Template> {
   const { template, mentions } = templateFrom(name, document);
   checkStandardNames(mentions, (await mirror.current()).vocabulary);
-  await database.transaction(async (transaction) => {
-    lockPolicy(transaction);
-    const before = await templates.readTemplate(transaction, name);
-    if (!before && (await templates.countTemplates(transaction)) >= MAX_TEMPLATES) {
-      throw new Refusal(409, `There are ${MAX_TEMPLATES} templates, which is the limit. Delete one first.`);
-    }
-    await ensureNames(transaction, author, mentions);
-    templates.putTemplate(transaction, template);
-    record(transaction, [{ kind: 'template.saved', author, before, after: template }]);
-  });
+  await database.transaction(
+    async (transaction) => {
+      lockPolicy(transaction);
+      const before = await templates.readTemplate(transaction, name);
+      if (!before && (await templates.countTemplates(transaction)) >= MAX_TEMPLATES) {
+        throw new Refusal(409, `There are ${MAX_TEMPLATES} templates, which is the limit. Delete one first.`);
+      }
+      await ensureNames(transaction, author, mentions);
+      templates.putTemplate(transaction, template);
+      record(transaction, [{ kind: 'template.saved', author, before, after: template }]);
+    },
+    { dryRun },
+  );
   return template;
 }
 
-export function deleteTemplate({ database }: Service, author: Author, name: string): Promise<Template> {
-  return database.transaction(async (transaction) => {
-    lockPolicy(transaction);
-    const before = await templates.readTemplate(transaction, name);
-    if (!before) throw templateNotFound(name);
-    templates.deleteTemplate(transaction, name);
-    record(transaction, [{ kind: 'template.deleted', author, before }]);
-    return before;
-  });
+export function deleteTemplate(
+  { database }: Service,
+  author: Author,
+  name: string,
+  dryRun: boolean,
+): Promise<Template> {
+  return database.transaction(
+    async (transaction) => {
+      lockPolicy(transaction);
+      const before = await templates.readTemplate(transaction, name);
+      if (!before) throw templateNotFound(name);
+      templates.deleteTemplate(transaction, name);
+      record(transaction, [{ kind: 'template.deleted', author, before }]);
+      return before;
+    },
+    { dryRun },
+  );
 }

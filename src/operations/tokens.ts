@@ -35,14 +35,17 @@ export function listTokens(database: Database, afterName: string, limit: number)
   return readTokens(database, afterName, limit);
 }
 
-export function revokeToken(database: Database, author: Author, name: string): Promise<ApiToken> {
-  return database.transaction(async (transaction) => {
-    const token = await deleteToken(transaction, name);
-    // The name is not repeated, in case it is a secret given by mistake.
-    if (!token) throw new Refusal(404, 'No token has that name.', 'berth.token_not_found');
-    record(transaction, [{ kind: 'token.revoked', author, before: journalled(token) }]);
-    return token;
-  });
+export function revokeToken(database: Database, author: Author, name: string, dryRun: boolean): Promise<ApiToken> {
+  return database.transaction(
+    async (transaction) => {
+      const token = await deleteToken(transaction, name);
+      // The name is not repeated, in case it is a secret given by mistake.
+      if (!token) throw new Refusal(404, 'No token has that name.', 'berth.token_not_found');
+      record(transaction, [{ kind: 'token.revoked', author, before: journalled(token) }]);
+      return token;
+    },
+    { dryRun },
+  );
 }
 
 function journalled({ name, roles, project_id, expires_at }: ApiToken): object {

@@ -24,7 +24,7 @@ export interface RuledWork<Choices, Result> {
  * consumers' groups, so that nobody else can place a member, and catches up. If nothing has changed under those
  * locks, the choice is the one it would make now. Otherwise it chooses again while it holds them, which cannot lose.
  *
- * Room and host state are not covered: direct claims take no such lock. The commit checks them on locked rows.
+ * Room and the hosts themselves are not covered: their writers take no such lock. The commit checks them on locked rows.
  */
 export async function underRules<Choices, Result>(
   { database, mirror }: Pick<Service, 'database' | 'mirror'>,

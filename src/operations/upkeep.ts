@@ -2,6 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'winston';
 import { DatabaseUnavailable } from '../store/errors.ts';
+import { pruneFormerConsumers } from '../store/former-consumers.ts';
 import { pruneJournal } from '../store/journal.ts';
 import { prunePlans } from '../store/plans.ts';
 import { tendPlans } from './plans/tend.ts';
@@ -21,7 +22,8 @@ export async function keepUp(service: Service, journalDays: number, log: Logger,
       available = true;
       if (Date.now() >= nextPruneMs) {
         // A batch each turn, for as long as there is one.
-        const pruned = await pruneJournal(service.database, journalDays);
+        const pruned =
+          (await pruneJournal(service.database, journalDays)) + (await pruneFormerConsumers(service.database));
         if (pruned === 0) nextPruneMs = Date.now() + PRUNE_INTERVAL_MS;
         await prunePlans(service.database);
       }

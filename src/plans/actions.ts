@@ -1,7 +1,8 @@
 // A step's action, from the choices that led to it.
-import { unique } from '../model/collections.ts';
+import { groupBy, unique } from '../model/collections.ts';
 import { holdingsOf, type Consumer } from '../model/consumer.ts';
 import { holdUuidFor } from '../model/holds.ts';
+import { firstFew, plural } from '../model/text.ts';
 import type { Tree } from '../model/tree.ts';
 import type { Choice } from '../scheduling/solver.ts';
 import type { Move } from './evacuate.ts';
@@ -18,6 +19,27 @@ export interface NewStep {
 export interface Proposal {
   readonly steps: readonly NewStep[];
   readonly outline: Outline;
+}
+
+export function moveStep(move: Move, wave: number): NewStep {
+  return { action: moveAction(move), wave, note: relaxationIn(move) };
+}
+
+/** Null if every rule is kept. */
+export function relaxationIn(move: Move): string | null {
+  const names = relaxedBy(move);
+  return names.length > 0 ? `It relaxes the ${names.length === 1 ? 'rule' : 'rules'} ${firstFew(names)}.` : null;
+}
+
+/** A line for each rule that is not strict and that some of the moves do not keep. */
+export function relaxationNotes(moves: readonly Move[]): string[] {
+  return [...groupBy(moves.flatMap(relaxedBy), (name) => name)].map(
+    ([name, { length }]) => `The rule ${name} is relaxed in ${plural(length, 'step')}.`,
+  );
+}
+
+function relaxedBy({ choices }: Move): string[] {
+  return unique(choices.flatMap(({ ranking, option }) => ranking.relaxedOn(option.host)));
 }
 
 export function moveAction({ unit, choices }: Move): Action {
@@ -56,7 +78,7 @@ export function hostsTouchedBy({ host, consumers }: Action): string[] {
   return unique([host, ...consumers.flatMap(({ from, to }) => [from, to])].flatMap((each) => each?.uuid ?? []));
 }
 
-/** The consumers of those steps that have taken their holds and not yet given them up. */
+/** The consumers of those steps that have taken their holds. If one of a waiting step has a hold, it is another plan's. */
 export function heldMoves(steps: readonly Step[]): StepConsumer[] {
   const holding = steps.filter(({ kind, state }) => kind === 'move' && (state === 'pending' || state === 'running'));
   return holding.flatMap(({ consumers }) => consumers);

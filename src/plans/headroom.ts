@@ -5,14 +5,14 @@ import { SearchPlan } from '../candidates/plan.ts';
 import type { CandidateRequest } from '../candidates/request.ts';
 import { shortagesIn } from '../candidates/shortages.ts';
 import { allocationsIn } from '../candidates/slots.ts';
-import { loosest, stagesOf } from '../candidates/stages.ts';
+import { DISABLED_GATE, loosest, STATE_GATES, stagesOf } from '../candidates/stages.ts';
 import { addTo } from '../model/collections.ts';
 import { amountsOf } from '../model/consumer.ts';
 import type { Fleet } from '../model/fleet.ts';
 import { freeIn } from '../model/inventory.ts';
 import type { Provider } from '../model/provider.ts';
 import { compareText, plural } from '../model/text.ts';
-import { isActive } from '../model/tree.ts';
+import { takesWork } from '../model/tree.ts';
 import { Board } from '../scheduling/board.ts';
 import type { Headroom } from './what-if.ts';
 
@@ -25,7 +25,7 @@ export function* headroom(fleet: Fleet, request: CandidateRequest): Generator<vo
   const { slots } = planFor(request);
   const limits = new Map<string, number>();
   let [count, hosts] = [0, 0];
-  for (const { root } of board.table.hosts.filter(isActive)) {
+  for (const { root } of board.table.hosts.filter(takesWork)) {
     yield;
     const added = yield* fill(board, root.uuid, () => planFor(request));
     count += added;
@@ -39,7 +39,7 @@ export function* headroom(fleet: Fleet, request: CandidateRequest): Generator<vo
   const leftOver = (name: string): number =>
     board.table
       .column(name)
-      .free.reduce((sum, free, position) => sum + (isActive(board.table.hosts[position]!) ? free : 0), 0) /
+      .free.reduce((sum, free, position) => sum + (takesWork(board.table.hosts[position]!) ? free : 0), 0) /
     amounts[name]!;
   const ranked = [...limits].toSorted(
     ([a, first], [b, second]) => second - first || leftOver(a) - leftOver(b) || compareText(a, b),
@@ -47,7 +47,7 @@ export function* headroom(fleet: Fleet, request: CandidateRequest): Generator<vo
   const [runsOut] = ranked[0] ?? [null];
   const summary =
     count === 0
-      ? `No more fit. ${(yield* explain(fleet, request)).summary}.`
+      ? `No more fit. ${(yield* explain(fleet, request, { hosts: board.table.hosts, gates: [...STATE_GATES, DISABLED_GATE] })).summary}.`
       : `${count} more ${count === 1 ? 'fits' : 'fit'}, on ${plural(hosts, 'host')}.${runsOut ? ` ${runsOut} runs out first.` : ''}`;
   return {
     count,

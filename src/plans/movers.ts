@@ -1,13 +1,15 @@
 // Which consumers may be moved, as what, and with whom.
 import { namesUsedBy } from '../candidates/request.ts';
 import { entryOf, groupBy } from '../model/collections.ts';
-import { amountsOf, holdingsOf, type Consumer, type RequestDocument } from '../model/consumer.ts';
-import { isHold, standsFor } from '../model/holds.ts';
-import { named } from '../model/hosts.ts';
+import { amountsOf, holdingsOf, type Allocation, type Consumer, type RequestDocument } from '../model/consumer.ts';
+import { isHold } from '../model/holds.ts';
+import { isMigration, migrationOf, standsFor } from '../model/stand-ins.ts';
+import { homesOf, named, sharesAt } from '../model/hosts.ts';
 import { labelIn } from '../model/labels.ts';
 import { groupsOf, type Policy } from '../model/policy.ts';
 import { isSharing } from '../model/provider.ts';
-import { isActive, type Tree } from '../model/tree.ts';
+import { placementOf } from '../model/stored-request.ts';
+import { isActive, isDown, type Tree } from '../model/tree.ts';
 import type { Board } from '../scheduling/board.ts';
 import { requestFrom } from '../scheduling/request-document.ts';
 import { wishFor, type Wish } from '../scheduling/wish.ts';
@@ -23,8 +25,22 @@ export interface Mover {
 
 export interface MoveTerms {
   readonly assumeSameResources: boolean;
-  /** The consumers that have a hold. */
-  readonly inMotion: ReadonlySet<string>;
+  /** Only a recovery takes consumers off a host that is down. */
+  readonly isRecovery: boolean;
+  /** The consumers that are being moved already, each with a sentence that says by whom. */
+  readonly inMotion: ReadonlyMap<string, string>;
+}
+
+/** `held` are the consumers that another plan is moving. */
+export function motionsOf(held: readonly string[], migrations: readonly Consumer[]): MoveTerms['inMotion'] {
+  return new Map([
+    ...migrations.map((each) => [migrationOf(each) ?? '', describeMigration(each)] as const),
+    ...held.map((uuid) => [uuid, 'Another plan is moving it already.'] as const),
+  ]);
+}
+
+function describeMigration({ uuid }: Consumer): string {
+  return `The migration ${uuid} has not ended. If it has been abandoned, an audit finds it.`;
 }
 
 export function homeOf(board: Board, { allocations }: Consumer): Tree | undefined {
@@ -53,12 +69,14 @@ export function* sortOut(
   const [movers, blockers]: [Mover[], Blocker[]] = [[], []];
   for (const consumer of consumers) {
     yield;
-    const homes = board.homesOf(consumer.allocations.map(({ provider }) => provider));
-    const [home] = homes;
+    // By the fleet, not the board: a host that only a what-if has taken down has not been evacuated.
+    const homes = homesOf(board.fleet, consumer.allocations);
+    const home = board.provider(homes[0]?.root.uuid ?? '')?.tree;
     if (!home) continue;
-    const obstacle = obstacleFor(board, consumer, homes, terms);
+    const request = placementOf(board.fleet, consumer)?.request;
+    const obstacle = obstacleFor(consumer, homes, terms) ?? requestFault(board, request, terms);
     if (obstacle) blockers.push(blockerFor(consumer, home, obstacle));
-    else movers.push({ consumer, home, wish: wishToMove(board, consumer) });
+    else movers.push({ consumer, home, wish: wishToMove(board, consumer, home, request) });
   }
   return { movers, blockers };
 }
@@ -91,41 +109,52 @@ export function* unitsOf(policy: Policy, movers: readonly Mover[]): Generator<vo
   return units;
 }
 
+type Obstacle = Pick<Blocker, 'cause' | 'detail'>;
+
 function obstacleFor(
-  { fleet }: Board,
   consumer: Consumer,
   homes: readonly Tree[],
-  { assumeSameResources, inMotion }: MoveTerms,
-): Pick<Blocker, 'cause' | 'detail'> | undefined {
+  { isRecovery, inMotion }: MoveTerms,
+): Obstacle | undefined {
   if (isHold(consumer))
     return { cause: 'in_motion', detail: 'Another plan is moving it here. Let that end, or cancel it.' };
-  if (inMotion.has(consumer.uuid)) return { cause: 'in_motion', detail: 'Another plan is moving it already.' };
-  if (homes.length > 1) {
+  const motion = isMigration(consumer) ? describeMigration(consumer) : inMotion.get(consumer.uuid);
+  if (motion) return { cause: 'in_motion', detail: motion };
+  if (homes.every(isDown)) {
+    if (!isRecovery) return { cause: 'host_down', detail: 'Its host is down, so only a recovery can move it.' };
+  } else if (homes.length > 1) {
     const detail = `It holds resources on ${homes.map(({ root }) => root.name).join(' and ')}, as if it were being moved.`;
     return { cause: 'in_motion', detail };
   }
-  if (mayNeverMove(consumer)) return { cause: 'never_move', detail: `It has the label ${MOVE_LABEL}=never.` };
-  if (!consumer.placement && !assumeSameResources) {
+  return mayNeverMove(consumer) ? { cause: 'never_move', detail: `It has the label ${MOVE_LABEL}=never.` } : undefined;
+}
+
+function requestFault(
+  { fleet }: Board,
+  request: RequestDocument | undefined,
+  { assumeSameResources }: MoveTerms,
+): Obstacle | undefined {
+  if (!request) {
     const detail =
       "It was claimed through Placement's routes, so it has no stored request. See --assume-same-resources.";
-    return { cause: 'no_request', detail };
+    return assumeSameResources ? undefined : { cause: 'no_request', detail };
   }
-  const { classes = [], traits = [] } = consumer.placement ? namesUsedBy(requestFrom(consumer.placement.request)) : {};
+  const { classes, traits } = namesUsedBy(requestFrom(request));
   const { resource_class: knownClasses, trait: knownTraits } = fleet.vocabulary;
   const unknown = classes.find((name) => !knownClasses.has(name)) ?? traits.find((name) => !knownTraits.has(name));
   return unknown ? { cause: 'no_request', detail: `Its request names ${unknown}, which no longer exists.` } : undefined;
 }
 
-function wishToMove(board: Board, consumer: Consumer): Wish {
+function wishToMove(board: Board, consumer: Consumer, home: Tree, request: RequestDocument | undefined): Wish {
   const shares = consumer.allocations.filter(({ provider: uuid }) => {
     const provider = board.provider(uuid);
     return provider && isSharing(provider) && isActive(provider.tree);
   });
-  return { ...wishFor(consumer, consumer.placement?.request ?? sameResources(consumer)), shares };
+  return { ...wishFor(consumer, request ?? sameResources(sharesAt(board.fleet, consumer.allocations, home))), shares };
 }
 
 /** A class that it holds on several providers, such as two GPUs, is asked for in as many groups. */
-function sameResources({ allocations }: Consumer): RequestDocument {
+function sameResources(allocations: readonly Allocation[]): RequestDocument {
   const byClass = [...groupBy(allocations, ({ resourceClass }) => resourceClass).values()];
   const spread = byClass.filter((own) => own.length === 1).flat();
   const groups = Object.values(holdingsOf(byClass.filter((own) => own.length > 1).flat()));

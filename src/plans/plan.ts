@@ -87,10 +87,15 @@ export interface Blocker {
   readonly consumer: string;
   readonly labels: Labels;
   readonly host: { readonly uuid: string; readonly name: string };
-  readonly cause: 'no_fit' | 'gave_up' | 'script' | 'no_request' | 'never_move' | 'in_motion' | 'arrived';
+  readonly cause: 'no_fit' | 'gave_up' | 'script' | 'no_request' | 'never_move' | 'in_motion' | 'arrived' | 'host_down';
   /** The rules that removed hosts. */
   readonly rules: readonly string[];
   readonly detail: string;
+}
+
+/** One that is between two hosts is somebody else's to settle, and nothing can be stopped on a dead host. */
+export function mayBeStopped({ cause }: Blocker): boolean {
+  return cause !== 'in_motion' && cause !== 'host_down';
 }
 
 /** What a plan says beside its steps. */
@@ -103,7 +108,10 @@ export interface Outline {
   readonly notes: readonly string[];
 }
 
-/** `moved`, `stopped`, `remaining` and `blocked` count consumers, or hosts to start or stop. The others count steps. */
+/**
+ * `moved`, `stopped`, `remaining` and `blocked` count consumers, or hosts to start or stop. The others count steps. Once a
+ * plan has ended, `remaining` is who was left then, apart from its blockers.
+ */
 export interface PlanProgress {
   readonly steps: number;
   readonly succeeded: number;
@@ -118,7 +126,7 @@ export interface PlanProgress {
 export interface PlanSummary {
   readonly id: number;
   readonly goal: Goal;
-  /** `incomplete` has ended with a failed step or a blocker. A cancelled plan is `running` while a step is. */
+  /** `done` and `incomplete` say whether its goal held when it ended. A cancelled plan is `running` while a step is. */
   readonly state: 'proposed' | 'running' | 'done' | 'incomplete' | 'cancelled';
   readonly actor: string;
   readonly created_at: string;
@@ -128,7 +136,29 @@ export interface PlanSummary {
   readonly progress: PlanProgress;
 }
 
-export interface Plan extends PlanSummary, Outline {
+/** How the ledger stood when a plan ended. */
+export interface Verdict {
+  readonly is_met: boolean;
+  readonly remaining: number;
+}
+
+/** A consumer that holds resources on a host which it was to leave. */
+export interface Leftover extends Pick<Blocker, 'consumer' | 'labels' | 'host'> {
+  /** Null if it holds them itself. */
+  readonly through: { readonly kind: 'hold' | 'migration'; readonly uuid: string } | null;
+}
+
+/** How the ledger stands now, for a plan that has ended. */
+export interface GoalCheck {
+  readonly goal_holds: boolean;
+  /** Why the goal does not hold. */
+  readonly unmet: string | null;
+  /** The first of them. */
+  readonly left: readonly Leftover[];
+  readonly left_count: number;
+}
+
+export interface Plan extends PlanSummary, Outline, GoalCheck {
   readonly steps: readonly Step[];
 }
 

@@ -6,11 +6,12 @@
 import { groupBy } from '../model/collections.ts';
 import type { Consumer } from '../model/consumer.ts';
 import { isHold } from '../model/holds.ts';
+import { isMigration } from '../model/stand-ins.ts';
 import { plural } from '../model/text.ts';
 import type { Tree } from '../model/tree.ts';
 import { Board } from '../scheduling/board.ts';
 import type { Chooser } from '../scheduling/chooser.ts';
-import { moveAction, type NewStep, type Proposal } from './actions.ts';
+import { moveStep, relaxationNotes, type NewStep, type Proposal } from './actions.ts';
 import { BlockerWriter, type Setback } from './blockers.ts';
 import { moveUnit, type Move } from './evacuate.ts';
 import { Gains, type Aim } from './gains.ts';
@@ -22,7 +23,7 @@ const MAX_WAVES = 20;
 const MAX_VAIN_LOOKS = 50_000_000;
 
 export interface Rebalance extends MoveTerms {
-  /** Active hosts. Moves are from and to these alone. */
+  /** Hosts that take work. Moves are from and to these alone. */
   readonly hosts: readonly Tree[];
   /** Those that are at home on them. */
   readonly consumers: readonly Consumer[];
@@ -57,19 +58,22 @@ class Rebalancer {
     this.#chooser = chooser;
     this.#gains = new Gains(this.#final, terms.hosts);
     this.#consumers = new Map(
-      terms.consumers.filter((consumer) => !isHold(consumer)).map((consumer) => [consumer.uuid, consumer]),
+      terms.consumers
+        .filter((consumer) => !isHold(consumer) && !isMigration(consumer))
+        .map((consumer) => [consumer.uuid, consumer]),
     );
     this.#movesLeft = terms.maxMoves;
   }
 
   async plan(): Promise<Proposal> {
     const before = this.#gains.imbalance();
-    const steps: NewStep[] = [];
+    const [steps, moves]: [NewStep[], Move[]] = [[], []];
     let immovable: Blocker[] = [];
     for (let wave = 0; wave < MAX_WAVES && (wave === 0 || this.#moves.length > 0); wave++) {
       const mark = this.#held.mark();
       immovable = await this.#planWave();
-      steps.push(...this.#moves.map((move) => ({ action: moveAction(move), wave, note: null })));
+      steps.push(...this.#moves.map((move) => moveStep(move, wave)));
+      moves.push(...this.#moves);
       this.#held.rollBack(mark);
       for (const move of this.#moves)
         for (const moved of complete(this.#held, move)) this.#consumers.set(moved.uuid, moved);
@@ -83,6 +87,7 @@ class Rebalancer {
       this.#cutShort ?? (this.#moves.length > 0 && `The limit of ${MAX_WAVES} waves was reached, and more may help.`),
       unasked > 0 &&
         `${plural(unasked, 'consumer has', 'consumers have')} no stored request. --assume-same-resources lets them move.`,
+      ...relaxationNotes(moves),
     ].filter((note) => note !== false);
     return { steps, outline: { hosts: [], blockers, imbalance: { before, after: this.#gains.imbalance() }, notes } };
   }

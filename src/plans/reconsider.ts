@@ -1,16 +1,17 @@
 // Whether the steps of a preview still make sense when their turn comes, and what they become if the fleet has changed.
 import type { Claim } from '../model/claims.ts';
-import { allocationsOf, amountsOf, type Consumer } from '../model/consumer.ts';
+import { allocationsOf, amountsOf } from '../model/consumer.ts';
 import { compareText, describeAmounts, firstFew } from '../model/text.ts';
 import type { Tree } from '../model/tree.ts';
 import type { Board } from '../scheduling/board.ts';
 import type { Chooser } from '../scheduling/chooser.ts';
 import type { Choice } from '../scheduling/solver.ts';
 import { residentFor } from '../scheduling/wish.ts';
-import { moveAction } from './actions.ts';
+import { moveAction, relaxationIn } from './actions.ts';
+import { holderOfSource, isStillThere, type Whereabouts } from './arrival.ts';
 import { BlockerWriter } from './blockers.ts';
 import { moveUnit, type Move } from './evacuate.ts';
-import { homeOf, sortOut } from './movers.ts';
+import { sortOut, type MoveTerms } from './movers.ts';
 import type { Action, Ending, Outline, PlanSummary, Step, StepConsumer } from './plan.ts';
 
 export type Reconsidered =
@@ -24,26 +25,30 @@ export type Reconsidered =
 
 type Terms = Pick<PlanSummary, 'goal' | 'request'> & { readonly outline: Outline };
 
-/** `consumers` are those that the steps name, and their holds, as they are now. */
+/** The consumers that some steps name, as they are now. */
+export interface Situation extends Whereabouts {
+  readonly inMotion: MoveTerms['inMotion'];
+}
+
 export async function reconsider(
   board: Board,
   plan: Terms,
   steps: readonly Step[],
-  consumers: ReadonlyMap<string, Consumer>,
+  situation: Situation,
   chooser: Chooser,
 ): Promise<Reconsidered[]> {
   const emptied = new Set(plan.outline.hosts.map(({ uuid }) => uuid));
-  const assumeSameResources = plan.request.assume_same_resources ?? false;
+  const terms = {
+    assumeSameResources: plan.request.assume_same_resources ?? false,
+    isRecovery: plan.goal === 'recover',
+    inMotion: situation.inMotion,
+  };
   const writer = new BlockerWriter(chooser.pace);
   const verdicts: Reconsidered[] = [];
   for (const step of steps) {
-    const present = step.consumers.filter(({ uuid, from }) => {
-      const consumer = consumers.get(uuid);
-      return consumer && homeOf(board, consumer)?.root.uuid === from.uuid;
-    });
-    const current = present.map(({ uuid }) => consumers.get(uuid)!);
-    const inMotion = new Set(present.filter(({ hold }) => hold && consumers.has(hold)).map(({ uuid }) => uuid));
-    const { movers, blockers } = await chooser.pace(sortOut(board, current, { assumeSameResources, inMotion }));
+    const present = step.consumers.filter((each) => isStillThere(situation, each));
+    const current = present.map((each) => holderOfSource(situation, each)!);
+    const { movers, blockers } = await chooser.pace(sortOut(board, current, terms));
     if (present.length === 0)
       verdicts.push({ state: 'cancelled', note: 'It has been released or moved since the preview.' });
     else if (step.kind === 'stop') verdicts.push({ action: step, note: step.note, choices: [], holds: [] });
@@ -82,7 +87,9 @@ function ready(move: Move, previewed: readonly StepConsumer[]): Reconsidered {
     action,
     holds,
     choices: move.choices,
-    note: before === after ? null : `Planned again: ${after}, not ${before}.`,
+    note:
+      [before !== after && `Planned again: ${after}, not ${before}.`, relaxationIn(move)].filter(Boolean).join(' ') ||
+      null,
   };
 }
 

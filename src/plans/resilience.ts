@@ -2,6 +2,7 @@
 import { entryOf, groupBy, unique } from '../model/collections.ts';
 import type { Consumer } from '../model/consumer.ts';
 import { isHold } from '../model/holds.ts';
+import { treesUsedBy } from '../model/hosts.ts';
 import { labelIn } from '../model/labels.ts';
 import { isSharing } from '../model/provider.ts';
 import { compareText } from '../model/text.ts';
@@ -43,7 +44,9 @@ export async function judgeDomains(
     const [own, mark] = [residents.get(key) ?? [], board.mark()];
     for (const host of hosts) board.setState(host, 'down');
     writer.closed = emptying(new Set(hosts.map(({ root }) => root.uuid)), 'lost');
-    const { movers, blockers } = await pace(sortOut(board, own, { assumeSameResources, inMotion: new Set() }));
+    const { movers, blockers } = await pace(
+      sortOut(board, own, { assumeSameResources, isRecovery: true, inMotion: new Map() }),
+    );
     const evacuation = await evacuate(board, movers, { pace, shortlistSize: 1, backtrackingSteps }, writer);
     board.rollBack(mark);
 
@@ -78,9 +81,7 @@ function* byDomain(
   const residents = new Map<string, Consumer[]>();
   for (const [index, consumer] of consumers.entries()) {
     if (index % 1000 === 0) yield;
-    const homes = isHold(consumer)
-      ? []
-      : consumer.allocations.flatMap(({ provider }) => board.provider(provider)?.tree ?? []);
+    const homes = isHold(consumer) ? [] : treesUsedBy(board.fleet, consumer.allocations);
     for (const key of unique(homes.map((home) => domainOf(home, across))))
       entryOf(residents, key, () => []).push(consumer);
   }

@@ -1,7 +1,7 @@
 import { entryOf, groupBy } from '../model/collections.ts';
 import type { Allocation } from '../model/consumer.ts';
 import type { Fleet } from '../model/fleet.ts';
-import { standsFor } from '../model/holds.ts';
+import { standsFor } from '../model/stand-ins.ts';
 import { homesAmong } from '../model/hosts.ts';
 import { withUsed } from '../model/inventory.ts';
 import { groupsOf, type Policy } from '../model/policy.ts';

@@ -6,7 +6,7 @@ import { labelIn } from '../model/labels.ts';
 import { groupsOf, locateRulesOf, type Group, type Rule } from '../model/policy.ts';
 import type { Member } from '../model/rule-groups.ts';
 import { selectsHost, type Subject } from '../model/selection.ts';
-import { isActive, type Tree } from '../model/tree.ts';
+import { takesWork, type Tree } from '../model/tree.ts';
 import type { Board } from './board.ts';
 
 export interface Bond {
@@ -67,7 +67,7 @@ function locate(board: Board, rule: Rule): Bond {
   const open = rule.overflow
     ? -1
     : rule.tiers.findIndex((_, tier) =>
-        board.table.hosts.some((host) => isActive(host) && tierOf(rule, host) === tier),
+        board.table.hosts.some((host) => takesWork(host) && tierOf(rule, host) === tier),
       );
   if (open >= 0) {
     gates.push({

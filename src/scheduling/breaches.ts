@@ -2,9 +2,10 @@
 import { entryOf, groupBy } from '../model/collections.ts';
 import type { Fleet } from '../model/fleet.ts';
 import { isHold } from '../model/holds.ts';
-import { homesAmong, named } from '../model/hosts.ts';
+import { homesOf, named } from '../model/hosts.ts';
 import { groupsOf, locateRulesOf, type Policy, type Rule } from '../model/policy.ts';
 import type { Resident } from '../model/rule-groups.ts';
+import { standsFor } from '../model/stand-ins.ts';
 import { firstFew } from '../model/text.ts';
 import type { Tree } from '../model/tree.ts';
 import type { Breach } from './answers.ts';
@@ -29,15 +30,15 @@ export class BreachFinder {
   /** A hold is where somebody may be later, which breaks nothing yet. */
   see(resident: Resident): void {
     if (this.#policy.rules.length === 0 || isHold(resident)) return;
-    const homes = homesAmong(resident.allocations.flatMap(({ provider }) => this.#fleet.providers.get(provider) ?? []));
-    const presences = homes.map((host) => ({ consumer: resident.uuid, host }));
-    for (const rule of locateRulesOf(this.#policy, resident)) {
+    const subject = standsFor(resident);
+    const presences = homesOf(this.#fleet, resident.allocations).map((host) => ({ consumer: subject.uuid, host }));
+    for (const rule of locateRulesOf(this.#policy, subject)) {
       const tiers = firstFew(rule.tiers.map(({ text }) => text));
       for (const presence of presences.filter(({ host }) => tierOf(rule, host) === rule.tiers.length)) {
         this.#misplaced.push(breach(rule, presence, `${presence.host.root.name} is in none of its tiers (${tiers})`));
       }
     }
-    for (const { rule, key } of groupsOf(this.#policy, resident)) {
+    for (const { rule, key } of groupsOf(this.#policy, subject)) {
       entryOf(this.#groups, key, () => ({ rule, members: [] })).members.push(...presences);
     }
   }

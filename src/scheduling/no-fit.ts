@@ -1,7 +1,7 @@
 // Why a consumer found no host: what each state, rule and constraint removed.
 import { Budget } from '../candidates/budget.ts';
 import { explain, type Explanation } from '../candidates/explain.ts';
-import { is, STATE_GATES, type Gate } from '../candidates/stages.ts';
+import { DISABLED_GATE, is, STATE_GATES, type Gate } from '../candidates/stages.ts';
 import { Refusal } from '../model/refusal.ts';
 import { plural } from '../model/text.ts';
 import type { NoFitDetails } from './answers.ts';
@@ -24,7 +24,7 @@ export function* explainStuck(
   const states = STATE_GATES.map((gate) =>
     growth ? ({ ...gate, admits: (host) => gate.admits(host) || isStarting(host) } satisfies Gate) : gate,
   );
-  const gates = [...first, ...states, ...bondsOf(board, wish.subject).flatMap((bond) => bond.gates)];
+  const gates = [...first, ...states, DISABLED_GATE, ...bondsOf(board, wish.subject).flatMap((bond) => bond.gates)];
   if (wish.only) gates.push({ constraint: 'the plan', reason: is('ruled out by the plan'), admits: wish.only });
   const explanation = yield* explain(board.fleet, wish.request, {
     hosts: board.table.hosts,

@@ -1,13 +1,15 @@
 // A placement request on its way: what is still to be chosen, and what the answer will be.
+import { randomUUID } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import type { Claim, Ledger } from '../model/claims.ts';
-import { unique } from '../model/collections.ts';
 import { holdingsOf, type Consumer, type RequestDocument } from '../model/consumer.ts';
+import type { Fleet } from '../model/fleet.ts';
 import { named } from '../model/hosts.ts';
 import { sameLabels } from '../model/labels.ts';
-import type { HostState } from '../model/provider.ts';
 import { Refusal } from '../model/refusal.ts';
 import type { Subject } from '../model/selection.ts';
+import { placementOf } from '../model/stored-request.ts';
+import { isActive } from '../model/tree.ts';
 import type { ChoiceExplanation, ConsumerLogLine, Placed } from './answers.ts';
 import type { Board } from './board.ts';
 import { choose, explanationOf, type Chooser } from './chooser.ts';
@@ -58,9 +60,11 @@ export async function draftFor(
     if (verdict.kind === 'stuck') {
       return noFit(verdict.stuck, await chooser.pace(explainStuck(board, verdict.stuck, chooser)), applicants.length);
     }
+    const mayFallApart = applicants.length > 1 && !verdict.choices.every(({ option }) => isActive(option.host));
+    const group = mayFallApart ? randomUUID() : undefined;
     const claims = verdict.choices.map((choice, index) => {
       const { request, ...identity } = applicants[index]!;
-      const placement = { request, labels: identity.labels, explanation: explanationOf(board, choice) };
+      const placement = { request, labels: identity.labels, explanation: explanationOf(board, choice), group };
       return { ...identity, allocations: choice.allocations, placement, expectedGeneration: null };
     });
     return { choices: verdict.choices, claims, log };
@@ -71,10 +75,14 @@ export async function draftFor(
 }
 
 /** Those that do not exist yet. It refuses if one exists, and this is not a repeat of the request that made it. */
-export function newAmong(applicants: readonly Applicant[], existing: Ledger['consumers']): Applicant[] | Refusal {
+export function newAmong(
+  fleet: Fleet,
+  applicants: readonly Applicant[],
+  existing: Ledger['consumers'],
+): Applicant[] | Refusal {
   for (const applicant of applicants) {
     const consumer = existing.get(applicant.uuid);
-    const difference = consumer && differenceFrom(consumer, applicant);
+    const difference = consumer && differenceFrom(fleet, consumer, applicant);
     if (!difference) continue;
     const { uuid } = applicant;
     return new Refusal(409, `Consumer ${uuid} exists already, ${difference}.`, 'berth.consumer_exists', {
@@ -82,24 +90,6 @@ export function newAmong(applicants: readonly Applicant[], existing: Ledger['con
     });
   }
   return applicants.filter(({ uuid }) => !existing.has(uuid));
-}
-
-/** The roots whose state must still allow the choices when they are committed. */
-export function rootsUnder(board: Board, choices: readonly Choice[]): string[] {
-  const providers = choices.flatMap(({ allocations }) => allocations.map(({ provider }) => board.provider(provider)));
-  return unique(providers.flatMap((provider) => provider?.tree.root.uuid ?? []));
-}
-
-/** Refuses if a host was closed between the choice and its commit. */
-export function closedAmong(
-  board: Board,
-  ledger: Ledger,
-  choices: readonly Choice[],
-  open: readonly HostState[],
-): Refusal | undefined {
-  const roots = rootsUnder(board, choices).flatMap((uuid) => ledger.providers.get(uuid) ?? []);
-  const closed = roots.find(({ state }) => !open.includes(state));
-  return closed && new Refusal(409, `${closed.name} is ${closed.state}.`);
 }
 
 export function placedView(board: Board, { uuid, allocations, placement }: Settled): Placed {
@@ -113,7 +103,9 @@ export function placedView(board: Board, { uuid, allocations, placement }: Settl
   };
 }
 
-function differenceFrom({ placement, projectId, userId, type }: Consumer, applicant: Applicant): string | undefined {
+function differenceFrom(fleet: Fleet, consumer: Consumer, applicant: Applicant): string | undefined {
+  const { projectId, userId, type } = consumer;
+  const placement = placementOf(fleet, consumer);
   if (!placement) return "with allocations that were claimed or resized through Placement's routes";
   if (!isDeepStrictEqual(placement.request, applicant.request))
     return `with the request ${JSON.stringify(placement.request)}`;

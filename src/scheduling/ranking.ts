@@ -7,7 +7,7 @@ import type { Candidate, TreeSearch } from '../candidates/tree-search.ts';
 import type { Allocation } from '../model/consumer.ts';
 import { homesAmong } from '../model/hosts.ts';
 import { compareText } from '../model/text.ts';
-import { isActive, type Tree } from '../model/tree.ts';
+import { isActive, isDisabled, type Tree } from '../model/tree.ts';
 import type { Standing } from './answers.ts';
 import type { Board } from './board.ts';
 import { bondsOf, preferenceFor, tierOf, type Bond } from './bonds.ts';
@@ -81,11 +81,16 @@ export class Ranking {
     return this.#gates.find(({ admits }) => !admits(host));
   }
 
+  /** The names of the rules that a host does not keep. */
+  relaxedOn(host: Tree): string[] {
+    return this.bonds.filter(({ keeps }) => !keeps(host)).map(({ rule }) => rule.name);
+  }
+
   standingOf(host: Tree): Standing {
     const located = this.bonds.filter(({ rule }) => rule.kind === 'locate');
     return {
       tiers: Object.fromEntries(located.map(({ rule }) => [rule.name, tierOf(rule, host) + 1])),
-      relaxed: this.bonds.filter(({ keeps }) => !keeps(host)).map(({ rule }) => rule.name),
+      relaxed: this.relaxedOn(host),
       ...scoreParts(this.#board.policy, this.wish, host),
     };
   }
@@ -120,7 +125,7 @@ export class Ranking {
 
   #optionFor(host: Tree, score: number): Option | undefined {
     const isOpen = isActive(host) || (this.#growth !== undefined && isStarting(host));
-    if (!isOpen || this.gateAgainst(host) || this.wish.only?.(host) === false) return undefined;
+    if (!isOpen || isDisabled(host) || this.gateAgainst(host) || this.wish.only?.(host) === false) return undefined;
     const level =
       host.root.uuid === this.wish.preferred ? LEVEL.preferred : isActive(host) ? LEVEL.active : LEVEL.starting;
     return { host, level, score, preference: preferenceFor(this.bonds, host) };

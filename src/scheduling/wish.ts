@@ -1,9 +1,11 @@
 import type { CandidateRequest } from '../candidates/request.ts';
-import { amountsOf, type Allocation, type Amounts, type RequestDocument } from '../model/consumer.ts';
-import { holdLabelsFor, holdUuidFor, HOLD_TYPE } from '../model/holds.ts';
+import type { Allocation, Amounts, RequestDocument } from '../model/consumer.ts';
+import { holdUuidFor, HOLD_TYPE } from '../model/holds.ts';
+import { holdLabelsFor } from '../model/stand-ins.ts';
 import { groupsOf, locateRulesOf, type Policy, type Strategy } from '../model/policy.ts';
 import type { Resident } from '../model/rule-groups.ts';
 import type { Subject } from '../model/selection.ts';
+import { amountsAsked } from '../model/stored-request.ts';
 import type { Tree } from '../model/tree.ts';
 import { requestFrom } from './request-document.ts';
 
@@ -25,11 +27,7 @@ export interface Wish {
 }
 
 export function wishFor(subject: Subject, document: RequestDocument): Wish {
-  const request = requestFrom(document);
-  const demands = request.groups.flatMap(({ resources }) =>
-    [...resources].map(([resourceClass, amount]) => ({ resourceClass, amount })),
-  );
-  return { subject, document, request, amounts: amountsOf(demands) };
+  return { subject, document, request: requestFrom(document), amounts: amountsAsked(document) };
 }
 
 /** What takes up the room once a wish is granted: the consumer itself, or the hold for its move. */

@@ -3,6 +3,7 @@ import type { Fleet } from '../model/fleet.ts';
 import { HOLD_TYPE } from '../model/holds.ts';
 import type { Rule } from '../model/policy.ts';
 import type { Rulebook } from '../model/rule-groups.ts';
+import { MIGRATION_LABEL } from '../model/stand-ins.ts';
 import { CONSUMER_COLUMNS, type StoredConsumer } from './consumers.ts';
 import { selectorSql } from './selector-sql.ts';
 import type { Queryable } from './session.ts';
@@ -19,7 +20,7 @@ export function scanHolders(snapshot: Queryable, providers: readonly string[]): 
   ]);
 }
 
-/** Every hold comes too, since its own name and type are not those that the rules see. */
+/** Every hold and migration comes too, since its own name and type are not those that the rules see. */
 export async function* scanMembers(
   snapshot: Queryable,
   fleet: Fleet,
@@ -28,7 +29,15 @@ export async function* scanMembers(
   if (rules.length === 0) return;
   const values: unknown[] = [HOLD_TYPE];
   const conditions = rules.map(({ members }) => selectorSql(members, fleet, (value) => `$${values.push(value)}`));
-  yield* scan(snapshot, ['consumer_type = $1', ...conditions].join(' OR '), values);
+  yield* scan(
+    snapshot,
+    ['consumer_type = $1', `labels ->> '${MIGRATION_LABEL}' IS NOT NULL`, ...conditions].join(' OR '),
+    values,
+  );
+}
+
+export function scanMigrations(snapshot: Queryable): AsyncGenerator<StoredConsumer[]> {
+  return scan(snapshot, `labels ->> '${MIGRATION_LABEL}' IS NOT NULL`, []);
 }
 
 export async function loadRuleGroups(snapshot: Queryable, fleet: Fleet, { policy, groups }: Rulebook): Promise<void> {

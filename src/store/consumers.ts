@@ -1,5 +1,6 @@
 import type { Allocation, Consumer } from '../model/consumer.ts';
 import type { Blockers } from '../model/refusals.ts';
+import { MIGRATION_LABEL } from '../model/stand-ins.ts';
 import { blockersFrom } from './blockers.ts';
 import type { Queryable, Transaction } from './session.ts';
 
@@ -22,6 +23,23 @@ export const CONSUMER_COLUMNS = `
 
 export function readConsumers(source: Queryable, uuids: readonly string[]): Promise<StoredConsumer[]> {
   return source.query(`SELECT ${CONSUMER_COLUMNS} FROM consumers WHERE uuid = ANY ($1::uuid[])`, [uuids]);
+}
+
+export function readMigrationsOf(source: Queryable, consumers: readonly string[]): Promise<StoredConsumer[]> {
+  return source.query(
+    `SELECT ${CONSUMER_COLUMNS} FROM consumers WHERE labels ->> '${MIGRATION_LABEL}' = ANY ($1::text[])`,
+    [consumers],
+  );
+}
+
+/** Those that were placed all or none with any of these, and whose allocations are still as Berth wrote them. */
+export async function readPlacedWith(source: Queryable, consumers: readonly string[]): Promise<string[]> {
+  const rows = await source.query<{ uuid: string }>(
+    `SELECT uuid FROM consumers WHERE placement ->> 'claimedDirectly' IS NULL
+       AND placement ->> 'group' = ANY (ARRAY(SELECT placement ->> 'group' FROM consumers WHERE uuid = ANY ($1::uuid[])))`,
+    [consumers],
+  );
+  return rows.map(({ uuid }) => uuid);
 }
 
 /** Those of these UUIDs that no consumer has. */

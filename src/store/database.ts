@@ -7,6 +7,7 @@ const MAX_ATTEMPTS = 5;
 
 interface Mode {
   readonly begin?: string;
+  readonly end?: 'ROLLBACK';
   readonly prepares: boolean;
   /** Past this the connection is dropped: a silent network must not hold a request for ever. */
   readonly deadlineMs?: number;
@@ -27,6 +28,7 @@ export const FREE_PLANNER = `
 
 const STATEMENT: Mode = { prepares: true, deadlineMs: 30_000 };
 const WRITE: Mode = { ...STATEMENT, begin: 'BEGIN ISOLATION LEVEL READ COMMITTED' };
+const DRY_RUN: Mode = { ...WRITE, end: 'ROLLBACK' };
 const SNAPSHOT: Mode = {
   begin: `BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; ${FREE_PLANNER}`,
   prepares: false,
@@ -67,11 +69,17 @@ export class Database implements Queryable {
     return this.#run(STATEMENT, (session) => session.query<Row>(sql, values));
   }
 
-  /** Resolves after a durable commit. The work may run again, so it must change nothing but the database. */
-  async transaction<Result>(work: (transaction: Transaction) => Promise<Result>): Promise<Result> {
+  /**
+   * Resolves after a durable commit. The work may run again, so it must change nothing but the database. A dry run does
+   * the same work and rolls it back, so that a preview cannot differ from the real thing.
+   */
+  async transaction<Result>(
+    work: (transaction: Transaction) => Promise<Result>,
+    { dryRun = false }: { readonly dryRun?: boolean } = {},
+  ): Promise<Result> {
     for (let attempt = 1; ; attempt++) {
       try {
-        return await this.#run(WRITE, work);
+        return await this.#run(dryRun ? DRY_RUN : WRITE, work);
       } catch (error) {
         if (attempt === MAX_ATTEMPTS || !isLostRace(error)) throw error;
       }
@@ -114,7 +122,7 @@ export class Database implements Queryable {
     try {
       if (mode.begin) session.send(mode.begin);
       const result = await work(session);
-      if (mode.begin) await session.query('COMMIT');
+      if (mode.begin) await session.query(mode.end ?? 'COMMIT');
       return result;
     } catch (error) {
       broken =

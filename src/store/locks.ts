@@ -1,6 +1,7 @@
 // Writers take locks in one order, so they queue and never deadlock:
 //   the policy -> rule groups -> steps -> the shape of trees -> names of classes and traits -> consumers -> providers,
 // each kind sorted.
+import { providersOfConsumers } from './reservations.ts';
 import type { Transaction } from './session.ts';
 
 /** The first key of each advisory lock. */
@@ -55,7 +56,7 @@ export function lockConsumers(transaction: Transaction, uuids: readonly string[]
 /**
  * A provider's row lock covers its inventories, usage, traits and aggregates. Read them in a later
  * statement: one that waited for the lock still sees the other tables as they were before it waited.
- * The providers on which `holders` have allocations are locked too. Returns those that exist.
+ * The providers on which `holders` have allocations or reservations are locked too. Returns those that exist.
  */
 export async function lockProviders(
   transaction: Transaction,
@@ -63,9 +64,7 @@ export async function lockProviders(
   holders: readonly string[] = [],
 ): Promise<string[]> {
   const rows = await transaction.query<{ uuid: string }>(
-    `SELECT uuid FROM providers
-     WHERE uuid = ANY ($1::uuid[] || ARRAY(SELECT provider_uuid FROM allocations WHERE consumer_uuid = ANY ($2::uuid[])))
-     ORDER BY uuid FOR UPDATE`,
+    `SELECT uuid FROM providers WHERE uuid = ANY ($1::uuid[] || ${providersOfConsumers('$2')}) ORDER BY uuid FOR UPDATE`,
     [uuids, holders],
   );
   return rows.map(({ uuid }) => uuid);

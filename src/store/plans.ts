@@ -1,16 +1,15 @@
-import type { Goal, Outline, Plan, PlanSummary } from '../plans/plan.ts';
+import type { Goal, Outline, PlanSummary, Step, Verdict } from '../plans/plan.ts';
 import type { Queryable, Transaction } from './session.ts';
 import { IS_OPEN, isoTime, readStepsOf } from './steps.ts';
 
 const RETENTION_DAYS = 90;
 
-/** A plan's state follows from its steps, so the two cannot disagree. */
+const HAS_ENDED = `(started_at IS NOT NULL OR cancelled_at IS NOT NULL)
+  AND NOT EXISTS (SELECT FROM steps WHERE plan_id = plans.id AND ${IS_OPEN})`;
+
+/** A plan's progress follows from its steps, so the two cannot disagree. */
 const SELECT_SUMMARIES = `
-  SELECT id, goal,
-    CASE WHEN started_at IS NOT NULL AND tally.remaining > 0 THEN 'running'
-      WHEN cancelled_at IS NOT NULL THEN 'cancelled'
-      WHEN started_at IS NULL THEN 'proposed'
-      WHEN tally.failed + tally.blocked > 0 THEN 'incomplete' ELSE 'done' END AS state,
+  SELECT id, goal, ${HAS_ENDED} AS "hasEnded", verdict,
     actor, ${isoTime('created_at')} AS created_at, ${isoTime('started_at')} AS started_at,
     ${isoTime('cancelled_at')} AS cancelled_at, request, to_json(tally) AS progress
   FROM plans, LATERAL (
@@ -24,6 +23,12 @@ const SELECT_SUMMARIES = `
       json_array_length(outline -> 'blockers') AS blocked
     FROM steps, greatest(1, json_array_length(action -> 'consumers')) AS subjects WHERE plan_id = plans.id
   ) AS tally`;
+
+export interface StoredSummary extends Omit<PlanSummary, 'state'> {
+  readonly hasEnded: boolean;
+  /** Null until it has ended and been judged. */
+  readonly verdict: Verdict | null;
+}
 
 export interface NewPlan extends Pick<PlanSummary, 'goal' | 'actor' | 'request'> {
   readonly outline: Outline;
@@ -59,20 +64,27 @@ export async function readPlanHead(source: Queryable, id: number): Promise<PlanH
   return head;
 }
 
-export async function readPlan(snapshot: Queryable, id: number): Promise<Plan | undefined> {
+export async function readPlan(
+  snapshot: Queryable,
+  id: number,
+): Promise<{ summary: StoredSummary; outline: Outline; steps: Step[] } | undefined> {
   const [[row], head, steps] = await Promise.all([
-    snapshot.query<{ plan: PlanSummary }>(
+    snapshot.query<{ plan: StoredSummary }>(
       `SELECT to_json(summary) AS plan FROM (${SELECT_SUMMARIES} WHERE id = $1) AS summary`,
       [id],
     ),
     readPlanHead(snapshot, id),
     readStepsOf(snapshot, id),
   ]);
-  return row && { ...row.plan, ...head!.outline, steps };
+  return row && { summary: row.plan, outline: head!.outline, steps };
 }
 
-export async function listPlans(source: Queryable, before: number | undefined, limit: number): Promise<PlanSummary[]> {
-  const rows = await source.query<{ plan: PlanSummary }>(
+export async function listPlans(
+  source: Queryable,
+  before: number | undefined,
+  limit: number,
+): Promise<StoredSummary[]> {
+  const rows = await source.query<{ plan: StoredSummary }>(
     `SELECT to_json(summary) AS plan FROM (${SELECT_SUMMARIES} WHERE id < $1 ORDER BY id DESC LIMIT $2) AS summary`,
     [before ?? Number.MAX_SAFE_INTEGER, limit],
   );
@@ -86,6 +98,17 @@ export function markStarted(transaction: Transaction, id: number, outline: Outli
 
 export function markCancelled(transaction: Transaction, id: number): void {
   transaction.send('UPDATE plans SET cancelled_at = now() WHERE id = $1', [id]);
+}
+
+/** The plans that have ended, and have no verdict yet. */
+export async function readUnjudged(source: Queryable): Promise<number[]> {
+  const rows = await source.query<{ id: number }>(`SELECT id FROM plans WHERE verdict IS NULL AND ${HAS_ENDED}`, []);
+  return rows.map(({ id }) => id);
+}
+
+/** The first verdict stays. */
+export async function saveVerdict(source: Queryable, id: number, verdict: Verdict): Promise<void> {
+  await source.query('UPDATE plans SET verdict = $2 WHERE id = $1 AND verdict IS NULL', [id, JSON.stringify(verdict)]);
 }
 
 export async function prunePlans(source: Queryable): Promise<void> {

@@ -34,12 +34,7 @@ async function selectSteps(source: Queryable, rest: string, values: unknown[]): 
 }
 
 /** Without its lease, which only the executor that took it is told. */
-export function publicStep({
-  lease: _lease,
-  isLeaseLive: _isLive,
-
-  ...step
-}: StoredStep): Step {
+export function publicStep({ lease: _lease, isLeaseLive: _isLive, ...step }: StoredStep): Step {
   return step;
 }
 
@@ -83,6 +78,22 @@ export async function readLeasable(source: Queryable, plan: number | undefined):
     [plan],
   );
   return step;
+}
+
+/** The steps in a state that touch any of some hosts, and that no executor is running. */
+export function readIdleOn(source: Queryable, state: StepState, hosts: readonly string[]): Promise<StoredStep[]> {
+  return selectSteps(
+    source,
+    `WHERE ${IS_OPEN} AND state = $1 AND host_uuids && $2::uuid[]
+       AND (state = 'pending' OR lease_expires_at <= clock_timestamp()) ORDER BY id`,
+    [state, hosts],
+  );
+}
+
+/** Whether a step of this wave or an earlier one has yet to end. */
+export async function hasOpenUpTo(source: Queryable, plan: number, wave: number): Promise<boolean> {
+  const sql = `SELECT FROM steps WHERE plan_id = $1 AND wave <= $2 AND ${IS_OPEN} LIMIT 1`;
+  return (await source.query(sql, [plan, wave])).length > 0;
 }
 
 export async function countOpen(source: Queryable, plan: number | undefined): Promise<number> {
@@ -150,6 +161,14 @@ export function saveLease(
     `UPDATE steps SET state = 'running', lease = $2, executor = $3,
        lease_expires_at = clock_timestamp() + $4 * interval '1 second' WHERE id = $1`,
     [id, lease, executor, seconds],
+  );
+}
+
+export function extendLease(transaction: Transaction, id: number, leastSeconds: number): void {
+  transaction.send(
+    `UPDATE steps SET lease_expires_at = greatest(lease_expires_at, clock_timestamp() + $2 * interval '1 second')
+     WHERE id = $1`,
+    [id, leastSeconds],
   );
 }
 

@@ -97,6 +97,7 @@ site.test('a drain is previewed, started and watched to its end', async ({ page,
     if (done === 1) await see(figure(page, 'Progress'), `1 of ${steps.length} steps`);
   }
   await see(figure(page, 'Progress'), '100%');
+  await see(page, 'Its goal holds now.');
   await follow(page, 'uncordon them');
   await see(page, 'Cordoned');
 });
@@ -107,6 +108,8 @@ site.test('a cancelled drain leaves no hold', async ({ page, open }) => {
   await press(page, 'Cancel plan…');
   await press(page, 'Cancel plan');
   await see(panel(page, 'Steps'), 'Cancelled');
+  await see(page, 'Its goal does not hold now.');
+  await see(panel(page, 'Left on the hosts'), 'node-03');
   assert.deepEqual(await site.client.consumers({ consumer_type: 'BERTH_HOLD' }), []);
 });
 

@@ -7,7 +7,7 @@ import { anyProviders, CLASSES, finish, fleetOf, providerOf } from '../support/f
 import { bruteForce, describeCandidate } from './brute-force.ts';
 import { anyRequest, groupOf, requestOf } from './requests.ts';
 
-const run = (providers, request, shuffle) => finish(search(fleetOf(providers), request, shuffle));
+const run = (providers, request, shuffle) => finish(search(fleetOf(providers), request, { shuffle }));
 
 function found(providers, request, shuffle) {
   const { slots, candidates } = run(providers, request, shuffle);

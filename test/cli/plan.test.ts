@@ -50,6 +50,6 @@ test('a plan is started, resolved by hand, cancelled and listed', async () => {
   expect(await cli(`plan resolve ${steps[0].id}`)).toMatchObject({ code: 1 });
   expect(await cli(`plan resolve ${steps[0].id} --succeeded`)).toMatchObject({ code: 0 });
   expect(await holdingsOf(berth.api, free)).toEqual({ [spare]: { VCPU: 2 } });
-  expect((await cli(`plan cancel ${id}`)).stdout).toContain('is cancelled: 1 moved, 0 remaining, 0 blocked');
+  expect((await cli(`plan cancel ${id}`)).stdout).toContain('is cancelled: 1 moved, 1 remaining, 0 blocked');
   expect((await cli('plan list')).stdout.split('\n')[1]).toMatch(/drain +@name=n1 +cancelled/);
 });

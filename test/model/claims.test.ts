@@ -36,6 +36,8 @@ test('a run of claims and releases agrees with a plain table of who holds what',
       });
       const ledger = {
         consumers: new Map(),
+        formerConsumers: new Map(),
+        reservations: new Map(),
         providers: new Map(providers.map((uuid) => [uuid, stock(uuid)])),
         resourceClasses: new Set(['VCPU']),
       };

@@ -89,6 +89,33 @@ test('a host that was put into service by hand outlasts its start', async () => 
   expect([await stage.whereabouts(), (await stage.lease()).open]).toEqual([{ a: name }, 0]);
 });
 
+test.each([
+  ['retired', (uuid) => berth.api.delete(`/berth/v1/hosts/${uuid}`)],
+  ["deleted through Placement's routes", (uuid) => berth.api.delete(`/resource_providers/${uuid}`)],
+])('a machine whose host is %s while it starts is stopped', async (_, remove) => {
+  const stage = await stageWith(berth.api, { small });
+  const [name] = await stage.placed({ a: {} }, grow);
+  const taken = await stage.lease();
+  await must(berth.api.delete(`/allocations/${stage.uuids.a}`));
+  await must(remove(taken.step.host.uuid));
+  expect(await must(stage.report(taken))).toMatchObject({
+    state: 'failed',
+    note: `${name} was removed while it started.`,
+  });
+  expect((await stage.lease()).step).toMatchObject({ kind: 'stop_host', host: { name } });
+});
+
+test('a failed start releases the whole of an all-or-none placement, and nobody else', async () => {
+  const stage = await stageWith(berth.api, { small }, alike(1, { VCPU: 5 }));
+  await stage.placed({ before: {} });
+  expect((await stage.placed({ a: { VCPU: 4 }, b: { VCPU: 8 } }, grow)).map((name) => kindOf([name]))).toEqual([
+    'n1',
+    'small',
+  ]);
+  expect((await must(stage.report(await stage.lease(), 'failed'))).note).toContain(stage.uuids.a);
+  expect(await stage.whereabouts()).toEqual({ before: 'n1' });
+});
+
 test('a stop waits for an executor that may still be starting the host', async () => {
   const stage = await stageWith(berth.api, { small });
   await stage.placed({ a: {} }, grow);

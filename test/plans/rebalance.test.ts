@@ -90,7 +90,7 @@ test('on random fleets no step overfills a host or adds a breach, and a second r
     const propose = (fleet = fleetWith(consumers)) =>
       planRebalance(
         new Board(fleet),
-        { hosts: [...fleet.trees.values()].filter(isActive), consumers, inMotion: new Set(), maxMoves: 100 },
+        { hosts: [...fleet.trees.values()].filter(isActive), consumers, inMotion: new Map(), maxMoves: 100 },
         CHOOSER,
       );
     const breaches = (fleet = fleetWith(consumers)) => {

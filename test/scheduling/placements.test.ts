@@ -197,7 +197,7 @@ describe('a repeat', () => {
     expect(await stage.whereabouts()).toEqual({ vm: 'n1' });
   });
 
-  test("the request outlasts a move through Placement's routes but not a resize, and the labels last until the end", async () => {
+  test("the request outlasts a move through Placement's routes but not a resize, and the labels outlast a release", async () => {
     const put = (VCPU, generation) =>
       must(
         claim(
@@ -214,7 +214,7 @@ describe('a repeat', () => {
     expect(await now()).toMatchObject({ labels: vm.labels, request: null });
     await must(berth.api.delete(`/allocations/${stage.uuids.vm}`));
     await put(4, null);
-    expect((await now()).labels).toEqual({});
+    expect((await now()).labels).toEqual({ app: 'db' });
   });
 
   test("an audit's undo restores labels and request, and with them the rules", async () => {

@@ -90,6 +90,29 @@ describeOnPostgres('through two replicas at once', () => {
     expect(await placing).toEqual(['n2']);
   });
 
+  const AGGREGATE = '11111111-1111-4111-8111-111111111111';
+  test.each([
+    ['a trait', '@trait!=HW_CPU_X86_AVX', "INSERT INTO provider_traits VALUES (:n1, 'HW_CPU_X86_AVX')"],
+    ['a trait on a child', '@trait!=HW_CPU_X86_AVX', "INSERT INTO provider_traits VALUES (:card, 'HW_CPU_X86_AVX')"],
+    ['an aggregate', `@aggregate!=${AGGREGATE}`, `INSERT INTO provider_aggregates VALUES (:n1, '${AGGREGATE}')`],
+    ['another name', '@name=n*', "UPDATE providers SET name = 'banned' WHERE uuid = :n1"],
+    ['a label', '!banned', `UPDATE providers SET labels = '{"banned": ""}' WHERE uuid = :n1`],
+  ])('a host that gets %s between the choice and the commit is held to the rules again', async (_, tier, change) => {
+    const rules = [{ name: 'only', kind: 'locate', select: 'app=db', tiers: [tier] }];
+    const stage = await setStage(replica(0), { ...alike(2, { VCPU: 4 }), card: { parent: 'n1' } }, { rules });
+    const [, name] = /:(n1|card)/.exec(change);
+    const uuid = `'${stage.uuids[name]}'`;
+    const commit = await holdOpen(
+      replica.store(),
+      `SELECT FROM providers WHERE uuid = ${uuid} FOR UPDATE; ${change.replace(`:${name}`, uuid)};
+       INSERT INTO journal (epoch, kind, actor, provider_uuids) VALUES (journal_epoch(), 'provider.updated', 'test', ARRAY[${uuid}::uuid])`,
+    );
+    const placing = stage.placed({ vm: db });
+    await untilBlocked(replica.store());
+    await commit();
+    expect(await placing).toEqual(['n2']);
+  });
+
   test('placements and direct claims together never overfill a host', async () => {
     const stage = await setStage(replica(0), alike(1, { VCPU: 30 }));
     const direct = times(30, (index) =>

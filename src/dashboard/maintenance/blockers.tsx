@@ -11,6 +11,7 @@ const CAUSES: Readonly<Record<Blocker['cause'], string>> = {
   never_move: 'Never to be moved',
   in_motion: 'Already moving',
   arrived: 'Arrived since the preview',
+  host_down: 'Its host is down',
 };
 
 export function Blockers({ blockers }: { blockers: readonly Blocker[] }): VNode {

@@ -12,6 +12,7 @@ import { termFor } from '../selectors.ts';
 import { useSession } from '../session.ts';
 import { useLoad, useRefresh } from '../use-load.ts';
 import { Blockers } from './blockers.tsx';
+import { Leftovers } from './leftovers.tsx';
 import { PlanActions, PreviewAssuming } from './plan-actions.tsx';
 import { Steps } from './steps.tsx';
 
@@ -22,8 +23,8 @@ export function PlanPage({ id }: { id: string }): VNode {
   const { client } = useSession();
   const load = useLoad(() => client.plan(Number(id)), [id]);
   const { data: plan } = load;
-  // Someone else may start a proposed plan.
-  useRefresh(load, plan?.state === 'running' ? WATCH_MS : plan?.state === 'proposed' && 5 * WATCH_MS);
+  // Someone else may start a proposed plan, or claim on a host that has been drained.
+  useRefresh(load, plan?.state === 'running' ? WATCH_MS : plan !== undefined && 5 * WATCH_MS);
   return (
     <Page
       title={`${words(plan?.goal ?? 'plan')} ${id}`}
@@ -44,6 +45,11 @@ function Details({ plan }: { plan: Plan }): VNode {
       <WhatNext {...plan} />
       <Notes notes={plan.notes} />
       {plan.started_at && <Progress {...plan.progress} />}
+      {plan.left_count > 0 && (
+        <Panel title="Left on the hosts" actions={<small>{count(plan.left_count, 'consumer')}</small>}>
+          <Leftovers left={plan.left} />
+        </Panel>
+      )}
       {blockers.length > 0 && (
         <Panel
           title="Blockers"
@@ -85,7 +91,7 @@ function factsOf({
   };
 }
 
-function WhatNext({ goal, state, hosts, started_at, cancelled_at }: Plan): VNode | null {
+function WhatNext({ goal, state, hosts, started_at, cancelled_at, unmet }: Plan): VNode | null {
   const executor = <code>berth run --exec COMMAND</code>;
   if (state === 'proposed')
     return (
@@ -99,13 +105,17 @@ function WhatNext({ goal, state, hosts, started_at, cancelled_at }: Plan): VNode
     return (
       <Notice tone="info">Berth touches no machine: {executor} carries out the steps. This page follows along.</Notice>
     );
-  if (goal !== 'drain' || !started_at) return null;
   // The plan's own selector may no longer pick them, as @state=active would not.
   const select = hosts.length > HOSTS_NAMED ? '@state=cordoned' : termFor('@name', ...hosts.map(({ name }) => name));
   return (
-    <Notice tone={state === 'done' ? 'good' : 'warn'}>
-      {state === 'done' ? 'Every step succeeded.' : 'Some consumers did not move.'} The hosts stay cordoned until you{' '}
-      <a href={hrefOf('hosts', { select })}>uncordon them</a>.
+    <Notice tone={unmet === null ? 'good' : 'warn'}>
+      {unmet === null ? 'Its goal holds now.' : <Text>{`Its goal does not hold now. ${unmet}`}</Text>}
+      {goal === 'drain' && started_at && (
+        <>
+          {' '}
+          Drained hosts stay cordoned until you <a href={hrefOf('hosts', { select })}>uncordon them</a>.
+        </>
+      )}
     </Notice>
   );
 }

@@ -5,6 +5,7 @@ import { hostsOf } from '../../model/hosts.ts';
 import type { LabelChanges } from '../../model/labels.ts';
 import { Refusal } from '../../model/refusal.ts';
 import { criteriaFrom } from '../../model/criteria.ts';
+import { placementOf } from '../../model/stored-request.ts';
 import { excerpt } from '../../model/text.ts';
 import { canonicalUuid } from '../../model/uuid.ts';
 import { listConsumers, type StoredConsumer } from '../../operations/browse.ts';
@@ -76,7 +77,7 @@ function consumerView(fleet: Fleet, consumer: StoredConsumer): ConsumerView {
     updated_at: consumer.updatedAt.toISOString(),
     hosts: hostsOf(fleet, consumer.allocations).map(({ root: { uuid, name } }) => ({ uuid, name })),
     labels: consumer.labels,
-    request: consumer.placement?.request ?? null,
+    request: placementOf(fleet, consumer)?.request ?? null,
     allocations: Object.fromEntries(shares),
   };
 }

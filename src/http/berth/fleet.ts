@@ -17,7 +17,7 @@ export const fleetRoutes = [
 
   route('PUT /berth/v1/fleet', 'berth:fleet:apply', async (call) => {
     const query = call.query();
-    const dryRun = query.last('dry_run') === 'true';
+    const { dryRun } = call;
     const options = { dryRun, prune: query.last('prune') === 'true', selector: selectorIn(query) };
     const { hosts, removed } = await applyFleet(call.service, call.author, call.body<FleetDocument>(), options);
     const body: Applied = { dry_run: dryRun, hosts: [...hosts.map(changeReport), ...removed.map(removalReport)] };

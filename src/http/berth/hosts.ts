@@ -38,8 +38,8 @@ export const hostRoutes = [
     return { body: await hostDetail(call.service, uuid) };
   }),
 
-  route('DELETE /berth/v1/hosts/{host}', 'berth:hosts:delete', async ({ service, author, param, query }) => {
-    const dryRun = query().last('dry_run') === 'true';
+  route('DELETE /berth/v1/hosts/{host}', 'berth:hosts:delete', async ({ service, author, param, query, dryRun }) => {
+    query();
     const providers = await retireHost(service, author, param('host'), dryRun);
     return { body: { dry_run: dryRun, providers: providers.map(({ uuid, name }) => ({ uuid, name })) } };
   }),

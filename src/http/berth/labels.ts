@@ -6,7 +6,7 @@ import { criteriaFrom } from '../../model/criteria.ts';
 import { labelConsumers } from '../../operations/label-consumers.ts';
 import { changeHosts } from '../../operations/label-hosts.ts';
 import { getProjectLabels, labelProject } from '../../operations/label-project.ts';
-import { route, type Call } from '../route.ts';
+import { answer, route, type Call } from '../route.ts';
 
 const PROJECT_ID = /^.{1,255}$/su;
 
@@ -20,8 +20,8 @@ export const labelRoutes = [
   route('PATCH /berth/v1/projects/{id}', 'berth:projects:update', async (call) => {
     const id = projectId(call);
     const { labels } = editIn<{ labels: LabelChanges }>(call);
-    const body: ProjectView = { id, labels: await labelProject(call.service, call.author, id, labels) };
-    return { body };
+    const body: ProjectView = { id, labels: await labelProject(call.service, call.author, id, labels, call.dryRun) };
+    return answer(call, body);
   }),
 
   route('POST /berth/v1/labels', 'berth:labels', async (call) => {
@@ -37,7 +37,7 @@ export const labelRoutes = [
   }),
 ];
 
-/** Refuses any query, since a ?dry_run=true that went unread would make the change for real. */
+/** It refuses a query parameter that the route does not take. */
 export function editIn<Edit>({ query, body }: Call): Edit {
   query();
   return body<Edit>();

@@ -1,15 +1,16 @@
 import { badField } from '../../model/refusal.ts';
 import { canonicalUuid } from '../../model/uuid.ts';
 import { cancelPlan } from '../../operations/plans/cancel.ts';
+import { leaseStep, renewLease, stepNotFound } from '../../operations/plans/leases.ts';
 import { proposePlan } from '../../operations/plans/propose.ts';
 import { getPlan, listPlans, planNotFound } from '../../operations/plans/read.ts';
-import { startPlan } from '../../operations/plans/start.ts';
-import { leaseStep, renewLease, reportResult, stepNotFound } from '../../operations/plans/steps.ts';
+import { reportResult } from '../../operations/plans/result.ts';
+import { previewStart, startPlan } from '../../operations/plans/start.ts';
 import { countHeadroom, judgeResilience } from '../../operations/plans/what-if.ts';
 import type { LeaseRequest, PlanRequest, Renewal, StepResult } from '../../plans/plan.ts';
 import { parseCandidateQuery } from '../placement/candidate-query.ts';
 import { LATEST } from '../placement/microversions.ts';
-import { route } from '../route.ts';
+import { answer, route } from '../route.ts';
 import { idIn } from './ids.ts';
 import { limitOf, pageOf } from './paging.ts';
 
@@ -30,13 +31,13 @@ export const planRoutes = [
     body: await getPlan(call.service, idIn(call, planNotFound)),
   })),
 
-  route('POST /berth/v1/plans/{id}/start', 'berth:plans:start', async (call) => ({
-    body: await startPlan(call.service, call.author, idIn(call, planNotFound)),
-  })),
+  route('POST /berth/v1/plans/{id}/start', 'berth:plans:start', async (call) =>
+    answer(call, await (call.dryRun ? previewStart : startPlan)(call.service, call.author, idIn(call, planNotFound))),
+  ),
 
-  route('POST /berth/v1/plans/{id}/cancel', 'berth:plans:cancel', async (call) => ({
-    body: await cancelPlan(call.service, call.author, idIn(call, planNotFound)),
-  })),
+  route('POST /berth/v1/plans/{id}/cancel', 'berth:plans:cancel', async (call) =>
+    answer(call, await cancelPlan(call.service, call.author, idIn(call, planNotFound), call.dryRun)),
+  ),
 
   route('POST /berth/v1/steps/lease', 'berth:steps:run', async ({ service, author, body }) => ({
     body: await leaseStep(service, author, body<LeaseRequest>()),
@@ -59,7 +60,8 @@ export const planRoutes = [
     }
     if (result.force) call.guard.rules.authorize(call.caller, 'berth:steps:force', undefined);
     const lease = result.lease && canonicalUuid(result.lease);
-    return { body: await reportResult(call.service, call.author, idIn(call, stepNotFound), { ...result, lease }) };
+    const id = idIn(call, stepNotFound);
+    return answer(call, await reportResult(call.service, call.author, id, { ...result, lease }, call.dryRun));
   }),
 
   route('GET /berth/v1/resilience', 'berth:resilience', async (call) => {

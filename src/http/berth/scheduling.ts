@@ -2,6 +2,7 @@ import { HOLD_TYPE } from '../../model/holds.ts';
 import { NO_LABELS } from '../../model/labels.ts';
 import type { PolicyDocument } from '../../model/policy.ts';
 import { badField, inField } from '../../model/refusal.ts';
+import { checkNotReserved } from '../../model/stand-ins.ts';
 import { canonicalUuid } from '../../model/uuid.ts';
 import { previewPlacement } from '../../operations/placement-preview.ts';
 import { checkPolicy, setPolicy } from '../../operations/policy.ts';
@@ -18,15 +19,15 @@ export const schedulingRoutes = [
     body: (await service.mirror.current()).policy.document,
   })),
 
-  route('PUT /berth/v1/policy', 'berth:policy:update', async ({ service, author, query, body }) => {
+  route('PUT /berth/v1/policy', 'berth:policy:update', async ({ service, author, query, body, dryRun }) => {
     const { generation, ...draft } = body<Partial<PolicyDocument>>();
-    if (query().last('dry_run') === 'true') return { body: await checkPolicy(service, draft) };
+    query();
+    if (dryRun) return { body: await checkPolicy(service, draft) };
     if (generation === undefined) throw badField(['generation'], 'a write needs the generation that GET gave.');
     return { body: await setPolicy(service, author, { generation, ...draft }) };
   }),
 
   route('POST /berth/v1/placements', 'berth:placements', async ({ service, author, guard, caller, query, body }) => {
-    // It takes no parameter, and a ?dry_run that was ignored would place for real.
     query();
     const { consumers, dry_run: dryRun, allow_new_hosts: allowNewHosts = false, policy } = body<PlacementRequest>();
     const order = { author, applicants: applicantsFrom(consumers), allowNewHosts };
@@ -46,6 +47,7 @@ function applicantsFrom(consumers: readonly WantedConsumer[]): Applicant[] {
     seen.add(uuid);
     if (type === HOLD_TYPE)
       throw badField(['consumers', index, 'consumer_type'], `${HOLD_TYPE} is kept for the holds of plans.`);
+    inField(['consumers', index, 'labels'], () => checkNotReserved(labels));
     const request = inField(['consumers', index, 'request'], () => checkedRequest(consumer.request));
     return { uuid, projectId, userId, type, labels, request };
   });

@@ -6,7 +6,7 @@ import type { Template } from '../../model/host-spec.ts';
 import { compareText } from '../../model/text.ts';
 import { deleteTemplate, saveTemplate, templateNotFound } from '../../operations/templates.ts';
 import { descriptionOf, type Schema } from '../description.ts';
-import { route } from '../route.ts';
+import { answer, route } from '../route.ts';
 import { checkFields } from '../validation.ts';
 import { limitOf, pageOf } from './paging.ts';
 
@@ -32,15 +32,16 @@ export const templateRoutes = [
     return { body: viewerFor(fleet)(template) };
   }),
 
-  route('PUT /berth/v1/templates/{name}', 'berth:templates:update', async ({ service, author, param, body }) => {
+  route('PUT /berth/v1/templates/{name}', 'berth:templates:update', async (call) => {
+    const { service, author, param, body, dryRun } = call;
     checkFields(NAMED, { name: param('name') });
-    const template = await saveTemplate(service, author, param('name'), body<TemplateDocument>());
-    return { body: viewerFor(await service.mirror.current())(template) };
+    const template = await saveTemplate(service, author, param('name'), body<TemplateDocument>(), dryRun);
+    return answer(call, viewerFor(await service.mirror.current())(template));
   }),
 
-  route('DELETE /berth/v1/templates/{name}', 'berth:templates:delete', async ({ service, author, param }) => {
-    const template = await deleteTemplate(service, author, param('name'));
-    return { body: viewerFor(await service.mirror.current())(template) };
+  route('DELETE /berth/v1/templates/{name}', 'berth:templates:delete', async (call) => {
+    const template = await deleteTemplate(call.service, call.author, call.param('name'), call.dryRun);
+    return answer(call, viewerFor(await call.service.mirror.current())(template));
   }),
 ];
 

@@ -1,7 +1,7 @@
 import type { Identity, TokenRequest } from '../../model/api-token.ts';
 import { Refusal } from '../../model/refusal.ts';
 import { createToken, listTokens, revokeToken } from '../../operations/tokens.ts';
-import { route } from '../route.ts';
+import { answer, route } from '../route.ts';
 import { limitOf, pageOf } from './paging.ts';
 
 export const tokenRoutes = [
@@ -32,7 +32,7 @@ export const tokenRoutes = [
     return { body: { tokens: items, next } };
   }),
 
-  route('DELETE /berth/v1/tokens/{name}', 'berth:tokens:revoke', async ({ service, author, param }) => ({
-    body: await revokeToken(service.database, author, param('name')),
-  })),
+  route('DELETE /berth/v1/tokens/{name}', 'berth:tokens:revoke', async (call) =>
+    answer(call, await revokeToken(call.service.database, call.author, call.param('name'), call.dryRun)),
+  ),
 ];

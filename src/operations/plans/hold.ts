@@ -1,18 +1,22 @@
 // Gives the moves that are due their holds. Each is chosen again under the rules, its previewed host first.
 import { applyClaims, verdictOf, type ConsumerChange } from '../../model/claims.ts';
+import { holdUuidFor } from '../../model/holds.ts';
 import { Refusal } from '../../model/refusal.ts';
 import { consumersAndHolds } from '../../plans/actions.ts';
-import { reconsider, type Reconsidered } from '../../plans/reconsider.ts';
+import { motionsOf } from '../../plans/movers.ts';
+import type { Step } from '../../plans/plan.ts';
+import { reconsider, type Reconsidered, type Situation } from '../../plans/reconsider.ts';
 import type { Board } from '../../scheduling/board.ts';
-import { closedAmong, rootsUnder } from '../../scheduling/order.ts';
-import { readConsumers, type StoredConsumer } from '../../store/consumers.ts';
+import { readConsumers, readMigrationsOf, type StoredConsumer } from '../../store/consumers.ts';
 import type { Author } from '../../store/journal.ts';
-import { lockLedger, saveLedger, scopeOf, type AuthoredChanges, type LockedLedger } from '../../store/ledger.ts';
+import { saveLedger, scopeOf, scopeOfConsumers, type AuthoredChanges } from '../../store/ledger.ts';
 import { lockSteps } from '../../store/locks.ts';
-import { readPlanHead } from '../../store/plans.ts';
-import type { Transaction } from '../../store/session.ts';
+import { readPlanHead, type PlanHead } from '../../store/plans.ts';
+import { readReserved } from '../../store/reservations.ts';
+import type { Queryable, Transaction } from '../../store/session.ts';
 import { markPending, readHoldable, readSteps, type StoredStep } from '../../store/steps.ts';
 import { chooserFor } from '../chooser-for.ts';
+import { lockChosenHosts, type ChosenHosts } from '../chosen-hosts.ts';
 import { pacer } from '../pacing.ts';
 import type { Service } from '../service.ts';
 import { underRules } from '../under-rules.ts';
@@ -22,39 +26,55 @@ import { markOver } from './endings.ts';
 const STEPS_A_ROUND = 50;
 const MAX_FRUITLESS_ROUNDS = 20;
 
-interface Round {
-  readonly author: Author;
-  readonly steps: readonly StoredStep[];
+/** Some steps, with their consumers as they were read. */
+export interface Batch extends Omit<Situation, 'fleet'> {
+  readonly steps: readonly Step[];
   readonly consumers: ReadonlyMap<string, StoredConsumer>;
+}
+
+interface Round extends Batch {
+  readonly author: Author;
   readonly isLast: boolean;
 }
 
 /** It may be cut off, or run by several replicas at once: only a step that is still waiting gets a hold. */
 export async function holdDueSteps(service: Service, author: Author, planId: number): Promise<void> {
-  const { database, scripts } = service;
+  const { database } = service;
+  let plan: PlanHead | undefined;
   for (let fruitless = 0, steps; (steps = await readHoldable(database, planId, STEPS_A_ROUND)).length > 0;) {
-    const plan = (await readPlanHead(database, planId))!;
-    const stored = await readConsumers(database, steps.flatMap(consumersAndHolds));
-    const round = {
-      author,
-      steps,
-      consumers: new Map(stored.map((each) => [each.uuid, each])),
-      isLast: fruitless === MAX_FRUITLESS_ROUNDS,
-    };
+    const head = (plan ??= (await readPlanHead(database, planId))!);
+    const round = { ...(await readBatch(database, steps)), author, isLast: fruitless === MAX_FRUITLESS_ROUNDS };
     const settled = await underRules(service, {
-      subjects: stored,
+      subjects: [...round.consumers.values()],
       mayStartHosts: false,
-      choose: async (board, source) => {
-        const chooser = chooserFor(scripts, board, source, {
-          reason: plan.goal === 'rebalance' ? 'rebalance' : 'evacuation',
-          pace: pacer(),
-        });
-        return { board, verdicts: await reconsider(board, plan, round.steps, round.consumers, chooser) };
-      },
+      choose: async (board, source) => ({ board, verdicts: await chooseAgain(service, board, source, head, round) }),
       commit: (transaction, { board, verdicts }) => commit(transaction, board, round, verdicts),
     });
     fruitless = settled > 0 ? 0 : fruitless + 1;
   }
+}
+
+export async function readBatch(source: Queryable, steps: readonly Step[]): Promise<Batch> {
+  const uuids = steps.flatMap((step) => step.consumers.map(({ uuid }) => uuid));
+  const stored = await readConsumers(source, steps.flatMap(consumersAndHolds));
+  const consumers = new Map(stored.map((each) => [each.uuid, each]));
+  const migrations = await readMigrationsOf(source, uuids);
+  // The hold of a running move is absent once it has given way.
+  const held = [...uuids.filter((uuid) => consumers.has(holdUuidFor(uuid))), ...(await readReserved(source, uuids))];
+  return { steps, consumers, migrations, inMotion: motionsOf(held, migrations) };
+}
+
+/** The board keeps the holds of those that can still move. */
+export function chooseAgain(
+  { scripts }: Service,
+  board: Board,
+  source: Queryable,
+  plan: PlanHead,
+  batch: Batch,
+): Promise<Reconsidered[]> {
+  const reason = plan.goal === 'rebalance' ? 'rebalance' : 'evacuation';
+  const chooser = chooserFor(scripts, board, source, { reason, pace: pacer() });
+  return reconsider(board, plan, batch.steps, { ...batch, fleet: board.fleet }, chooser);
 }
 
 /** Says how many steps it settled. Each verdict counted on those before it, so it stops at the first that is out of date. */
@@ -70,20 +90,18 @@ async function commit(
     round.steps.map(({ id }) => id),
   );
   const ready = verdicts.filter((verdict) => 'action' in verdict);
-  const roots = rootsUnder(
+  const hosts = await lockChosenHosts(
+    transaction,
     board,
     ready.flatMap(({ choices }) => choices),
+    [scopeOf(ready.flatMap(({ holds }) => holds)), scopeOfConsumers(steps.flatMap(consumersAndHolds))],
   );
-  const ledger = await lockLedger(transaction, [
-    scopeOf(ready.flatMap(({ holds }) => holds)),
-    { consumers: steps.flatMap(consumersAndHolds), providers: roots, resourceClasses: [] },
-  ]);
   const history: AuthoredChanges[] = [];
   let settled = 0;
   for (const [index, step] of steps.entries()) {
     const verdict = verdicts[index]!;
     if (step.state !== 'waiting') break;
-    const changes = take(board, ledger, round, step, verdict);
+    const changes = take(hosts, round, step, verdict);
     if (changes instanceof Refusal && !round.isLast) break;
     if (changes instanceof Refusal)
       markOver(transaction, round.author, step, { state: 'failed', note: changes.message });
@@ -97,13 +115,12 @@ async function commit(
     }
     settled++;
   }
-  saveLedger(transaction, ledger, history);
+  saveLedger(transaction, hosts.ledger, history);
   return settled;
 }
 
 function take(
-  board: Board,
-  ledger: LockedLedger,
+  { ledger, changeUnder }: ChosenHosts,
   round: Round,
   step: StoredStep,
   verdict: Reconsidered,
@@ -113,5 +130,5 @@ function take(
   );
   if (changed) return new Refusal(409, `Consumer ${changed} keeps changing.`);
   if (!('action' in verdict)) return [];
-  return closedAmong(board, ledger, verdict.choices, ['active']) ?? verdictOf(() => applyClaims(ledger, verdict.holds));
+  return changeUnder(verdict.choices) ?? verdictOf(() => applyClaims(ledger, verdict.holds));
 }

@@ -1,11 +1,12 @@
 // What the end of a start_host or a stop_host does to its host.
 import { applyRelease } from '../../model/claims.ts';
+import { unique } from '../../model/collections.ts';
 import { isInService, type HostState, type Provider } from '../../model/provider.ts';
 import { firstFew, plural } from '../../model/text.ts';
 import type { Ending } from '../../plans/plan.ts';
-import { readHolderUuids } from '../../store/consumers.ts';
+import { readHolderUuids, readPlacedWith } from '../../store/consumers.ts';
 import type { Author } from '../../store/journal.ts';
-import { lockLedger, saveLedger } from '../../store/ledger.ts';
+import { lockLedger, saveLedger, scopeOfConsumers } from '../../store/ledger.ts';
 import { lockConsumers, lockProviders, lockTrees } from '../../store/locks.ts';
 import { lockProvider, readProviders, readSubtree } from '../../store/providers.ts';
 import type { Transaction } from '../../store/session.ts';
@@ -18,20 +19,23 @@ export async function endHostStart(
   transaction: Transaction,
   author: Author,
   step: StoredStep,
-  { state, note }: Ending,
+  ending: Ending,
   isFromHolder: boolean,
 ): Promise<Ending | undefined> {
   const { uuid, name } = step.host!;
-  if (state === 'succeeded') {
-    await changeState(transaction, author, uuid, 'provisioning', 'active');
-    return undefined;
-  }
+  const hasStarted = ending.state === 'succeeded';
+  if (hasStarted && (await changeState(transaction, author, uuid, 'provisioning', 'active'))) return undefined;
+  // A machine that has started for a host which is gone must be stopped, as after any other failure.
+  const { state, note }: Ending = hasStarted
+    ? { state: 'failed', note: `${name} was removed while it started.` }
+    : ending;
   const { providers, holders } = await lockHost(transaction, uuid);
   if (providers.some((provider) => provider.uuid === uuid && isInService(provider))) {
     return { state, note: [note, `${name} was put into service by hand, so it stays.`].filter(Boolean).join(' ') };
   }
-  const ledger = await lockLedger(transaction, [{ consumers: holders, providers: [], resourceClasses: [] }]);
-  const changes = [...ledger.consumers.keys()].flatMap((consumer) => applyRelease(ledger, consumer));
+  const lost = unique([...holders, ...(await readPlacedWith(transaction, holders))]);
+  const ledger = await lockLedger(transaction, [scopeOfConsumers(lost)]);
+  const changes = lost.filter((each) => ledger.consumers.has(each)).flatMap((each) => applyRelease(ledger, each));
   saveLedger(transaction, ledger, [{ author, changes }]);
   removeProviders(transaction, author, providers);
   if (state === 'failed') {
@@ -46,8 +50,13 @@ export async function endHostStart(
       notBefore,
     );
   }
-  const released = holders.length > 0 && `Released with ${name}: ${firstFew(holders)}.`;
-  return { state, note: [note, released].filter(Boolean).join(' ') || null };
+  const mates = lost.slice(holders.length);
+  const notes = [
+    note,
+    holders.length > 0 && `Released with ${name}: ${firstFew(holders)}.`,
+    mates.length > 0 && `So are those that were placed all or none with them: ${firstFew(mates)}.`,
+  ];
+  return { state, note: notes.filter(Boolean).join(' ') || null };
 }
 
 /** After a failure the machine may be half stopped, so its host stays cordoned. */
@@ -75,14 +84,15 @@ export async function endHostStop(
   };
 }
 
-/** Its holders are read again once nobody can join them. */
+/** Its holders are read again once nobody can join them. Those placed with them may be released too, so are locked. */
 async function lockHost(
   transaction: Transaction,
   rootUuid: string,
 ): Promise<{ providers: Provider[]; holders: string[] }> {
   lockTrees(transaction, 'exclusive');
   const uuids = (await readSubtree(transaction, rootUuid)).map(({ uuid }) => uuid);
-  const known = await readHolderUuids(transaction, uuids);
+  const present = await readHolderUuids(transaction, uuids);
+  const known = [...present, ...(await readPlacedWith(transaction, present))];
   lockConsumers(transaction, known);
   await lockProviders(transaction, uuids, known);
   const [providers, holders] = await Promise.all([
@@ -92,15 +102,16 @@ async function lockHost(
   return { providers, holders };
 }
 
-/** A state that an admin has set meanwhile stays. */
+/** A state that an admin has set meanwhile stays. It says whether the host exists. */
 async function changeState(
   transaction: Transaction,
   author: Author,
   uuid: string,
   from: HostState | undefined,
   state: HostState,
-): Promise<void> {
+): Promise<boolean> {
   const before = await lockProvider(transaction, uuid);
   if (before && before.state === (from ?? before.state))
     saveHostChanges(transaction, author, [{ before, after: { ...before, state } }]);
+  return before !== undefined;
 }

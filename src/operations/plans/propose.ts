@@ -6,7 +6,7 @@ import { badField, inField, Refusal } from '../../model/refusal.ts';
 import { selectsHost } from '../../model/selection.ts';
 import { parseSelector } from '../../model/selector.ts';
 import { excerpt, plural } from '../../model/text.ts';
-import { isActive, type Tree } from '../../model/tree.ts';
+import { isDown, takesWork, type Tree } from '../../model/tree.ts';
 import { stepHost, type Proposal } from '../../plans/actions.ts';
 import { planDrain } from '../../plans/drain.ts';
 import { homeOf } from '../../plans/movers.ts';
@@ -70,6 +70,7 @@ async function empty(service: Service, fleet: Fleet, hosts: readonly Tree[], req
   const board = new Board(fleet);
   const terms = {
     assumeSameResources: request.assume_same_resources ?? false,
+    isRecovery: request.goal === 'recover',
     stopBlocked: request.stop_blocked ?? false,
   };
   const chooser = chooserFor(service.scripts, board, service.database, { reason: 'evacuation', pace: pacer() });
@@ -82,11 +83,11 @@ async function recover(
   picked: readonly Tree[],
   request: PlanRequest,
 ): Promise<Proposal> {
-  const down = picked.filter(({ root }) => root.state === 'down');
+  const down = picked.filter(isDown);
   const { steps, outline } = await empty(service, fleet, down, request);
   const notes =
     down.length > 0
-      ? []
+      ? outline.notes
       : [
           `No ${request.select === undefined ? '' : 'such '}host is marked down, and Berth never guesses. Mark one with "berth host down NAME".`,
         ];
@@ -99,7 +100,7 @@ async function rebalance(
   picked: readonly Tree[],
   request: PlanRequest,
 ): Promise<Proposal> {
-  const hosts = picked.filter(isActive);
+  const hosts = picked.filter(takesWork);
   const { consumers, inMotion } = await survey(service, hosts);
   const board = new Board(fleet);
   const rootUuids = new Set(hosts.map(({ root }) => root.uuid));
@@ -107,6 +108,7 @@ async function rebalance(
     hosts,
     consumers: consumers.filter((consumer) => rootUuids.has(homeOf(board, consumer)?.root.uuid ?? '')),
     inMotion,
+    isRecovery: false,
     assumeSameResources: request.assume_same_resources ?? false,
     maxMoves: request.max_moves ?? DEFAULT_MAX_MOVES,
     rulesOnly: request.rules_only ?? false,

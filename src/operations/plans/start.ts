@@ -1,47 +1,79 @@
 // Starting a plan: one transaction cordons its hosts, and then its moves take their holds (hold.ts).
-import { isHold, standsFor } from '../../model/holds.ts';
+import type { Fleet } from '../../model/fleet.ts';
+import { isHold } from '../../model/holds.ts';
+import { treesUsedBy } from '../../model/hosts.ts';
 import type { Provider } from '../../model/provider.ts';
 import { Refusal } from '../../model/refusal.ts';
-import type { Blocker, Outline, Plan } from '../../plans/plan.ts';
-import { readBlockingHolders, readConsumers, readHolderUuids } from '../../store/consumers.ts';
+import { standsFor } from '../../model/stand-ins.ts';
+import { isActive } from '../../model/tree.ts';
+import type { Blocker, Outline, Plan, Step } from '../../plans/plan.ts';
+import { Board } from '../../scheduling/board.ts';
+import { scanHolders } from '../../store/consumer-scans.ts';
+import { sumAllocations } from '../../store/inventories.ts';
 import { record, type Author } from '../../store/journal.ts';
 import { lockProviders, lockSteps } from '../../store/locks.ts';
-import { markStarted, readPlanHead } from '../../store/plans.ts';
+import { markStarted, readPlanHead, type PlanHead } from '../../store/plans.ts';
 import { readProviders } from '../../store/providers.ts';
 import type { Transaction } from '../../store/session.ts';
 import { markPending, readOpenSteps, readStepsOf } from '../../store/steps.ts';
 import { saveHostChanges } from '../host-changes.ts';
 import type { Service } from '../service.ts';
 import { markOver } from './endings.ts';
-import { holdDueSteps } from './hold.ts';
+import { chooseAgain, holdDueSteps, readBatch } from './hold.ts';
 import { getPlan, planNotFound } from './read.ts';
-
-/** The UUIDs of a host's providers. */
-type Members = (rootUuid: string) => string[];
+import { inTurn } from './survey.ts';
 
 export async function startPlan(service: Service, author: Author, id: number): Promise<Plan> {
-  const { trees } = await service.mirror.current();
-  const members: Members = (rootUuid) => trees.get(rootUuid)?.providers.map(({ uuid }) => uuid) ?? [rootUuid];
-  await service.database.transaction(async (transaction) => {
-    lockSteps(transaction);
-    const plan = await readPlanHead(transaction, id);
-    if (!plan) throw planNotFound(id);
-    if (plan.isCancelled) throw new Refusal(409, `Plan ${id} was cancelled. Make a new one.`, 'berth.plan_cancelled');
-    if (plan.isStarted) return;
-
-    const rootUuids = plan.outline.hosts.map(({ uuid }) => uuid);
-    await lockProviders(transaction, rootUuids.flatMap(members));
-    const roots = await readProviders(transaction, rootUuids);
-    const cordoning = { ...author, cause: `Plan ${id} was started.` };
-    const arrivals = plan.goal === 'scale-in' ? [] : await lateArrivals(transaction, id, plan.outline, members);
-    markStarted(transaction, id, { ...plan.outline, blockers: [...plan.outline.blockers, ...arrivals] });
-    record(transaction, [{ kind: 'plan.started', author, providers: rootUuids, after: { plan: id, goal: plan.goal } }]);
-    if (plan.goal === 'drain') cordon(transaction, cordoning, roots);
-    if (plan.goal === 'scale-in')
-      cordon(transaction, cordoning, await queueStops(transaction, author, id, roots, members));
-  });
+  const fleet = await service.mirror.current();
+  await service.database.transaction((transaction) => begin(transaction, author, fleet, id));
   await holdDueSteps(service, author, id);
   return getPlan(service, id);
+}
+
+/** The plan in its present state, with the blockers and the steps that starting it now would give it. */
+export async function previewStart(service: Service, author: Author, id: number): Promise<Plan> {
+  const fleet = await service.mirror.current();
+  const begun = await service.database.transaction(
+    async (transaction) => {
+      const head = await begin(transaction, author, fleet, id);
+      return head && { head, steps: await readStepsOf(transaction, id) };
+    },
+    { dryRun: true },
+  );
+  const plan = await getPlan(service, id);
+  if (!begun) return plan;
+  const steps = await inTurn(() => asIfHeld(service, fleet, begun.head, begun.steps));
+  const { blockers } = begun.head.outline;
+  return { ...plan, blockers, steps, progress: { ...plan.progress, blocked: blockers.length } };
+}
+
+/** Gives the plan as it is then, or undefined if it had been started before. */
+async function begin(
+  transaction: Transaction,
+  author: Author,
+  fleet: Fleet,
+  id: number,
+): Promise<PlanHead | undefined> {
+  lockSteps(transaction);
+  const plan = await readPlanHead(transaction, id);
+  if (!plan) throw planNotFound(id);
+  if (plan.isCancelled) throw new Refusal(409, `Plan ${id} was cancelled. Make a new one.`, 'berth.plan_cancelled');
+  if (plan.isStarted) return undefined;
+
+  const rootUuids = plan.outline.hosts.map(({ uuid }) => uuid);
+  await lockProviders(transaction, providersOf(fleet, rootUuids));
+  const roots = await readProviders(transaction, rootUuids);
+  const arrivals = plan.goal === 'scale-in' ? [] : await lateArrivals(transaction, fleet, id, plan.outline);
+  const outline = { ...plan.outline, blockers: [...plan.outline.blockers, ...arrivals] };
+  markStarted(transaction, id, outline);
+  record(transaction, [{ kind: 'plan.started', author, providers: rootUuids, after: { plan: id, goal: plan.goal } }]);
+  const closing = plan.goal === 'scale-in' ? await queueStops(transaction, author, fleet, id, roots) : roots;
+  if (plan.goal !== 'recover') cordon(transaction, { ...author, cause: `Plan ${id} was started.` }, closing);
+  return { ...plan, outline };
+}
+
+function providersOf({ trees }: Fleet, rootUuids: readonly string[]): string[] {
+  return rootUuids.flatMap((root) => trees.get(root)?.providers.map(({ uuid }) => uuid) ?? root);
 }
 
 function cordon(transaction: Transaction, author: Author, roots: readonly Provider[]): void {
@@ -53,51 +85,59 @@ function cordon(transaction: Transaction, author: Author, roots: readonly Provid
   );
 }
 
-/** Nobody has seen a move for them, so none is made up. They show as blockers, and the plan cannot end as done. */
+/** Nobody has seen a move for them, so none is made up. They show as blockers. */
 async function lateArrivals(
   transaction: Transaction,
+  fleet: Fleet,
   id: number,
   { hosts, blockers }: Outline,
-  members: Members,
 ): Promise<Blocker[]> {
-  const hostOf = new Map(hosts.flatMap((host) => members(host.uuid).map((uuid) => [uuid, host] as const)));
+  const emptied = new Map(hosts.map((host) => [host.uuid, host]));
   const planned = (await readStepsOf(transaction, id)).flatMap(({ consumers }) => consumers);
   const origins = new Set(
     planned.flatMap(({ uuid, from_allocations: held }) =>
-      Object.keys(held).map((each) => `${uuid} ${hostOf.get(each)?.uuid}`),
+      Object.keys(held).map((each) => `${uuid} ${fleet.providers.get(each)?.tree.root.uuid}`),
     ),
   );
   const blocked = new Set(blockers.map(({ consumer }) => consumer));
-  const holders = await readConsumers(transaction, await readHolderUuids(transaction, [...hostOf.keys()]));
-  return holders.flatMap((consumer): Blocker[] => {
-    const { uuid, labels } = standsFor(consumer);
-    const host = consumer.allocations
-      .flatMap(({ provider }) => hostOf.get(provider) ?? [])
-      .find((each) => !origins.has(`${uuid} ${each.uuid}`));
-    const detail = `It ${isHold(consumer) ? 'began to move here' : 'came'} after the preview. A new plan will move it.`;
-    return host && !blocked.has(uuid) ? [{ consumer: uuid, labels, host, cause: 'arrived', rules: [], detail }] : [];
-  });
+  const arrivals: Blocker[] = [];
+  for await (const page of scanHolders(transaction, providersOf(fleet, [...emptied.keys()]))) {
+    for (const holder of page) {
+      const { uuid, labels } = standsFor(holder);
+      const host = treesUsedBy(fleet, holder.allocations)
+        .flatMap(({ root }) => emptied.get(root.uuid) ?? [])
+        .find((each) => !origins.has(`${uuid} ${each.uuid}`));
+      const detail = `It ${isHold(holder) ? 'began to move here' : 'came'} after the preview. A new plan will move it.`;
+      if (host && !blocked.has(uuid))
+        arrivals.push({ consumer: uuid, labels, host, cause: 'arrived', rules: [], detail });
+    }
+  }
+  return arrivals;
 }
 
 /** Gives the hosts that are still empty. They are locked, so they stay empty until they are cordoned. */
 async function queueStops(
   transaction: Transaction,
   author: Author,
+  fleet: Fleet,
   id: number,
   roots: readonly Provider[],
-  members: Members,
 ): Promise<Provider[]> {
-  const open = await readOpenSteps(transaction);
+  const byUuid = new Map(roots.map((root) => [root.uuid, root]));
+  const [open, sums] = await Promise.all([
+    readOpenSteps(transaction),
+    sumAllocations(transaction, providersOf(fleet, [...byUuid.keys()])),
+  ]);
   const claimed = new Set(open.filter(({ plan }) => plan !== id).map(({ host }) => host?.uuid));
+  const held = new Set(sums.map(({ provider }) => fleet.providers.get(provider)?.tree.root.uuid ?? provider));
   const stopping: Provider[] = [];
   for (const step of open.filter(({ plan }) => plan === id)) {
     const { uuid, name } = step.host!;
-    const root = roots.find((each) => each.uuid === uuid);
-    const { count } = await readBlockingHolders(transaction, members(uuid));
+    const root = byUuid.get(uuid);
     if (!root) markOver(transaction, author, step, { state: 'cancelled', note: `${name} is gone already.` });
     else if (claimed.has(uuid))
       markOver(transaction, author, step, { state: 'cancelled', note: `Another plan is stopping ${name}.` });
-    else if (count > 0)
+    else if (held.has(uuid))
       markOver(transaction, author, step, { state: 'failed', note: `${name} is no longer empty, so it stays.` });
     else {
       markPending(transaction, step.id, { ...step, host: { ...step.host!, state: root.state } }, null);
@@ -105,4 +145,21 @@ async function queueStops(
     }
   }
   return stopping;
+}
+
+/** What taking their holds would make of the steps of the first wave. */
+async function asIfHeld(service: Service, fleet: Fleet, plan: PlanHead, steps: readonly Step[]): Promise<Step[]> {
+  const board = new Board(fleet);
+  for (const { uuid } of plan.goal === 'drain' ? plan.outline.hosts : []) {
+    const host = fleet.trees.get(uuid);
+    if (host && isActive(host)) board.setState(host, 'cordoned');
+  }
+  const due = steps.filter(({ state, wave }) => state === 'waiting' && wave === 0);
+  const verdicts = await chooseAgain(service, board, service.database, plan, await readBatch(service.database, due));
+  const byId = new Map(due.map(({ id }, index) => [id, verdicts[index]]));
+  return steps.map((step) => {
+    const verdict = byId.get(step.id);
+    if (!verdict || !('action' in verdict)) return { ...step, ...verdict };
+    return { ...step, consumers: verdict.action.consumers, note: verdict.note, state: 'pending' };
+  });
 }

@@ -4,7 +4,8 @@ import type { Consumer } from '../../model/consumer.ts';
 import { Refusal } from '../../model/refusal.ts';
 import type { Tree } from '../../model/tree.ts';
 import { heldMoves } from '../../plans/actions.ts';
-import { scanHolders } from '../../store/consumer-scans.ts';
+import { motionsOf, type MoveTerms } from '../../plans/movers.ts';
+import { scanHolders, scanMigrations } from '../../store/consumer-scans.ts';
 import { readOpenSteps } from '../../store/steps.ts';
 import type { Service } from '../service.ts';
 import { tooBusy } from '../under-rules.ts';
@@ -20,11 +21,11 @@ export function inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
   return running(work);
 }
 
-/** All who hold anything on some hosts, and the consumers that have a hold anywhere. */
+/** All who hold anything on some hosts, and the consumers that are being moved anywhere. */
 export function survey(
   { database }: Service,
   hosts: readonly Tree[],
-): Promise<{ consumers: Consumer[]; inMotion: Set<string> }> {
+): Promise<{ consumers: Consumer[]; inMotion: MoveTerms['inMotion'] }> {
   return database.snapshot(async (snapshot) => {
     const consumers: Consumer[] = [];
     for await (const page of scanHolders(
@@ -38,6 +39,9 @@ export function survey(
         'berth.search_too_large',
       );
     }
-    return { consumers, inMotion: new Set(heldMoves(await readOpenSteps(snapshot)).map(({ uuid }) => uuid)) };
+    const migrations: Consumer[] = [];
+    for await (const page of scanMigrations(snapshot)) migrations.push(...page);
+    const held = heldMoves(await readOpenSteps(snapshot)).map(({ uuid }) => uuid);
+    return { consumers, inMotion: motionsOf(held, migrations) };
   });
 }

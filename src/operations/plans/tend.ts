@@ -2,8 +2,10 @@
 import { lockSteps } from '../../store/locks.ts';
 import { readNeglected, readSteps } from '../../store/steps.ts';
 import type { Service } from '../service.ts';
+import { failStepsOnDownHosts } from './down-hosts.ts';
 import { endStep } from './endings.ts';
 import { holdDueSteps } from './hold.ts';
+import { concludePlans } from './read.ts';
 
 /** The request that started a plan gets this long to take its holds before others help. */
 const GRACE_SECONDS = 3;
@@ -12,9 +14,14 @@ const BERTH = { actor: 'berth', requestId: null };
 /** A failure with one plan is thrown only once the others have had their turn. */
 export async function tendPlans(service: Service): Promise<void> {
   const { overdue, plans } = await readNeglected(service.database, GRACE_SECONDS);
+  const jobs = [
+    ...overdue.map((id) => () => timeOut(service, id)),
+    () => failStepsOnDownHosts(service, BERTH, 'running'),
+    ...plans.map((id) => () => holdDueSteps(service, BERTH, id)),
+    () => concludePlans(service),
+  ];
   const errors: unknown[] = [];
-  for (const id of overdue) await timeOut(service, id).catch((error: unknown) => errors.push(error));
-  for (const id of plans) await holdDueSteps(service, BERTH, id).catch((error: unknown) => errors.push(error));
+  for (const job of jobs) await job().catch((error: unknown) => errors.push(error));
   if (errors.length > 0) throw errors[0];
 }
 
