@@ -19,6 +19,8 @@ export interface Claim
   readonly expectedGeneration: number | null | undefined;
   /** For a consumer that is being put back as it was. */
   readonly firstGeneration?: number;
+  /** Those of `allocations` that record what is so. They need an inventory, but may break its capacity and units. */
+  readonly observed?: readonly Allocation[];
 }
 
 export interface ConsumerChange {
@@ -51,7 +53,7 @@ export function applyClaims(ledger: Ledger, claims: readonly Claim[]): ConsumerC
   for (const claim of claims) checkGeneration(ledger, claim);
   checkNames(ledger, claims);
   const changes = claims.map((claim) => changeFor(ledger.consumers.get(claim.uuid), claim));
-  checkRoom(ledger, changes);
+  checkRoom(ledger, changes, new Set(claims.flatMap(({ observed }) => observed ?? [])));
 
   // As in Placement, a move advances only its destination, and an emptied consumer all that it held.
   const claimedOn = changes.flatMap(({ before, after }) => (after ?? before)?.allocations ?? []);
@@ -120,14 +122,16 @@ function placementAfter(before: Consumer | undefined, allocations: readonly Allo
     : null;
 }
 
-function checkRoom(ledger: Ledger, changes: readonly ConsumerChange[]): void {
+function checkRoom(ledger: Ledger, changes: readonly ConsumerChange[], observed: ReadonlySet<Allocation>): void {
   const wanted = changes.flatMap(({ after }) => after?.allocations ?? []);
   const requested = totalsOf(wanted);
   const givenBack = totalsOf(changes.flatMap(({ before }) => before?.allocations ?? []));
-  for (const { provider, resourceClass, amount } of wanted) {
+  for (const allocation of wanted) {
+    const { provider, resourceClass, amount } = allocation;
     const stock = stockOf(ledger, provider);
     const inventory = stock.inventories.get(resourceClass);
     if (!inventory) throw refuse.claimWithoutInventory(stock, resourceClass, amount);
+    if (observed.has(allocation)) continue;
     if (!obeysUnits(inventory, amount)) throw refuse.claimBreaksUnits(stock, resourceClass, inventory, amount);
     const taken = requested.get(provider)?.get(resourceClass) ?? 0;
     const returned = givenBack.get(provider)?.get(resourceClass) ?? 0;
