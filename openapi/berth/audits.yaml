@@ -24,6 +24,10 @@ paths:
           in: query
           description: The `next` of the last page.
           schema: { type: string, pattern: '^[1-9][0-9]{0,14}$' }
+        - name: covers
+          in: query
+          description: Only audits of the whole `ledger`, or only those of them that judged consumers against `owners`.
+          schema: { type: string, enum: [ledger, owners] }
       responses:
         '200':
           description: A page of audits, without their findings.
@@ -50,7 +54,11 @@ paths:
       operationId: repairAudit
       tags: [Audits]
       summary: Carry out an audit's actions
-      description: A consumer that changed after the audit read it is skipped. An incomplete view, or more deletions than the cap, is 409 `berth.repair_stopped`.
+      description: |
+        A consumer that changed after the audit read it is skipped. A repair that meets one of the `guards` is 409
+        `berth.repair_stopped`. Its dry run is 200, lists those guards, and gives no outcomes.
+      parameters:
+        - $ref: 'common.yaml#/parameters/DryRun'
       requestBody:
         content: { application/json: { schema: { $ref: '#/schemas/RepairRequest' } } }
       responses:
@@ -66,25 +74,33 @@ paths:
       operationId: undoRepair
       tags: [Audits]
       summary: Put back what a repair removed
-      description: What no longer fits is `not_restored`, with the reason. It may be tried again.
+      description: |
+        It restores whatever fits, or leaves an inventory no fuller than before the repair. The rest is `not_restored`,
+        with the reason, and may be tried again.
+      parameters:
+        - $ref: 'common.yaml#/parameters/DryRun'
+      requestBody:
+        content: { application/json: { schema: { $ref: '#/schemas/UndoRequest' } } }
       responses:
         '200':
           description: The audit, with the new outcomes.
-          content: { application/json: { schema: { $ref: '#/schemas/Audit' } } }
+          content: { application/json: { schema: { $ref: '#/schemas/Undone' } } }
         4XX: { $ref: 'common.yaml#/responses/Refusal' }
 
   Heal:
     post:
       operationId: heal
       tags: [Audits]
-      summary: Create the allocations of running owners that have none
+      summary: Create the allocations of running owners that have none, and mend wrong ones
+      parameters:
+        - $ref: 'common.yaml#/parameters/DryRun'
       requestBody:
         required: true
         x-max-bytes: 134217728
         content: { application/json: { schema: { $ref: '#/schemas/HealRequest' } } }
       responses:
         '200':
-          description: A result for each owner that had no allocation.
+          description: A result for each owner that had no allocation and, in a mend, for each that had a wrong one.
           content: { application/json: { schema: { $ref: '#/schemas/HealResults' } } }
         4XX: { $ref: 'common.yaml#/responses/Refusal' }
 
@@ -111,6 +127,24 @@ schemas:
         consumer_type: { $ref: 'common.yaml#/schemas/ConsumerType' }
         resources: { $ref: 'common.yaml#/schemas/Amounts' }
         unknown_needs: { type: string, maxLength: 500, description: Why heal must skip it. }
+        may_be_cut:
+          type: string
+          enum: [host, resources, state]
+          description: Its file ended in this part of it, with no line break. Nothing is trimmed or mended on a cut value.
+  OwnersSources:
+    type: array
+    description: Where the owners came from. It is kept with the audit.
+    maxItems: 10000
+    items:
+      type: object
+      required: [kind, name, owners]
+      additionalProperties: false
+      properties:
+        kind: { type: string, enum: [file, nova] }
+        name: { type: string, minLength: 1, maxLength: 4096 }
+        owners: { type: integer, minimum: 0, maximum: 2000000 }
+        listed_at: { $ref: 'common.yaml#/schemas/Time' }
+        sha256: { type: string, pattern: '^[0-9a-f]{64}$', description: Of the file's bytes. }
   AuditRequest:
     type: object
     additionalProperties: false
@@ -120,6 +154,7 @@ schemas:
       owners_as_of:
         $ref: 'common.yaml#/schemas/Time'
         description: When the owners were listed. A time in the future counts as now.
+      owners_sources: { $ref: '#/schemas/OwnersSources' }
       min_age_seconds:
         type: number
         minimum: 0
@@ -165,7 +200,12 @@ schemas:
       max_deletions:
         type: integer
         minimum: 0
-        description: The cap on deletes and trims. The default is 5% of all consumers, and at least 50.
+        description: The cap on deletes and trims. It replaces the guards `cap`, `share_deleted` and `unknown_owners`.
+  UndoRequest:
+    type: object
+    additionalProperties: false
+    properties:
+      force: { type: boolean, default: false, description: Restore past capacity too. }
   AuditSummary:
     type: object
     required: [id, created_at, actor, scope, owners_checked, incomplete, counts, findings_by_kind, notes]
@@ -176,6 +216,7 @@ schemas:
       actor: { type: string }
       repaired_at: { $ref: 'common.yaml#/schemas/OptionalTime' }
       undone_at: { $ref: 'common.yaml#/schemas/OptionalTime' }
+      mend: { type: boolean, description: True for the record of a mend. }
       scope:
         type: object
         properties:
@@ -184,6 +225,13 @@ schemas:
           consumer_type: { $ref: 'common.yaml#/schemas/OptionalText' }
       owners_checked: { type: boolean }
       owners_as_of: { $ref: 'common.yaml#/schemas/OptionalTime' }
+      owners_sources: { $ref: '#/schemas/OwnersSources' }
+      owners_sha256:
+        $ref: 'common.yaml#/schemas/OptionalText'
+        description: Of the owners' UUIDs in lower case, one a line, in the order given.
+      owners_confirmed:
+        type: boolean
+        description: It had `confirmed_gone` and no file among its sources, so only the cap limits its repair.
       min_age_seconds: { type: number }
       incomplete: { $ref: 'common.yaml#/schemas/Texts' }
       counts:
@@ -193,16 +241,43 @@ schemas:
           in_scope: { type: integer }
           too_young: { type: integer }
           other_type: { type: integer, description: Of a type outside known_types. }
+          judged: { type: integer, description: Compared with the owners. }
           owners: { type: integer }
+          unknown_owners: { type: integer, description: Owners that have no consumer. }
       findings_by_kind: { type: object, additionalProperties: { type: integer } }
       notes: { $ref: 'common.yaml#/schemas/Texts' }
   Audit:
     type: object
-    required: [id, findings]
+    required: [id, findings, guards]
+    additionalProperties: false
+    properties: &whole-audit-fields
+      <<: *audit-fields
+      dry_run: { type: boolean }
+      findings: { type: array, items: { $ref: '#/schemas/Finding' } }
+      guards:
+        type: array
+        description: What would stop its repair.
+        items:
+          type: object
+          required: [guard, detail]
+          additionalProperties: false
+          properties:
+            guard:
+              type: string
+              description: |
+                `incomplete`: the view of owners is. `cap`: more deletes and trims than 5% of all consumers, and 50.
+                `share_deleted`: more than 5 deletes, and over a quarter of the consumers judged. `unknown_owners`:
+                most owners have no consumer. More may be added.
+            detail: { type: string }
+  Undone:
+    type: object
+    required: [id, findings, breaches]
     additionalProperties: false
     properties:
-      <<: *audit-fields
-      findings: { type: array, items: { $ref: '#/schemas/Finding' } }
+      <<: *whole-audit-fields
+      breaches:
+        $ref: 'scheduling.yaml#/schemas/PolicyAnswer/properties/breaches'
+        description: The breaches of rules that the undo brings about. The first 10,000, strict rules first.
   Finding:
     type: object
     required: [kind, consumer, provider, provider_name, action, detail, next_step, outcome, reason]
@@ -211,19 +286,21 @@ schemas:
       kind:
         type: string
         description: |
-          `orphan`, `leftover`, `missing_allocation`, `wrong_host`, `over_capacity`, `unit_violation`,
-          `counter_drift` or `rule_breach`. More may be added.
+          `orphan`, `leftover`, `missing_allocation`, `wrong_host`, `wrong_resources`, `over_capacity`,
+          `unit_violation`, `counter_drift` or `rule_breach`. More may be added.
       consumer: { $ref: 'common.yaml#/schemas/OptionalUuid' }
       provider: { $ref: 'common.yaml#/schemas/OptionalUuid' }
       provider_name: { $ref: 'common.yaml#/schemas/OptionalText' }
-      action: { type: string, enum: [delete, trim, recount, none] }
+      action: { type: string, enum: [delete, trim, recount, mend, none] }
       detail: { type: string }
       next_step: { type: string }
       allocations: { $ref: 'common.yaml#/schemas/Holdings' }
       resource_class: { type: string }
       rule: { type: string }
       figures: { type: object, additionalProperties: { type: integer } }
-      outcome: { type: [string, 'null'], enum: [repaired, skipped, restored, not_restored, null] }
+      outcome:
+        type: [string, 'null']
+        enum: [repaired, skipped, restored, not_restored, would_repair, would_restore, null]
       reason: { type: [string, 'null'], description: Why it was skipped or not restored. }
   AuditList:
     type: object
@@ -240,12 +317,19 @@ schemas:
       owners: { $ref: '#/schemas/Owners' }
       owners_as_of:
         $ref: 'common.yaml#/schemas/Time'
-        description: An owner whose allocation was released after this time is skipped.
+        description: An owner whose allocation was released or changed after this time is skipped.
+      owners_sources: { $ref: '#/schemas/OwnersSources' }
+      mend:
+        type: boolean
+        default: false
+        description: Also correct the host and the amounts of an allocation, for the classes that its owner lists.
       dry_run: { type: boolean, default: false }
   HealResults:
     type: object
-    required: [results]
+    required: [dry_run, audit_id, results]
     properties:
+      dry_run: { type: boolean }
+      audit_id: { type: [integer, 'null'], description: 'The audit that records a mend, and can undo it.' }
       results:
         type: array
         items:
@@ -255,6 +339,7 @@ schemas:
           properties:
             consumer: { $ref: 'common.yaml#/schemas/Uuid' }
             host: { $ref: 'common.yaml#/schemas/OptionalText' }
-            outcome: { type: string, enum: [created, would_create, skipped] }
+            outcome: { type: string, enum: [created, would_create, mended, would_mend, skipped] }
+            detail: { type: string, description: What was wrong with the allocation that it had. }
             reason: { $ref: 'common.yaml#/schemas/OptionalText' }
             allocations: { $ref: 'common.yaml#/schemas/Holdings', type: [object, 'null'] }

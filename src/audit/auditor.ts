@@ -3,6 +3,7 @@ import { addTo } from '../model/collections.ts';
 import type { Consumer } from '../model/consumer.ts';
 import { findProvider } from '../model/find-provider.ts';
 import type { Fleet } from '../model/fleet.ts';
+import { isHold } from '../model/holds.ts';
 import { plural } from '../model/text.ts';
 import { isWithin, subtreeOf, type TreeProvider } from '../model/tree.ts';
 import { BreachFinder } from '../scheduling/breaches.ts';
@@ -33,31 +34,39 @@ export class Auditor {
   readonly #owners: OwnerChecks | undefined;
   readonly #minAgeSeconds: number;
   readonly #asOfMs: number | undefined;
-  readonly #counts: Report['counts'];
+  readonly #counts: Required<Report['counts']>;
   readonly #found: Pinned[] = [];
   readonly #countsByKind = new Map<FindingKind, number>();
   readonly #ownerless: Seen[] = [];
-  readonly #holds: ReadonlySet<string>;
+  readonly #moving: ReadonlySet<string>;
   readonly #breaches: BreachFinder;
   /** Only kept for an audit of a part of the ledger. */
   readonly #inScope: Set<string> | undefined;
 
   /**
    * `nowMs` is the database's time when the audit began. Owners cannot be true as of any later one.
-   * `holds` are those of the steps under way.
+   * `moving` are the consumers of the steps under way, and their holds.
    */
-  constructor(fleet: Fleet, request: AuditRequest, roster: Roster, nowMs: number, holds: ReadonlySet<string>) {
+  constructor(fleet: Fleet, request: AuditRequest, roster: Roster, nowMs: number, moving: ReadonlySet<string>) {
     const { resource_provider: provider, owners_as_of: asOf } = request;
     this.#fleet = fleet;
     this.#request = request;
-    this.#holds = holds;
+    this.#moving = moving;
     this.#breaches = new BreachFinder(fleet, fleet.policy);
     this.#inScope = (provider ?? request.project_id ?? request.consumer_type) ? new Set() : undefined;
     this.#top = provider === undefined ? undefined : findProvider(fleet, provider);
     this.#owners = roster.size > 0 && !request.incomplete?.length ? new OwnerChecks(fleet, roster, request) : undefined;
     this.#minAgeSeconds = request.min_age_seconds ?? DEFAULT_MIN_AGE_SECONDS;
     this.#asOfMs = asOf === undefined ? undefined : Math.min(Date.parse(asOf), nowMs);
-    this.#counts = { consumers: 0, in_scope: 0, too_young: 0, other_type: 0, owners: roster.size };
+    this.#counts = {
+      consumers: 0,
+      in_scope: 0,
+      too_young: 0,
+      other_type: 0,
+      judged: 0,
+      owners: roster.size,
+      unknown_owners: 0,
+    };
   }
 
   see(consumer: Seen): void {
@@ -72,15 +81,20 @@ export class Auditor {
       checkUnits(this.#fleet, consumer).filter(({ provider }) => this.#covers(provider!)),
       consumer,
     );
-    if (!this.#owners || this.#holds.has(consumer.uuid)) return;
+    if (!this.#owners || (this.#moving.has(consumer.uuid) && isHold(consumer))) return;
 
     const isOldEnough = consumer.updatedAt.getTime() <= this.#asOfMs! - this.#minAgeSeconds * 1000;
     if (this.#request.known_types?.includes(consumer.type ?? 'unknown') === false) this.#counts.other_type++;
     else if (!isOldEnough) this.#counts.too_young++;
-    else if (!this.#owners.hasOwner(consumer)) this.#ownerless.push(consumer);
-    else {
+    else this.#judge(this.#owners, consumer);
+  }
+
+  #judge(owners: OwnerChecks, consumer: Seen): void {
+    this.#counts.judged++;
+    if (!owners.hasOwner(consumer)) this.#ownerless.push(consumer);
+    else if (!this.#moving.has(consumer.uuid)) {
       const isInScope = ({ kind, provider }: Finding): boolean => kind !== 'leftover' || this.#coversHost(provider!);
-      this.#keep(this.#owners.misplaced(consumer).filter(isInScope), consumer);
+      this.#keep(owners.mismatches(consumer).filter(isInScope), consumer);
     }
   }
 
@@ -131,6 +145,7 @@ export class Auditor {
 
   #report(): Report {
     const { project_id = null, consumer_type = null, incomplete = [] } = this.#request;
+    const { confirmed_gone: gone, owners_sources: sources = [] } = this.#request;
     const byKind = FINDING_KINDS.flatMap((kind) =>
       this.#countsByKind.has(kind) ? [[kind, this.#countsByKind.get(kind)!] as const] : [],
     );
@@ -138,9 +153,10 @@ export class Auditor {
       scope: { resource_provider: this.#top?.uuid ?? null, project_id, consumer_type },
       owners_checked: this.#owners !== undefined,
       owners_as_of: this.#asOfMs === undefined ? null : new Date(this.#asOfMs).toISOString(),
+      owners_confirmed: gone !== undefined && sources.every(({ kind }) => kind !== 'file'),
       min_age_seconds: this.#minAgeSeconds,
       incomplete,
-      counts: this.#counts,
+      counts: { ...this.#counts, unknown_owners: this.#owners?.unknownOwners ?? 0 },
       findings_by_kind: Object.fromEntries(byKind),
       notes: this.#notes(),
     };

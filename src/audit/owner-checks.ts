@@ -6,11 +6,14 @@ import { describeAmounts, excerpt, firstFew } from '../model/text.ts';
 import type { Tree } from '../model/tree.ts';
 import { canonicalUuid } from '../model/uuid.ts';
 import { about, type Finding } from './findings.ts';
+import { isMigration } from './migrations.ts';
 import type { Evidence } from './request.ts';
-import type { Listed, Roster } from './roster.ts';
+import { MAY_BE_CUT, type Listed, type Roster } from './roster.ts';
+import { wrongResources } from './stated-resources.ts';
 
 const PARTIAL_LIST = 'The list of owners may leave some out. Audit with --nova, or pass --owners-complete.';
 const FOREIGN_HOST = 'It is not on a host that this source of owners knows. Check whose it is.';
+const NO_MIGRATIONS = 'It is a migration, and the owners name none, so it may be under way. Ask Nova, or list them.';
 
 const namesOf = (trees: readonly Tree[]): string => firstFew(trees.map(({ root }) => root.name));
 
@@ -23,6 +26,7 @@ export class OwnerChecks {
   readonly #gone: ReadonlyMap<string | undefined, string | undefined> | undefined;
   /** For each owner that has a consumer, whether that holds anything on the owner's host. */
   readonly #atHome = new Map<string, boolean>();
+  #listsMigrations = false;
 
   constructor(fleet: Fleet, roster: Roster, evidence: Evidence) {
     const { known_hosts: hosts, confirmed_gone: gone } = evidence;
@@ -35,18 +39,26 @@ export class OwnerChecks {
   }
 
   /** Must see every consumer in the ledger, in scope or not, before orphans or missing allocations are judged. */
-  notice({ uuid, allocations }: Consumer): void {
-    const owner = this.#roster.get(uuid);
-    if (owner) this.#atHome.set(uuid, this.#homesHeld(owner, allocations).length > 0);
+  notice(consumer: Consumer): void {
+    const owner = this.#roster.get(consumer.uuid);
+    if (!owner) return;
+    this.#atHome.set(consumer.uuid, this.#homesHeld(owner, consumer.allocations).length > 0);
+    this.#listsMigrations ||= isMigration(consumer);
+  }
+
+  /** How many of the owners have no consumer. */
+  get unknownOwners(): number {
+    return this.#roster.size - this.#atHome.size;
   }
 
   hasOwner({ uuid }: Consumer): boolean {
     return this.#roster.has(uuid);
   }
 
-  orphan({ uuid, allocations }: Consumer): Finding {
+  orphan(consumer: Consumer): Finding {
+    const { uuid, allocations } = consumer;
     const hosts = hostsOf(this.#fleet, allocations);
-    const doubt = this.#doubtAboutOrphan(uuid, hosts);
+    const doubt = this.#doubtAboutOrphan(consumer, hosts);
     return {
       kind: 'orphan',
       ...about(uuid, hosts[0]?.root ?? this.#fleet.providers.get(allocations[0]?.provider ?? '')),
@@ -57,11 +69,16 @@ export class OwnerChecks {
     };
   }
 
-  /** Findings about where a consumer that has an owner holds its shares. */
-  misplaced({ uuid, allocations }: Consumer): Finding[] {
+  /** Findings about where a consumer that has an owner holds its shares, and how large they are. */
+  mismatches({ uuid, allocations }: Consumer): Finding[] {
     const owner = this.#roster.get(uuid)!;
+    if (owner.in_transition) return [];
+    return [...this.#misplaced(owner, allocations), ...wrongResources(this.#fleet, owner, allocations)];
+  }
+
+  #misplaced(owner: Listed, allocations: readonly Allocation[]): Finding[] {
     const hosts = hostsOf(this.#fleet, allocations);
-    if (owner.in_transition || hosts.length === 0 || (owner.homes.length === 0 && !owner.unmatchedHost)) return [];
+    if (hosts.length === 0 || (owner.homes.length === 0 && !owner.unmatchedHost)) return [];
     const homes = this.#homesHeld(owner, allocations);
     if (homes.length === 0 || owner.unmatchedHost) return [wrongHost(owner, hosts)];
     const classesAtHome = new Set(
@@ -76,7 +93,7 @@ export class OwnerChecks {
       const doubt = this.#doubtAboutLeftover(owner, tree, repeatsHome);
       return {
         kind: 'leftover',
-        ...about(uuid, tree.root),
+        ...about(owner.uuid, tree.root),
         action: doubt ? 'none' : 'trim',
         detail: `Its owner runs on ${namesOf(homes).replaceAll(', ', ' or ')}, but it also holds ${this.#describe(share)}.`,
         next_step: doubt ?? 'Repair removes that share and keeps the rest.',
@@ -87,19 +104,13 @@ export class OwnerChecks {
 
   *missingAllocations(isInScope: (owner: Listed) => boolean): Generator<Finding> {
     for (const owner of this.#roster.values()) {
-      if (owner.in_transition || this.#atHome.has(owner.uuid) || !isInScope(owner)) continue;
-      const host = owner.unmatchedHost ?? namesOf(owner.homes);
-      yield {
-        kind: 'missing_allocation',
-        ...about(owner.uuid, owner.homes.length === 1 ? owner.homes[0]!.root : undefined),
-        action: 'none',
-        detail: `The owner exists${host && ` on ${excerpt(host)}`}, but has no allocation.`,
-        next_step: 'If it still runs, berth heal can create one.',
-      };
+      if (!owner.in_transition && !this.#atHome.has(owner.uuid) && isInScope(owner)) yield missingAllocation(owner);
     }
   }
 
-  #doubtAboutOrphan(uuid: string, hosts: readonly Tree[]): string | undefined {
+  #doubtAboutOrphan(consumer: Consumer, hosts: readonly Tree[]): string | undefined {
+    const { uuid } = consumer;
+    if (isMigration(consumer) && !this.#gone && !this.#listsMigrations) return NO_MIGRATIONS;
     if (!this.#complete) return PARTIAL_LIST;
     if (this.#knownHosts && (hosts.length === 0 || !hosts.every((tree) => this.#isKnown(tree)))) return FOREIGN_HOST;
     if (this.#gone && !this.#gone.has(uuid)) return 'It was not looked up by its own UUID. Audit again.';
@@ -112,6 +123,7 @@ export class OwnerChecks {
 
   #doubtAboutLeftover(owner: Listed, tree: Tree, repeatsHome: boolean): string | undefined {
     if (!this.#complete) return PARTIAL_LIST;
+    if (owner.may_be_cut === 'state') return MAY_BE_CUT;
     if (owner.homes.includes(tree)) return "More than one provider matches its owner's host. Name the host in full.";
     if (!this.#isKnown(tree)) return FOREIGN_HOST;
     if (!owner.left_hosts) {
@@ -138,6 +150,17 @@ export class OwnerChecks {
   }
 }
 
+export function missingAllocation(owner: Listed): Finding {
+  const host = owner.unmatchedHost ?? namesOf(owner.homes);
+  return {
+    kind: 'missing_allocation',
+    ...about(owner.uuid, owner.homes.length === 1 ? owner.homes[0]!.root : undefined),
+    action: 'none',
+    detail: `The owner exists${host && ` on ${excerpt(host)}`}, but has no allocation.`,
+    next_step: 'If it still runs, berth heal can create one.',
+  };
+}
+
 function wrongHost(owner: Listed, held: readonly Tree[]): Finding {
   const said = owner.unmatchedHost
     ? `'${excerpt(owner.unmatchedHost)}', which matches no provider`
@@ -147,6 +170,6 @@ function wrongHost(owner: Listed, held: readonly Tree[]): Finding {
     ...about(owner.uuid, held[0]!.root),
     action: 'none',
     detail: `Its owner is said to run on ${said}, but its allocation is on ${namesOf(held)}.`,
-    next_step: 'Either may be right. Find out where it runs, and correct the other.',
+    next_step: 'Either may be right. Find out where it runs. If the owners are right, a mend moves the allocation.',
   };
 }

@@ -14,10 +14,22 @@ export interface Owner {
   readonly project_id?: string | undefined;
   readonly user_id?: string | undefined;
   readonly consumer_type?: string | undefined;
-  /** What heal would claim for it. */
+  /** What it uses. An audit compares these with its allocation, and heal claims them. */
   readonly resources?: Readonly<Record<string, number>> | undefined;
   /** Why its needs cannot be known, if they cannot. */
   readonly unknown_needs?: string | undefined;
+  /** Its file ended in this part of it, with no line break, so there may have been more. */
+  readonly may_be_cut?: 'host' | 'resources' | 'state' | undefined;
+}
+
+/** Where some of the owners came from, as the caller tells it. */
+export interface OwnersSource {
+  readonly kind: 'file' | 'nova';
+  readonly name: string;
+  readonly owners: number;
+  readonly listed_at?: string | undefined;
+  /** Of the file's bytes. */
+  readonly sha256?: string | undefined;
 }
 
 /** A consumer that was looked up by its own UUID and does not exist. */
@@ -31,6 +43,7 @@ export interface Gone {
 export interface Evidence {
   readonly owners?: readonly (Owner | string)[] | undefined;
   readonly owners_as_of?: string | undefined;
+  readonly owners_sources?: readonly OwnersSource[] | undefined;
   /** False if the list is known to leave some owners out. Findings are then only reported. */
   readonly owners_complete?: boolean | undefined;
   /** If given, no other consumer is removed as an orphan. */
@@ -50,8 +63,10 @@ export interface AuditRequest extends Evidence {
   readonly consumer_type?: string | undefined;
 }
 
-export interface HealRequest {
+export interface HealRequest extends Pick<Evidence, 'owners_sources'> {
   readonly owners: readonly (Owner | string)[];
   readonly owners_as_of: string;
+  /** Also corrects the hosts and amounts of allocations that exist. */
+  readonly mend?: boolean | undefined;
   readonly dry_run?: boolean | undefined;
 }

@@ -1,4 +1,5 @@
 // The owners as the audit uses them: one entry for each UUID, with its hosts found in the fleet.
+import { isDeepStrictEqual } from 'node:util';
 import { entryOf, unique } from '../model/collections.ts';
 import { firstLabel } from '../model/find-provider.ts';
 import type { Fleet } from '../model/fleet.ts';
@@ -11,9 +12,12 @@ export interface Listed extends Owner {
   readonly homes: readonly Tree[];
   /** A host that it is said to be on, and that matches no provider. */
   readonly unmatchedHost: string | undefined;
+  readonly resourcesDisputed?: boolean | undefined;
 }
 
 export type Roster = ReadonlyMap<string, Listed>;
+
+export const MAY_BE_CUT = 'Its file ends in its row, with no line break, so the row may be cut short.';
 
 const NOWHERE: readonly Tree[] = [];
 
@@ -22,10 +26,11 @@ export function* rosterOf(fleet: Fleet, owners: readonly (Owner | string)[]): Ge
   const matching = hostMatcher(fleet);
   const roster = new Map<string, Listed>();
   for (const [position, given] of owners.entries()) {
-    if (position % 20_000 === 0) yield;
     const owner: Owner = typeof given === 'string' ? { uuid: given } : given;
+    if (position % 20_000 === 0 || owner.may_be_cut) yield;
     const uuid = canonicalUuid(owner.uuid)!;
-    const homes = owner.host ? matching(owner.host) : NOWHERE;
+    const named = owner.host ? matching(owner.host) : NOWHERE;
+    const homes = owner.may_be_cut === 'host' && named.length > 0 ? withLongerNames(fleet, named, owner.host!) : named;
     const listed = { ...owner, uuid, homes, unmatchedHost: homes.length === 0 ? owner.host || undefined : undefined };
     const earlier = roster.get(uuid);
     roster.set(uuid, earlier ? merge(earlier, listed) : listed);
@@ -39,10 +44,22 @@ function merge(first: Listed, second: Listed): Listed {
     ...second,
     ...first,
     resources: first.resources ?? second.resources,
+    resourcesDisputed:
+      first.resourcesDisputed ||
+      (first.resources && second.resources && !isDeepStrictEqual(first.resources, second.resources)),
     in_transition: first.in_transition || second.in_transition,
     homes: unique([...first.homes, ...second.homes]),
     unmatchedHost: first.unmatchedHost ?? second.unmatchedHost,
   };
+}
+
+/** "node-1" may be what is left of "node-12". */
+function withLongerNames(fleet: Fleet, homes: readonly Tree[], host: string): Tree[] {
+  const start = host.toLowerCase();
+  return unique([
+    ...homes,
+    ...[...fleet.trees.values()].filter(({ root }) => root.name.toLowerCase().startsWith(start)),
+  ]);
 }
 
 function hostMatcher(fleet: Fleet): (host: string) => readonly Tree[] {

@@ -7,7 +7,7 @@ import { consumerTypeFrom } from '../model/consumer.ts';
 import { Failure } from '../model/failure.ts';
 import { PROVIDER_NOT_FOUND } from '../model/find-provider.ts';
 import type { Progress } from '../model/progress.ts';
-import { printAudit, printAuditList, printUndo } from './audit-report.ts';
+import { guardAdvice, printAudit, printAuditList, printUndo } from './audit-report.ts';
 import { duration, wholeNumber } from './options.ts';
 import { warn } from './output.ts';
 import { gatherEvidence, ownerOptions, type OwnerOptions } from './owners/gather.ts';
@@ -20,6 +20,8 @@ const EXIT = { clean: 0, stopped: 1, found: 3, repaired: 4, unknownProvider: 127
 interface RepairOptions extends RemoteOptions {
   readonly verbose?: boolean;
   readonly maxDeletions?: number;
+  readonly dryRun?: boolean;
+  readonly force?: boolean;
 }
 
 interface AuditOptions extends RepairOptions, OwnerOptions {
@@ -35,8 +37,9 @@ const verbose = (): Option => new Option('--verbose', 'list every finding, not j
 const maxDeletions = (): Option =>
   new Option(
     '--max-deletions <count>',
-    'stop rather than delete more (default: 5% of all consumers, at least 50)',
+    'stop rather than delete more; replaces the guards against a partial or wrong list of owners',
   ).argParser(wholeNumber(0, 2 ** 31));
+const dryRun = (): Option => new Option('--dry-run', 'only say what would change, and what would stop it');
 const auditId = (): Argument => new Argument('<id>', 'from "berth audit list"').argParser(wholeNumber(1, 10 ** 14));
 
 export function auditCommand(): Command {
@@ -44,7 +47,7 @@ export function auditCommand(): Command {
     isList: true,
     examples: ['berth audit --nova', 'berth audit --owners servers.csv --delete', 'berth audit undo 12'],
   });
-  for (const option of [...ownerOptions(), verbose(), maxDeletions()]) audit.addOption(option);
+  for (const option of [...ownerOptions(), verbose(), maxDeletions(), dryRun()]) audit.addOption(option);
   audit
     .option('--owners-complete', 'trust an export of servers to name every owner')
     .addOption(
@@ -102,8 +105,12 @@ function keptAuditCommands(): Command[] {
     ),
     onAudit('repair', 'carry out what an audit proposed', async (client, id, options) =>
       repair(client, await client.auditById(id), options),
-    ).addOption(maxDeletions()),
-    onAudit('undo', 'put back what a repair removed, or say what no longer fits', undo),
+    )
+      .addOption(maxDeletions())
+      .addOption(dryRun()),
+    onAudit('undo', 'put back what a repair or a mend changed, or say what no longer fits', undo)
+      .option('--force', 'also restore what leaves a host over capacity, and fuller than before the repair')
+      .addOption(dryRun()),
   ];
 }
 
@@ -131,19 +138,21 @@ async function createAudit(client: Client, options: AuditOptions, progress: Prog
     return consumers.filter(({ consumer_type }) => types.includes(consumer_type ?? 'unknown')).map(({ uuid }) => uuid);
   });
   progress('Auditing');
-  // Only heal needs these, and they would double the size of the request.
-  const owners = evidence.owners?.map(
-    ({ resources: _resources, unknown_needs: _needs, user_id: _user, ...owner }) => owner,
-  );
+  // Only heal needs these, and they would add to the size of the request.
+  const owners = evidence.owners?.map(({ unknown_needs: _needs, user_id: _user, ...owner }) => owner);
   return client.audit({ ...evidence, owners, ...scope, resource_provider: provider, min_age_seconds: options.minAge });
 }
 
 async function repair(client: Client, audit: Audit, options: RepairOptions): Promise<void> {
+  const send = (): Promise<Audit> => client.repair(audit.id, options.maxDeletions, options.dryRun);
   try {
-    conclude(await withProgress('Repairing', () => client.repair(audit.id, options.maxDeletions)), options);
+    conclude(await withProgress(options.dryRun ? 'Previewing' : 'Repairing', send), options);
   } catch (error) {
-    if (error instanceof ApiError && error.code === 'berth.repair_stopped') printAudit(audit, options);
-    else if (!(error instanceof ApiError) || error.status >= 500)
+    if (error instanceof ApiError && error.code === 'berth.repair_stopped') {
+      printAudit(audit, { ...options, isStopped: true });
+      throw new Failure(`${error.message} ${guardAdvice(audit)}`.trim(), EXIT.stopped);
+    }
+    if (!options.dryRun && (!(error instanceof ApiError) || error.status >= 500))
       warn(`The repair may be partly done. "berth audit repair ${audit.id}" finishes it.`);
     throw error;
   }
@@ -161,7 +170,9 @@ function conclude(audit: Audit, options: RepairOptions): void {
 }
 
 async function undo(client: Client, id: number, options: RepairOptions): Promise<void> {
-  const audit = await withProgress('Putting back', () => client.undo(id));
+  const audit = await withProgress(options.dryRun ? 'Previewing' : 'Putting back', () =>
+    client.undo(id, options.force, options.dryRun),
+  );
   printUndo(audit, options);
   if (audit.findings.some(({ outcome }) => outcome === 'not_restored')) process.exitCode = EXIT.stopped;
 }

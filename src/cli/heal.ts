@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { Failure } from '../model/failure.ts';
 import { describeAmounts } from '../model/text.ts';
-import { printList } from './output.ts';
+import { BERTH, printList, say } from './output.ts';
 import { gatherEvidence, ownerOptions, type OwnerOptions } from './owners/gather.ts';
 import { withProgress } from './progress.ts';
 import { connect, remoteCommand, type RemoteOptions } from './remote.ts';
@@ -9,27 +9,36 @@ import { connect, remoteCommand, type RemoteOptions } from './remote.ts';
 export function healCommand(): Command {
   const command = remoteCommand('heal', 'create the missing allocations of running owners', {
     isList: true,
-    examples: ['berth heal --nova --dry-run', 'berth heal --owners owners.csv'],
-  }).option('--dry-run', 'only say what would be created');
+    examples: ['berth heal --nova --dry-run', 'berth heal --owners owners.csv', 'berth heal --nova --mend'],
+  })
+    .option('--mend', "also correct an allocation's host and amounts, for the classes that its owner lists")
+    .option('--dry-run', 'only say what would change');
   for (const option of ownerOptions()) command.addOption(option);
   return command.action(heal);
 }
 
-async function heal(options: RemoteOptions & OwnerOptions & { dryRun?: boolean }): Promise<void> {
-  const results = await withProgress('Reading the owners', async (progress) => {
-    const { owners, owners_as_of, incomplete } = await gatherEvidence(options, progress, () => Promise.resolve([]));
+async function heal(options: RemoteOptions & OwnerOptions & { dryRun?: boolean; mend?: boolean }): Promise<void> {
+  const answer = await withProgress('Reading the owners', async (progress) => {
+    const evidence = await gatherEvidence(options, progress, () => Promise.resolve([]));
+    const { owners, owners_as_of, owners_sources, incomplete } = evidence;
     if (incomplete)
       throw new Failure(`The view of owners is incomplete, so nothing is healed. ${incomplete.join(' ')}`);
     if (!owners || !owners_as_of) throw new Failure('Say who exists, with --owners FILE or --nova.');
     progress('Healing');
-    return connect(options).heal({ owners, owners_as_of, dry_run: options.dryRun });
+    return connect(options).heal({ owners, owners_as_of, owners_sources, mend: options.mend, dry_run: options.dryRun });
   });
-  const rows = results.map(({ consumer, host, outcome, reason, allocations }) => [
-    consumer,
-    host,
-    outcome.replace('_', ' '),
-    reason ?? Object.values(allocations!).map(describeAmounts).join(', '),
-  ]);
+  const rows = answer.results.map(({ consumer, host, outcome, reason, allocations, detail }) => {
+    const result = reason ?? Object.values(allocations!).map(describeAmounts).join(', ');
+    return [
+      consumer,
+      host,
+      outcome.replace('_', ' '),
+      detail ? `${detail} ${reason ?? `Corrected to ${result}.`}` : result,
+    ];
+  });
   const table = { columns: ['consumer', 'host', 'outcome', 'detail'], rows };
-  printList(options, { json: { results }, table, empty: 'Every running owner has an allocation.' });
+  const empty = `Every running owner has ${options.mend ? 'the allocation that it states' : 'an allocation'}.`;
+  printList(options, { json: answer, table, empty });
+  if (answer.audit_id !== null && !options.json && !options.csv && answer.results.some(({ reason }) => !reason))
+    say('', `To take it back: ${BERTH} audit undo ${answer.audit_id}`);
 }

@@ -1,6 +1,6 @@
 // Berth's HTTP API, typed. The CLI and the dashboard share it.
-import type { Audit, AuditSummary } from '../audit/findings.ts';
-import type { Healing } from '../audit/heal.ts';
+import type { Audit, AuditSummary, Undone } from '../audit/findings.ts';
+import type { HealAnswer } from '../audit/heal.ts';
 import type { AuditRequest, HealRequest } from '../audit/request.ts';
 import type { Explanation } from '../candidates/explain.ts';
 import type { ApiToken, Identity, IssuedToken, TokenRequest } from '../model/api-token.ts';
@@ -172,16 +172,16 @@ export class Client extends Transport {
     return this.own('GET', `audits/${id}`);
   }
 
-  repair(id: number, maxDeletions: number | undefined): Promise<Audit> {
-    return this.own('POST', `audits/${id}/repair`, {}, { max_deletions: maxDeletions });
+  repair(id: number, maxDeletions: number | undefined, dryRun?: boolean): Promise<Audit> {
+    return this.own('POST', `audits/${id}/repair`, { dry_run: dryRun }, { max_deletions: maxDeletions });
   }
 
-  undo(id: number): Promise<Audit> {
-    return this.own('POST', `audits/${id}/undo`);
+  undo(id: number, force?: boolean, dryRun?: boolean): Promise<Undone> {
+    return this.own('POST', `audits/${id}/undo`, { dry_run: dryRun }, { force });
   }
 
-  async heal(request: HealRequest): Promise<Healing[]> {
-    return (await this.own<{ results: Healing[] }>('POST', 'heal', {}, request)).results;
+  heal(request: HealRequest): Promise<HealAnswer> {
+    return this.own('POST', 'heal', {}, request);
   }
 
   whoami(): Promise<Identity> {

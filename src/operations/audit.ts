@@ -1,10 +1,12 @@
 // The audit reads PostgreSQL in one snapshot, never the fleet in memory, which a manual SQL edit bypasses.
+import { createHash } from 'node:crypto';
 import { Auditor, type Pinned } from '../audit/auditor.ts';
 import type { Audit, AuditSummary, Report } from '../audit/findings.ts';
+import { guardsOf } from '../audit/guards.ts';
 import { differencesBetween } from '../audit/memory-check.ts';
-import type { AuditRequest } from '../audit/request.ts';
-import { rosterOf } from '../audit/roster.ts';
-import { entryOf } from '../model/collections.ts';
+import type { AuditRequest, Evidence } from '../audit/request.ts';
+import { rosterOf, type Roster } from '../audit/roster.ts';
+import { chunksOf, entryOf } from '../model/collections.ts';
 import type { Fleet } from '../model/fleet.ts';
 import { Refusal } from '../model/refusal.ts';
 import { heldMoves } from '../plans/actions.ts';
@@ -39,11 +41,27 @@ export async function runAudit(service: Service, author: Author, request: AuditR
 export async function getAudit({ database }: Service, id: number): Promise<Audit> {
   const audit = await database.snapshot((snapshot) => audits.readAudit(snapshot, id));
   if (!audit) throw auditNotFound(String(id));
-  return audit;
+  return { ...audit, guards: (audit.repaired_at ?? audit.undone_at) ? [] : guardsOf(audit, audit.findings) };
 }
 
-export function listAudits({ database }: Service, before: number | undefined, limit: number): Promise<AuditSummary[]> {
-  return audits.listAudits(database, before, limit);
+export function listAudits({ database }: Service, filter: audits.AuditFilter, limit: number): Promise<AuditSummary[]> {
+  return audits.listAudits(database, filter, limit);
+}
+
+/** Which owners were given. The digest tells two lists apart even if the caller names no source. */
+export async function originOf(
+  roster: Roster,
+  { owners_sources = [] }: Evidence,
+): Promise<Pick<Report, 'owners_sources' | 'owners_sha256'>> {
+  function* digest(): Generator<void, string> {
+    const hash = createHash('sha256');
+    for (const uuids of chunksOf([...roster.keys()], 20_000)) {
+      hash.update(`${uuids.join('\n')}\n`);
+      yield;
+    }
+    return hash.digest('hex');
+  }
+  return { owners_sources, owners_sha256: roster.size > 0 ? await paced(digest()) : null };
 }
 
 export const auditNotFound = (id: string): Refusal =>
@@ -58,14 +76,16 @@ interface Examined {
 
 async function examine(snapshot: Queryable, request: AuditRequest): Promise<Examined> {
   const { fleet, position, now } = await readFleet(snapshot);
-  const holds = new Set(heldMoves(await readOpenSteps(snapshot)).map(({ hold }) => hold!));
-  const auditor = new Auditor(fleet, request, await paced(rosterOf(fleet, request.owners ?? [])), now.getTime(), holds);
+  const moving = new Set(heldMoves(await readOpenSteps(snapshot)).flatMap(({ uuid, hold }) => [uuid, hold!]));
+  const roster = await paced(rosterOf(fleet, request.owners ?? []));
+  const auditor = new Auditor(fleet, request, roster, now.getTime(), moving);
   for await (const page of scanConsumers(snapshot)) for (const consumer of page) auditor.see(consumer);
   const sums = new Map<string, Map<string, number>>();
   for (const { provider, resourceClass, used } of await sumAllocations(snapshot)) {
     entryOf(sums, provider, () => new Map()).set(resourceClass, used);
   }
-  return { fleet, position, ...(await paced(auditor.finish(sums))) };
+  const { report, findings } = await paced(auditor.finish(sums));
+  return { fleet, position, report: { ...report, ...(await originOf(roster, request)) }, findings };
 }
 
 /** Memory is newer than the snapshot, so only differences that the journal does not account for count. */

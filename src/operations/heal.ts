@@ -1,16 +1,21 @@
-import { claimFor, type Healing } from '../audit/heal.ts';
+// Creates the allocations of running owners that have none. Only a mend changes a consumer that exists.
+import { claimFor, type HealAnswer, type Healing } from '../audit/heal.ts';
+import type { Case } from '../audit/mend-finder.ts';
+import { undoRecordOf, type Result } from '../audit/repair.ts';
 import type { HealRequest } from '../audit/request.ts';
-import { rosterOf, type Listed } from '../audit/roster.ts';
-import { applyClaims, verdictOf, type Claim, type ConsumerChange, type Ledger, type Stock } from '../model/claims.ts';
+import { rosterOf } from '../audit/roster.ts';
+import { applyClaims, verdictOf, type Claim } from '../model/claims.ts';
 import { chunksOf } from '../model/collections.ts';
 import { holdingsOf } from '../model/consumer.ts';
-import type { Fleet } from '../model/fleet.ts';
 import { Refusal } from '../model/refusal.ts';
+import { saveResults } from '../store/audits.ts';
 import { readAbsent } from '../store/consumers.ts';
 import { readDeletedSince } from '../store/events.ts';
 import type { Author } from '../store/journal.ts';
 import { lockLedger, saveLedger, scopeOf } from '../store/ledger.ts';
-import type { Transaction } from '../store/session.ts';
+import type { Queryable } from '../store/session.ts';
+import { draftLedger, type ReadLedger } from './draft-ledger.ts';
+import { findMends, recordMend } from './mend.ts';
 import { paced } from './pacing.ts';
 import type { Service } from './service.ts';
 
@@ -19,18 +24,13 @@ const LOOKUP_BATCH = 10_000;
 /** Each batch is one transaction, so claims are held up only briefly. */
 const BATCH_SIZE = 200;
 
-interface Case {
-  readonly owner: Listed;
-  /** A claim, or the reason that there is none. */
-  readonly remedy: Claim | string;
-}
-
-/** Creates the allocations of running owners that have none. It never changes a consumer that exists. */
-export async function heal({ database, mirror }: Service, author: Author, request: HealRequest): Promise<Healing[]> {
+export async function heal({ database, mirror }: Service, author: Author, request: HealRequest): Promise<HealAnswer> {
   const fleet = await mirror.current();
   const roster = await paced(rosterOf(fleet, request.owners));
   const running = [...roster.values()].filter((owner) => !owner.in_transition).map(({ uuid }) => uuid);
-  const cases: Case[] = [];
+  // Mends come first, since they may free the room that a missing allocation needs.
+  const mends = request.mend ? await findMends(database, fleet, roster, request) : undefined;
+  const cases: Case[] = [...(mends?.cases ?? [])];
   for (const uuids of chunksOf(running, LOOKUP_BATCH)) {
     for (const uuid of await readAbsent(database, uuids))
       cases.push({ owner: roster.get(uuid)!, remedy: claimFor(fleet, roster.get(uuid)!) });
@@ -38,66 +38,60 @@ export async function heal({ database, mirror }: Service, author: Author, reques
   if (cases.length > MAX_HEALINGS) {
     throw new Refusal(
       400,
-      `${cases.length} owners have no allocation, and at most ${MAX_HEALINGS} are healed at once. Check the owners, or pass fewer.`,
+      `${cases.length} owners have no allocation${mends ? ', or a wrong one' : ''}, and at most ${MAX_HEALINGS} are healed at once. Check the owners, or pass fewer.`,
       'berth.too_many_owners',
     );
   }
-  const preview = request.dry_run ? ledgerLike(fleet) : undefined;
-  const healings: Healing[] = [];
+  const { dry_run: dryRun = false } = request;
+  const draft = dryRun && (await draftLedger(database, scopeOf(claimsOf(cases)).consumers));
+  const isRecorded = mends && !draft && claimsOf(cases).length > 0;
+  const id = isRecorded ? await recordMend(database, author, mends.report, cases) : null;
+  const results: Result[] = [];
   for (const batch of chunksOf(cases, BATCH_SIZE)) {
-    healings.push(
-      ...(await database.transaction((transaction) => settle(transaction, author, batch, request, preview))),
-    );
+    const settled = await database.transaction(async (transaction) => {
+      if (draft) return settle(transaction, draft, batch, request);
+      const ledger = await lockLedger(transaction, [scopeOf(claimsOf(batch))]);
+      const own = await settle(transaction, ledger, batch, request);
+      saveLedger(transaction, ledger, [{ author, changes: own.flatMap(({ changes }) => changes ?? []) }]);
+      const placed = own.map((result, index) => ({ ...result, position: results.length + index }));
+      if (id !== null) saveResults(transaction, id, placed);
+      return own;
+    });
+    results.push(...settled);
   }
-  return healings;
+  return { dry_run: dryRun, audit_id: id, results: cases.map((each, at) => healingOf(each, results[at]!, dryRun)) };
 }
 
-/** A dry run claims on a copy of the fleet, and locks nothing. */
-function ledgerLike({ providers, vocabulary }: Fleet): Ledger {
-  const stocks = [...providers.values()].map(({ uuid, name, state, generation, inventories }): [string, Stock] => [
-    uuid,
-    { uuid, name, state, generation, inventories: new Map(inventories) },
-  ]);
-  return {
-    consumers: new Map(),
-    providers: new Map(stocks),
-    resourceClasses: new Set(vocabulary.resource_class.keys()),
-  };
+function claimsOf(cases: readonly Case[]): Claim[] {
+  return cases.flatMap(({ remedy }) => (typeof remedy === 'string' ? [] : [remedy]));
 }
 
 async function settle(
-  transaction: Transaction,
-  author: Author,
+  source: Queryable,
+  ledger: ReadLedger,
   cases: readonly Case[],
   request: HealRequest,
-  preview: Ledger | undefined,
-): Promise<Healing[]> {
-  const claims = cases.flatMap(({ remedy }) => (typeof remedy === 'string' ? [] : [remedy]));
-  const locked = preview ? undefined : await lockLedger(transaction, [scopeOf(claims)]);
-  const released = new Set(
-    await readDeletedSince(
-      transaction,
-      claims.map(({ uuid }) => uuid),
-      new Date(request.owners_as_of),
-    ),
-  );
-  const changes: ConsumerChange[] = [];
-  const healings = cases.map(({ owner, remedy }): Healing => {
-    const subject = { consumer: owner.uuid, host: owner.homes[0]?.root.name ?? null };
-    const skip = (reason: string): Healing => ({ ...subject, outcome: 'skipped', reason, allocations: null });
+): Promise<Result[]> {
+  const { consumers } = scopeOf(claimsOf(cases));
+  const released = new Set(await readDeletedSince(source, consumers, new Date(request.owners_as_of)));
+  return cases.map(({ owner, remedy, fault }): Result => {
+    const skip = (reason: string): Result => ({ outcome: 'skipped', reason });
     if (typeof remedy === 'string') return skip(remedy);
     if (released.has(owner.uuid))
       return skip('Its allocation was released after the owners were listed, so it may be gone.');
-    const verdict = verdictOf(() => applyClaims(locked ?? preview!, [remedy]));
-    if (verdict instanceof Refusal) return skip(verdict.message);
-    changes.push(...verdict);
-    return {
-      ...subject,
-      outcome: request.dry_run ? 'would_create' : 'created',
-      reason: null,
-      allocations: holdingsOf(remedy.allocations),
-    };
+    const before = ledger.read.consumers.get(owner.uuid);
+    if (before?.revision !== fault?.revision) return skip('Its allocation changed after the owners were listed.');
+    const undo = before && undoRecordOf(ledger, before, before.allocations);
+    const verdict = verdictOf(() => applyClaims(ledger, [remedy]));
+    return verdict instanceof Refusal ? skip(verdict.message) : { outcome: 'repaired', undo, changes: verdict };
   });
-  if (locked) saveLedger(transaction, locked, [{ author, changes }]);
-  return healings;
+}
+
+function healingOf({ owner, remedy, fault }: Case, { reason }: Result, dryRun: boolean): Healing {
+  const host = owner.homes[0]?.root.name ?? fault?.finding.provider_name ?? null;
+  const subject = { consumer: owner.uuid, host, detail: fault?.finding.detail };
+  if (typeof remedy === 'string' || reason)
+    return { ...subject, outcome: 'skipped', reason: reason!, allocations: null };
+  const [done, foreseen] = fault ? (['mended', 'would_mend'] as const) : (['created', 'would_create'] as const);
+  return { ...subject, outcome: dryRun ? foreseen : done, reason: null, allocations: holdingsOf(remedy.allocations) };
 }

@@ -1,106 +1,82 @@
-// One row of CSV, or one item of JSON, as an owner.
+// One row of a table, or one item of a document, as an owner.
 import type { Owner } from '../audit/request.ts';
+import { groupBy } from '../model/collections.ts';
+import { consumerTypeFrom } from '../model/consumer.ts';
 import { Failure } from '../model/failure.ts';
 import { excerpt } from '../model/text.ts';
 import { canonicalUuid } from '../model/uuid.ts';
-import { consumerTypeFrom } from '../model/consumer.ts';
+import { HOST_COLUMNS, ID_COLUMNS, isIdColumn, isNull, keyOf, STATE_COLUMNS } from './columns.ts';
+import type { Row } from './rows.ts';
+import { isDeleted, isInTransition } from './states.ts';
 
-export interface Row {
-  /** "line 7" or "item 3". */
-  readonly place: string;
-  readonly fields: Readonly<Record<string, unknown>>;
-}
-
-export const ID_COLUMNS = [
-  'uuid',
-  'id',
-  'consumer',
-  'consumer_uuid',
-  'consumer_id',
-  'instance_uuid',
-  'instance_id',
-  'server_uuid',
-  'server_id',
-];
-const HOST_COLUMNS = ['host', 'hypervisor_hostname', 'hypervisor', 'node'];
-const EXPORT_COLUMNS = ['task_state', 'power_state', 'networks', 'image_name', 'flavor_name', 'flavor_id'];
-/** A server in any other state may be between hosts, or on none. */
-const SETTLED_STATUSES = ['ACTIVE', 'SHUTOFF', 'PAUSED', 'SUSPENDED', 'RESCUE', 'SHELVED', 'ERROR'];
-
-export const keyOf = (name: string): string =>
-  name
-    .trim()
-    .toLowerCase()
-    .replace(/[\s-]+/g, '_');
-
-export function isIdColumn(name: string): boolean {
-  return ID_COLUMNS.includes(keyOf(name));
-}
-
-export function hasExportColumns(columns: readonly string[]): boolean {
-  const keys = columns.map(keyOf);
-  return (
-    keys.includes('id') &&
-    (EXPORT_COLUMNS.some((key) => keys.includes(key)) || ['ID', 'Status'].every((name) => columns.includes(name)))
-  );
-}
+/** A field by its key. Undefined if it is absent or null. */
+type Values = (key: string) => unknown;
 
 /** The fields that name an owner anywhere in the file, so that a damaged one cannot hand the role to another. */
 export function keysWithUuids(rows: readonly Row[]): Set<string> {
   const keys = new Set<string>();
   for (const { fields } of rows) {
-    for (const [name, value] of Object.entries(fields)) if (isIdColumn(name) && uuidOf(value)) keys.add(keyOf(name));
+    for (const [name, value] of fields) if (uuidOf(value) && isIdColumn(name)) keys.add(keyOf(name));
   }
   return keys;
 }
 
-export function ownerFrom({ place, fields }: Row, idKeys: ReadonlySet<string>, isExport: boolean): Owner {
-  const values = new Map(Object.entries(fields).map(([name, value]) => [keyOf(name), value]));
-  const text = (...keys: string[]): string | undefined => {
-    const [key, value] =
-      keys.map((each) => [each, values.get(each) ?? ''] as const).find(([, given]) => given !== '') ?? [];
-    if (value !== undefined && typeof value !== 'string') throw new Failure(`${place}: ${key} must be text.`);
-    return value === 'None' ? undefined : value?.trim();
+/** Undefined for a row that is marked as deleted. */
+export function ownerFrom({ place, fields }: Row, idKeys: ReadonlySet<string>, isNova: boolean): Owner | undefined {
+  const byKey = groupBy(fields, ([name]) => keyOf(name));
+  const valueOf: Values = (key) => {
+    const [value, ...repeats] = byKey.get(key)?.map(([, each]) => (isNull(each) ? undefined : each)) ?? [];
+    if (repeats.every((repeat) => JSON.stringify(repeat) === JSON.stringify(value))) return value;
+    throw new Failure(`${place}: the column "${key}" appears twice, with different values.`);
   };
-  const [host, status] = [text(...HOST_COLUMNS), isExport ? text('status')?.toUpperCase() : undefined];
-  const type = text('consumer_type');
-  const betweenHosts =
-    isExport &&
-    (text('task_state') !== undefined ||
-      !SETTLED_STATUSES.includes(status ?? 'ACTIVE') ||
-      (status === 'ERROR' && !host));
+  const text = (...keys: string[]): string | undefined => {
+    const key = keys.find((each) => valueOf(each) !== undefined);
+    const value = key && valueOf(key);
+    if (value !== undefined && typeof value !== 'string') throw new Failure(`${place}: ${key} must be text.`);
+    return value?.trim();
+  };
+  const word = (key: string): string | undefined => {
+    const value = valueOf(key);
+    return typeof value === 'string' ? value.trim() : JSON.stringify(value);
+  };
+  const present = ID_COLUMNS.filter((key) => byKey.has(key));
+  const uuid = uuidIn(place, valueOf, present, idKeys);
+  if (isDeleted(place, word)) return undefined;
+  const [host, type] = [text(...HOST_COLUMNS), text('consumer_type')];
   return {
-    uuid: uuidIn(place, values, idKeys),
+    uuid,
     host,
-    in_transition: betweenHosts || flagIn(place, values.get('in_transition')) || undefined,
+    in_transition: isInTransition(place, word, host !== undefined, isNova) || undefined,
     project_id: text('project_id', 'project'),
     user_id: text('user_id', 'user'),
     consumer_type: type && consumerTypeFrom(type),
-    resources: resourcesIn(place, values.get('resources')),
+    resources: resourcesIn(place, valueOf('resources')),
   };
+}
+
+/** What would be wrong about the owner if the row's last field had been cut. */
+export function partCutFrom({ fields }: Row): Owner['may_be_cut'] {
+  const [name = '', value] = fields.at(-1) ?? [];
+  const key = keyOf(name);
+  if (key === 'resources') return 'resources';
+  if (HOST_COLUMNS.includes(key)) return 'host';
+  return value === '' && [...STATE_COLUMNS, 'in_transition'].includes(key) ? 'state' : undefined;
 }
 
 function uuidOf(value: unknown): string | undefined {
   return typeof value === 'string' ? canonicalUuid(value.trim()) : undefined;
 }
 
-function uuidIn(place: string, values: ReadonlyMap<string, unknown>, idKeys: ReadonlySet<string>): string {
-  const present = ID_COLUMNS.filter((key) => values.has(key));
+function uuidIn(place: string, valueOf: Values, present: readonly string[], idKeys: ReadonlySet<string>): string {
   const keys = present.some((key) => idKeys.has(key)) ? present.filter((key) => idKeys.has(key)) : present;
   if (keys.length === 0) throw new Failure(`${place} has none of the fields ${ID_COLUMNS.join(', ')}.`);
   const uuids = keys.map((key) => {
-    const uuid = uuidOf(values.get(key));
-    if (!uuid) throw new Failure(`${place}: ${excerpt(JSON.stringify(values.get(key)))} is not a UUID.`);
+    const uuid = uuidOf(valueOf(key));
+    if (!uuid) throw new Failure(`${place}: ${excerpt(JSON.stringify(valueOf(key) ?? ''))} is not a UUID.`);
     return uuid;
   });
   if (uuids.every((uuid) => uuid === uuids[0])) return uuids[0]!;
   throw new Failure(`${place}: more than one of the fields ${keys.join(', ')} could be the owner. Keep one.`);
-}
-
-function flagIn(place: string, value: unknown): boolean {
-  const word = (typeof value === 'string' ? value : JSON.stringify(value ?? false)).toLowerCase();
-  if (/^(true|yes|1|false|no|0|)$/.test(word)) return /^(true|yes|1)$/.test(word);
-  throw new Failure(`${place}: in_transition must be true or false.`);
 }
 
 /** {"VCPU": 2}, or as text "VCPU:2,MEMORY_MB:512", with = or spaces as well. */

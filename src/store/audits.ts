@@ -1,5 +1,14 @@
 import type { Pinned } from '../audit/auditor.ts';
-import type { Action, Audit, AuditSummary, Finding, KeptFinding, Outcome, Report } from '../audit/findings.ts';
+import type {
+  Action,
+  Audit,
+  AuditSummary,
+  Coverage,
+  Finding,
+  KeptFinding,
+  Outcome,
+  Report,
+} from '../audit/findings.ts';
 import type { Result, UndoRecord } from '../audit/repair.ts';
 import type { Queryable, Transaction } from './session.ts';
 
@@ -14,6 +23,7 @@ interface AuditRow extends Pick<AuditSummary, 'id' | 'actor'> {
 
 export interface FindingRow extends Pinned {
   readonly position: number;
+  readonly outcome: Outcome | null;
   readonly undo: UndoRecord | null;
 }
 
@@ -53,20 +63,35 @@ export async function insertAudit(
   return audit!.id;
 }
 
+const WHOLE_LEDGER = `report ->> 'mend' IS NULL
+  AND NOT EXISTS (SELECT FROM json_each_text(report -> 'scope') WHERE value IS NOT NULL)`;
+const countOf = (name: keyof Report['counts']): string => `(report #>> '{counts,${name}}')::bigint`;
+const COVERS: Readonly<Record<Coverage, string>> = {
+  ledger: WHOLE_LEDGER,
+  // One that could judge nobody does not count, unless there was nobody.
+  owners: `${WHOLE_LEDGER} AND (report ->> 'owners_checked')::boolean AND (${countOf('in_scope')} = 0
+    OR coalesce(${countOf('judged')}, ${countOf('in_scope')} - ${countOf('too_young')} - ${countOf('other_type')}) > 0)`,
+};
+
+export interface AuditFilter {
+  readonly before?: number | undefined;
+  readonly covers?: Coverage | undefined;
+}
+
 /** Newest first. */
 export async function listAudits(
   source: Queryable,
-  before: number | undefined,
+  { before, covers }: AuditFilter,
   limit: number,
 ): Promise<AuditSummary[]> {
-  const rows = await source.query<AuditRow>(`${SELECT_AUDITS} WHERE id < $1 ORDER BY id DESC LIMIT $2`, [
-    before ?? Number.MAX_SAFE_INTEGER,
-    limit,
-  ]);
+  const rows = await source.query<AuditRow>(
+    `${SELECT_AUDITS} WHERE id < $1 AND ${covers ? COVERS[covers] : 'true'} ORDER BY id DESC LIMIT $2`,
+    [before ?? Number.MAX_SAFE_INTEGER, limit],
+  );
   return rows.map(summaryFrom);
 }
 
-export async function readAudit(snapshot: Queryable, id: number): Promise<Audit | undefined> {
+export async function readAudit(snapshot: Queryable, id: number): Promise<Omit<Audit, 'guards'> | undefined> {
   const [row] = await snapshot.query<AuditRow>(`${SELECT_AUDITS} WHERE id = $1`, [id]);
   const rows = await snapshot.query<Pick<KeptFinding, 'outcome' | 'reason'> & { finding: Finding }>(
     'SELECT finding, outcome, reason FROM audit_findings WHERE audit_id = $1 ORDER BY position',
@@ -95,19 +120,23 @@ export interface Selection {
   readonly outcomes: readonly (Outcome | 'pending')[];
 }
 
+/** In the order of `positions`, or else all of them, in their own. */
 export function readFindings(
   source: Queryable,
   id: number,
   { actions, outcomes }: Selection,
-  after: number,
-  limit: number,
+  positions?: readonly number[],
 ): Promise<FindingRow[]> {
-  return source.query(
-    `SELECT position, finding, revision, undo FROM audit_findings
-     WHERE audit_id = $1 AND position > $2 AND action = ANY ($3::text[]) AND coalesce(outcome, 'pending') = ANY ($4::text[])
-     ORDER BY position LIMIT $5`,
-    [id, after, actions, outcomes, limit],
-  );
+  const selected = `SELECT position, finding, revision, outcome, undo FROM audit_findings
+    WHERE audit_id = $1 AND action = ANY ($2::text[]) AND coalesce(outcome, 'pending') = ANY ($3::text[])`;
+  return positions
+    ? source.query(`${selected} AND position = ANY ($4::int[]) ORDER BY array_position($4::int[], position)`, [
+        id,
+        actions,
+        outcomes,
+        positions,
+      ])
+    : source.query(`${selected} ORDER BY position`, [id, actions, outcomes]);
 }
 
 export function saveResults(

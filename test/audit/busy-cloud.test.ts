@@ -42,7 +42,7 @@ test('audits and repairs amid claims, moves and releases take orphans, and nothi
       // The list goes stale before it is used, as an export does.
       await sleep(20);
       const { id, notes } = await auditOf(api, owners, { owners_as_of });
-      const { findings } = await must(api.post(`/berth/v1/audits/${id}/repair`));
+      const { findings } = await must(api.post(`/berth/v1/audits/${id}/repair`, { max_deletions: 50 }));
       expect(findings.filter(({ outcome }) => outcome === 'repaired').map(({ consumer }) => consumer)).toEqual([
         orphan,
       ]);

@@ -11,12 +11,16 @@ const repair = (id, body) => berth.api.post(`/berth/v1/audits/${id}/repair`, bod
 const undo = (id) => berth.api.post(`/berth/v1/audits/${id}/undo`);
 const outcomesOf = ({ findings }) => Object.fromEntries(findings.map(({ consumer, outcome }) => [consumer, outcome]));
 
+// A list cannot be empty, and one of strangers stops a repair.
+let bystander;
+beforeAll(async () => (bystander = await addConsumer(berth.api, { [await host()]: CPU })));
+
 /** Each test audits a project of its own. */
 function project() {
   const project_id = randomUUID();
   return {
     add: (holdings, fields) => addConsumer(berth.api, holdings, { project_id, ...fields }),
-    audit: (owners, fields) => auditOf(berth.api, [randomUUID(), ...owners], { project_id, ...fields }),
+    audit: (owners, fields) => auditOf(berth.api, [bystander, ...owners], { project_id, ...fields }),
     project_id,
   };
 }

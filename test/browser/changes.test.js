@@ -57,6 +57,30 @@ site.test('an audit of uploaded owners is repaired after a preview, and undone',
   await see(panel(page, 'Open findings'), 'Orphan');
 });
 
+site.test('an audit that judged nobody is not clean, and hides no orphan', async ({ page, open }) => {
+  const { id } = await site.client.audit({ resource_provider: 'gpu-02' });
+  await open(`audit/${id}`);
+  await see(page, 'Not judged');
+  await site.client.audit({});
+  await follow(page, 'Overview');
+  await see(panel(page, 'Open findings'), 'No owner has the consumer’s UUID.');
+});
+
+site.test('a guard shows before the repair, which waits for a tick', async ({ page, open }) => {
+  await open('audit');
+  await page.getByLabel('Owners', { exact: true }).fill(`- ID: ${randomUUID()}\n`);
+  await page.getByLabel('Spare consumers').selectOption('0');
+  await page.getByLabel('trust it to name every owner').check();
+  await press(page, 'Run audit');
+  await see(page, 'pasted text (1)');
+  await press(page, 'Preview repair…');
+  await see(page.getByRole('dialog'), /unknown to the ledger: 1 of 1/);
+  const repair = page.getByRole('button', { name: /^Repair \d+ findings/ });
+  assert.equal(await repair.isDisabled(), true);
+  await page.getByLabel('I have checked the owners').check();
+  await repair.click({ trial: true });
+});
+
 site.test('pasted owners with a bad line are refused, and the line is named', async ({ page, open }) => {
   await open('audit');
   await page.getByLabel('Owners', { exact: true }).fill(`${randomUUID()}\nnot-a-uuid`);

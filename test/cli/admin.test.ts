@@ -63,6 +63,9 @@ describe('audit', () => {
     const old = fileWith(readFileSync(owners));
     utimesSync(old, new Date(0), new Date(Date.now() - 86_400_000));
     expect((await jsonOf(berth, ['audit', '--owners', owners, '--delete'])).counts.too_young).toBe(47);
+    expect((await berth.cli(['audit', '--owners', owners, '--resource-provider', 'gpu-02'])).stdout).toContain(
+      'No consumer was judged',
+    );
     expect((await audit(owners, '--owners', old, '--delete')).counts.too_young).toBe(47);
     expect((await audit(old, '--owners-as-of', 'now')).counts.too_young).toBe(0);
   });
@@ -120,6 +123,12 @@ test('heal gives the owner without an allocation its stated resources', async ()
   expect((await audit(owners)).findings_by_kind.missing_allocation).toBeUndefined();
 });
 
+test('heal --mend moves the allocation that is on the wrong host, and says how to undo it', async () => {
+  const { stdout } = await berth.cli(['heal', '--owners', owners, '--mend']);
+  expect(stdout).toMatch(/97 +node-04 +mended/);
+  expect((await berth.cli(/audit undo \d+/.exec(stdout)[0].split(' '))).stdout).toContain('1 restored, 0 not');
+});
+
 test('explain takes the flags of the openstack client, a query, or a URL, alike', async () => {
   const query = 'resources=VCPU:2,MEMORY_MB:1&resources1=PGPU:1&required1=!HW_NUMA_ROOT';
   const flags = [
@@ -169,4 +178,21 @@ test('when the server is not there, or the prefix is wrong, it says what to do',
     stderr: expect.stringMatching(/No answer from.*\n.*berth serve.*BERTH_URL/),
   });
   expect((await berth.cli(['hosts', '--url', `${berth.url}/placement`])).stderr).toContain('prefix');
+});
+
+// Last, because the consumers that it puts back are too young for the demo's file.
+test('half the file is stopped, as its preview says, and if let through is undone whole', async () => {
+  const half = fileWith(readFileSync(owners, 'utf8').split('\n').slice(0, 24).join('\n'));
+  const stopped = await audit(half, '--delete');
+  const id = String(stopped.id);
+  const why = new RegExp(`delete 25 of the 48 consumers judged.* audit repair ${id} --max-deletions 25`);
+  expect(stopped).toMatchObject({ code: 1, stderr: expect.stringMatching(why), owners_sources: [{ name: half }] });
+  expect((await berth.cli(['audit', 'repair', id, '--dry-run'])).stdout).toMatch(why);
+  expect(await audit(half, '--delete', '--max-deletions', '25', '--dry-run')).toMatchObject({
+    code: 3,
+    dry_run: true,
+  });
+  expect((await berth.cli(['audit', 'repair', id, '--max-deletions', '25'])).code).toBe(4);
+  expect((await berth.cli(['audit', 'undo', id, '--dry-run', '--force'])).stdout).toContain('25 would be restored');
+  expect((await berth.cli(['audit', 'undo', id])).stdout).toContain('25 restored, 0 not restored');
 });

@@ -14,7 +14,7 @@ let cloud, east, west, dead, evacuated, doubled;
 const serverOf = (id, fields = {}) => ({
   id,
   status: 'ACTIVE',
-  flavor: FLAVOR,
+  flavor: { ...FLAVOR, vcpus: 1, ram: 0, disk: 0, ephemeral: 0, swap: '' },
   'OS-EXT-STS:vm_state': 'active',
   'OS-EXT-SRV-ATTR:hypervisor_hostname': 'east.example.org',
   ...fields,
@@ -78,6 +78,13 @@ test('a marker that vanishes starts the list again, and an expired token is rene
   cloud.intercept = ({ searchParams }) =>
     searchParams.has('marker') && faults.length > 0 ? [faults.pop(), {}] : undefined;
   expect((await audit()).findings_by_kind).toEqual({ orphan: 1, leftover: 2 });
+});
+
+test('a server whose flavor differs from its allocation is reported', async () => {
+  const [server] = cloud.servers;
+  cloud.servers[0] = { ...server, flavor: { ...server.flavor, vcpus: 2 } };
+  const found = await audit().finally(() => (cloud.servers[0] = server));
+  expect(verdictsOf(found)).toContainEqual(['wrong_resources', server.id, 'none']);
 });
 
 const secondCall = (path, answer) => {

@@ -13,6 +13,12 @@ export function fileWith(content) {
 export const auditOf = (api, owners, fields = {}) =>
   must(api.post('/berth/v1/audits', { owners, owners_as_of: new Date().toISOString(), min_age_seconds: 0, ...fields }));
 
+/** Every consumer's allocations, by UUID. */
+export async function ledgerOf(api) {
+  const { consumers } = await must(api.get('/berth/v1/consumers?limit=10000'));
+  return Object.fromEntries(consumers.map(({ uuid, allocations }) => [uuid, allocations]));
+}
+
 export const verdictsOf = ({ findings }) => findings.map(({ kind, consumer, action }) => [kind, consumer, action]);
 
 /** Runs a command with --json. */

@@ -1,12 +1,13 @@
 // Who exists, from files and from Nova together. Both audit and heal start here.
 import { InvalidArgumentError, Option } from 'commander';
-import type { Evidence, Owner } from '../../audit/request.ts';
+import type { Evidence, Owner, OwnersSource } from '../../audit/request.ts';
 import { Failure } from '../../model/failure.ts';
 import type { Progress } from '../../model/progress.ts';
 import { isTime } from '../../model/time.ts';
 import { credentialsFrom } from '../../openstack/credentials.ts';
 import { Nova } from '../../openstack/nova.ts';
 import { NOVA_TYPES, novaEvidence } from '../../openstack/nova-evidence.ts';
+import { limitsOf } from '../../owners-file/parse.ts';
 import { repeatable } from '../options.ts';
 import { readOwnersFile } from './read.ts';
 
@@ -19,9 +20,10 @@ export interface OwnerOptions {
 
 export function ownerOptions(): Option[] {
   return [
-    new Option('--owners <file>', 'who exists: UUIDs, CSV or JSON; - for standard input; repeatable').argParser(
-      repeatable,
-    ),
+    new Option(
+      '--owners <file>',
+      'who exists: UUIDs, a table, CSV, JSON or YAML; - for standard input; repeatable',
+    ).argParser(repeatable),
     new Option('--nova', "ask Nova who exists, with an admin's OS_* variables"),
     new Option(
       '--owners-as-of <time>',
@@ -42,10 +44,13 @@ export async function gatherEvidence(
   const oldestMs = Math.min(performance.timeOrigin, ...files.flatMap(({ modifiedAtMs }) => modifiedAtMs ?? []));
   const owners_as_of = options.ownersAsOf ?? new Date(oldestMs).toISOString();
   const fromFiles = files.flatMap(({ owners }) => owners);
+  const sources = files.map(({ name, owners, sha256, modifiedAtMs = performance.timeOrigin }): OwnersSource => {
+    const listed_at = options.ownersAsOf ?? new Date(modifiedAtMs).toISOString();
+    return { kind: 'file', name, owners: owners.length, listed_at, sha256 };
+  });
   if (!options.nova) {
-    const hasExport = files.some(({ isExport }) => isExport);
-    const limits = hasExport && { owners_complete: options.ownersComplete ?? false, known_types: NOVA_TYPES };
-    return { owners: fromFiles, owners_as_of, ...limits };
+    const limits = limitsOf(files, options.ownersComplete ?? false);
+    return { owners: fromFiles, owners_as_of, owners_sources: sources, ...limits };
   }
 
   const named = new Set(fromFiles.map(({ uuid }) => uuid));
@@ -55,7 +60,9 @@ export async function gatherEvidence(
   const owners = [...evidence.owners, ...fromFiles];
   if (owners.length === 0)
     throw new Failure('Nova lists no servers. An empty list would make every consumer an orphan.');
-  return { ...evidence, owners, owners_as_of };
+  const listed_at = new Date(performance.timeOrigin).toISOString();
+  const nova: OwnersSource = { kind: 'nova', name: 'Nova', owners: evidence.owners.length, listed_at };
+  return { ...evidence, owners, owners_as_of, owners_sources: [nova, ...sources] };
 }
 
 /** Loaded on demand: the HTTP library takes longer to load than most commands take to run. */

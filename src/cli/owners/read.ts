@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { createReadStream, fstatSync, statSync } from 'node:fs';
 import { Failure } from '../../model/failure.ts';
 import { parseOwners, type OwnersFile } from '../../owners-file/parse.ts';
@@ -6,22 +7,26 @@ const MAX_FILE_BYTES = 256 * 1024 * 1024;
 const STANDARD_INPUT = '-';
 
 export interface DatedOwners extends OwnersFile {
+  readonly name: string;
+  readonly sha256: string;
   /** Undefined for a pipe. */
   readonly modifiedAtMs: number | undefined;
 }
 
 export async function readOwnersFile(path: string): Promise<DatedOwners> {
+  const name = path === STANDARD_INPUT ? 'standard input' : path;
   try {
     const stats = path === STANDARD_INPUT ? fstatSync(0) : statSync(path);
     const bytes = await readAll(path === STANDARD_INPUT ? process.stdin : createReadStream(path));
     const text = new TextDecoder('utf-8', { fatal: true }).decode(bytes);
     if (text.includes('\0')) throw new Failure('it is not UTF-8 text. Save it as UTF-8.');
-    return { ...parseOwners(text), modifiedAtMs: stats.isFile() ? stats.mtimeMs : undefined };
+    const sha256 = createHash('sha256').update(bytes).digest('hex');
+    return { ...parseOwners(text), name, sha256, modifiedAtMs: stats.isFile() ? stats.mtimeMs : undefined };
   } catch (error) {
     const { code, message } = error as NodeJS.ErrnoException;
     if (!(error instanceof Failure) && !code) throw error;
     const reason = code === 'ERR_ENCODING_INVALID_ENCODED_DATA' ? 'it is not UTF-8 text. Save it as UTF-8.' : message;
-    throw new Failure(`Cannot use the owners in ${path === STANDARD_INPUT ? 'standard input' : path}: ${reason}`);
+    throw new Failure(`Cannot use the owners in ${name}: ${reason}`);
   }
 }
 

@@ -80,7 +80,7 @@ function OwnersSource({
   }
   return (
     <>
-      <Field label="Owners" hint="One UUID a line, CSV with a header, or JSON.">
+      <Field label="Owners" hint="One UUID a line, a table from openstack, mysql or psql, CSV, JSON or YAML.">
         <textarea
           rows={4}
           spellcheck={false}

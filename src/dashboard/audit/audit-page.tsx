@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import type { Audit, FindingKind, KeptFinding } from '../../audit/findings.ts';
+import { judgedIn, judgedNobody, type Audit, type FindingKind, type KeptFinding } from '../../audit/findings.ts';
 import { groupBy, unique } from '../../model/collections.ts';
 import { hrefOf } from '../address.ts';
 import { count, number, words } from '../format.ts';
@@ -11,7 +11,7 @@ import { ConsumerLink, HostLink, Text, Time } from '../parts/text.tsx';
 import { useSession } from '../session.ts';
 import { useLoad } from '../use-load.ts';
 import { byKind, KIND_MEANINGS, stateOf } from './findings.ts';
-import { RepairActions } from './repair.tsx';
+import { Guards, RepairActions } from './repair.tsx';
 
 const COLUMNS: readonly Column<KeptFinding>[] = [
   { title: 'Consumer', cell: ({ consumer }) => consumer && <ConsumerLink uuid={consumer} /> },
@@ -59,18 +59,20 @@ export function AuditPage({ id }: { id: string }): VNode {
 }
 
 function Details({ audit }: { audit: Audit }): VNode {
-  const { counts, findings, incomplete, owners_as_of: asOf } = audit;
+  const { counts, findings, owners_as_of: asOf } = audit;
   const scope = Object.values(audit.scope).filter(Boolean).join(', ');
+  const sources = audit.owners_sources?.map(({ name, owners }) => `${name} (${number(owners)})`).join(', ');
   const facts = {
     Run: (
       <>
         <Time at={audit.created_at} /> by <Text>{audit.actor}</Text>
       </>
     ),
-    Consumers: number(counts.in_scope),
+    Consumers: `${number(counts.in_scope)}, of which ${number(judgedIn(audit))} judged`,
     Owners: audit.owners_checked
       ? `${number(counts.owners)}, as of ${new Date(asOf!).toLocaleString()}`
       : 'Not compared',
+    'Owners from': sources && <Text>{sources}</Text>,
     'Narrowed to': scope && <Text>{scope}</Text>,
   };
   const outcomes = [...groupBy(findings, ({ outcome }) => outcome)].flatMap(([outcome, own]) =>
@@ -79,11 +81,7 @@ function Details({ audit }: { audit: Audit }): VNode {
   return (
     <>
       <Facts facts={facts} />
-      {incomplete.length > 0 && (
-        <Notice tone="warn">
-          The view of owners is incomplete, so nothing can be repaired. {incomplete.join(' ')}
-        </Notice>
-      )}
+      <Guards guards={audit.guards} />
       {outcomes.length > 0 && (
         <Notice tone="info">
           Of {count(findings.length, 'finding')}: {outcomes.join(', ')}.
@@ -92,7 +90,11 @@ function Details({ audit }: { audit: Audit }): VNode {
       <Notes notes={audit.counts.too_young > 0 ? [...audit.notes, TOO_YOUNG_ADVICE] : audit.notes} />
       {findings.length === 0 && (
         <div class="panel">
-          <Empty title="No findings" />
+          {judgedNobody(audit) ? (
+            <Empty title="No consumer was judged">There may be orphans. The other checks found nothing.</Empty>
+          ) : (
+            <Empty title="No findings" />
+          )}
         </div>
       )}
       {byKind(findings).map(([kind, own]) => (

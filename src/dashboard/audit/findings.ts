@@ -1,8 +1,11 @@
 // What the page knows about audits and their findings.
 import {
+  CHANGES_TO_UNDO,
   FINDING_KINDS,
+  judgedNobody,
   type Audit,
   type AuditSummary,
+  type Coverage,
   type FindingKind,
   type KeptFinding,
 } from '../../audit/findings.ts';
@@ -14,21 +17,24 @@ export const KIND_MEANINGS: Readonly<Record<FindingKind, string>> = {
   leftover: 'A share on a host that its owner has left.',
   missing_allocation: 'An owner holds nothing.',
   wrong_host: 'The allocation is not where its owner runs.',
+  wrong_resources: 'The amounts are not those that its owner states.',
   over_capacity: 'Allocations exceed an inventory’s capacity.',
   unit_violation: 'An amount breaks its inventory’s unit rules.',
   rule_breach: 'A consumer is where a rule of the policy forbids.',
   counter_drift: 'A usage counter differs from its allocations.',
 };
 
-export async function latestAudits(client: Client, limit: number): Promise<AuditSummary[]> {
-  return (await client.send<{ audits: AuditSummary[] }>('GET', `/berth/v1/audits?limit=${limit}`)).audits;
+export async function latestAudits(client: Client, limit: number, covers?: Coverage): Promise<AuditSummary[]> {
+  const path = `/berth/v1/audits?limit=${limit}${covers ? `&covers=${covers}` : ''}`;
+  return (await client.send<{ audits: AuditSummary[] }>('GET', path)).audits;
 }
 
-export function stateOf({ undone_at, repaired_at, incomplete, findings_by_kind }: AuditSummary): BadgeState {
-  if (undone_at) return 'undone';
-  if (repaired_at) return 'repaired';
-  if (incomplete.length > 0) return 'incomplete';
-  return Object.keys(findings_by_kind).length > 0 ? 'reported' : 'clean';
+export function stateOf(audit: AuditSummary): BadgeState {
+  if (audit.undone_at) return 'undone';
+  if (audit.repaired_at) return 'repaired';
+  if (audit.incomplete.length > 0) return 'incomplete';
+  if (Object.keys(audit.findings_by_kind).length > 0) return 'reported';
+  return judgedNobody(audit) ? 'not_judged' : 'clean';
 }
 
 /** An undo that worked brings the fault back. */
@@ -36,16 +42,15 @@ export function isOpen({ outcome }: KeptFinding): boolean {
   return outcome !== 'repaired' && outcome !== 'not_restored';
 }
 
-export function repairable({ findings, incomplete, undone_at }: Audit): KeptFinding[] {
-  return incomplete.length > 0 || undone_at
+export function repairable({ findings, incomplete, repaired_at, undone_at }: Audit): KeptFinding[] {
+  return incomplete.length > 0 || repaired_at || undone_at
     ? []
     : findings.filter(({ action, outcome }) => action !== 'none' && !outcome);
 }
 
-/** A recount removed nothing, so it has nothing to put back. */
 export function undoable({ findings }: Audit): KeptFinding[] {
   return findings.filter(
-    ({ action, outcome }) => action !== 'recount' && (outcome === 'repaired' || outcome === 'not_restored'),
+    ({ action, outcome }) => CHANGES_TO_UNDO.includes(action) && (outcome === 'repaired' || outcome === 'not_restored'),
   );
 }
 

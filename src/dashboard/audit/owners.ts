@@ -1,14 +1,18 @@
 // An owners list, pasted or uploaded. The CLI's parser reads it, so both take and refuse the same lists.
 import type { Evidence } from '../../audit/request.ts';
-import { parseOwners } from '../../owners-file/parse.ts';
+import { limitsOf, parseOwners } from '../../owners-file/parse.ts';
 import { Failure } from '../../model/failure.ts';
-import { NOVA_TYPES } from '../../openstack/nova-evidence.ts';
 
 export async function readOwners(source: File | string, asOfMs: number, isComplete: boolean): Promise<Evidence> {
   try {
-    const { owners, isExport } = parseOwners(typeof source === 'string' ? source : await textOf(source));
-    const limits = isExport && { owners_complete: isComplete, known_types: NOVA_TYPES };
-    return { owners, owners_as_of: new Date(asOfMs).toISOString(), ...limits };
+    const file = parseOwners(typeof source === 'string' ? source : await textOf(source));
+    const [name, asOf] = [typeof source === 'string' ? 'pasted text' : source.name, new Date(asOfMs).toISOString()];
+    return {
+      owners: file.owners,
+      owners_as_of: asOf,
+      owners_sources: [{ kind: 'file', name, owners: file.owners.length, listed_at: asOf }],
+      ...limitsOf([file], isComplete),
+    };
   } catch (error) {
     throw error instanceof Failure ? new Failure(`Cannot use the owners: ${error.message}`) : error;
   }

@@ -1,15 +1,17 @@
 // A repair and its undo, each after a preview of what it does.
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { Audit, KeptFinding } from '../../audit/findings.ts';
-import { ApiError } from '../../client/transport.ts';
+import { NO_ROOM, type Audit, type KeptFinding } from '../../audit/findings.ts';
+import { countRemovals } from '../../audit/guards.ts';
 import { allocationsOf, amountsOf } from '../../model/consumer.ts';
 import { amounts, count, shortUuid, words } from '../format.ts';
 import { ConfirmDialog } from '../parts/dialog.tsx';
 import { Tick } from '../parts/form.tsx';
+import { Loaded, Notice } from '../parts/states.tsx';
 import { useFirstFew } from '../parts/table.tsx';
 import { Text } from '../parts/text.tsx';
 import { useSession } from '../session.ts';
+import { useLoad } from '../use-load.ts';
 import { repairable, undoable } from './findings.ts';
 
 interface Props {
@@ -18,7 +20,7 @@ interface Props {
 }
 
 export function RepairActions({ audit, onChange }: Props): VNode {
-  const { client, may } = useSession();
+  const { may } = useSession();
   const [open, setOpen] = useState<'repair' | 'undo'>();
   const close = (): void => setOpen(undefined);
   const removed = undoable(audit);
@@ -31,47 +33,37 @@ export function RepairActions({ audit, onChange }: Props): VNode {
         </button>
       )}
       {open === 'repair' && <RepairDialog audit={audit} onChange={onChange} onClose={close} />}
-      {open === 'undo' && (
-        <ConfirmDialog
-          title={`Undo the repair of audit ${audit.id}`}
-          verb="Put back"
-          onConfirm={() => client.undo(audit.id).then(onChange)}
-          onClose={close}
-        >
-          <p class="muted">What the repair removed is claimed again, if it still fits.</p>
-          <Changes findings={removed} verb="Restore" />
-        </ConfirmDialog>
-      )}
+      {open === 'undo' && <UndoDialog audit={audit} onChange={onChange} onClose={close} />}
     </>
+  );
+}
+
+export function Guards({ guards }: Pick<Audit, 'guards'>): VNode | null {
+  return guards.length === 0 ? null : (
+    <Notice tone="warn">
+      A repair would be stopped. <Text>{guards.map(({ detail }) => detail).join(' ')}</Text>
+    </Notice>
   );
 }
 
 function RepairDialog({ audit, onChange, onClose }: Props & { onClose: () => void }): VNode {
   const { client } = useSession();
   const [findings] = useState(() => repairable(audit));
-  const deletions = audit.findings.filter(({ action }) => action === 'delete' || action === 'trim').length;
-  // The cap can be lifted only after it has stopped the repair once.
-  const [cap, setCap] = useState<'unmet' | 'met' | 'lifted'>('unmet');
-  const repair = async (): Promise<void> => {
-    try {
-      await client.repair(audit.id, cap === 'lifted' ? deletions : undefined);
-    } catch (error) {
-      if (error instanceof ApiError && error.code === 'berth.repair_stopped') setCap('met');
-      throw error;
-    }
-    onChange();
-  };
+  const [isChecked, setChecked] = useState(false);
+  const deletions = countRemovals(audit.findings);
+  const repair = (): Promise<void> => client.repair(audit.id, isChecked ? deletions : undefined).then(onChange);
   return (
     <ConfirmDialog
       title={`Repair audit ${audit.id}`}
       verb={`Repair ${count(findings.length, 'finding')}`}
-      onConfirm={repair}
+      onConfirm={audit.guards.length === 0 || isChecked ? repair : undefined}
       onClose={onClose}
     >
       <p class="muted">A consumer that has changed since the audit is skipped. What is removed can be put back.</p>
+      <Guards guards={audit.guards} />
       <Changes findings={findings} />
-      {cap !== 'unmet' && (
-        <Tick checked={cap === 'lifted'} onChange={(on) => setCap(on ? 'lifted' : 'met')}>
+      {audit.guards.length > 0 && (
+        <Tick checked={isChecked} onChange={setChecked}>
           I have checked the owners. Allow {count(deletions, 'deletion')}.
         </Tick>
       )}
@@ -79,21 +71,66 @@ function RepairDialog({ audit, onChange, onClose }: Props & { onClose: () => voi
   );
 }
 
-function Changes({ findings, verb }: { findings: readonly KeptFinding[]; verb?: string }): VNode {
+function UndoDialog({ audit: { id }, onChange, onClose }: Props & { onClose: () => void }): VNode {
+  const { client } = useSession();
+  const [force, setForce] = useState(false);
+  const preview = useLoad(() => client.undo(id, force, true), [id, force]);
+  const lacksRoom = preview.data?.findings.some(({ reason }) => reason?.startsWith(NO_ROOM));
+  return (
+    <ConfirmDialog
+      title={`Undo the repair of audit ${id}`}
+      verb="Put back"
+      onConfirm={preview.data && !preview.outdated ? () => client.undo(id, force).then(onChange) : undefined}
+      onClose={onClose}
+    >
+      <p class="muted">What the repair changed is put back, if it fits or leaves its host no fuller than before.</p>
+      <Loaded from={preview}>
+        {({ findings, breaches }) => (
+          <>
+            <Changes
+              findings={findings.filter(({ outcome }) => outcome === 'would_restore' || outcome === 'not_restored')}
+            />
+            {breaches.length > 0 && (
+              <Notice tone="warn">
+                It would leave {count(breaches.length, 'consumer')} in breach of a rule.{' '}
+                <Text>{`${shortUuid(breaches[0]!.consumer)}: ${breaches[0]!.detail}`}</Text>
+              </Notice>
+            )}
+          </>
+        )}
+      </Loaded>
+      {(force || lacksRoom) && (
+        <Tick checked={force} onChange={setForce}>
+          Restore past capacity too
+        </Tick>
+      )}
+    </ConfirmDialog>
+  );
+}
+
+function verbOf({ action, outcome }: KeptFinding): string {
+  if (outcome === 'not_restored') return 'Cannot restore';
+  return outcome === 'would_restore' ? (action === 'mend' ? 'Take back' : 'Restore') : words(action);
+}
+
+function Changes({ findings }: { findings: readonly KeptFinding[] }): VNode {
   const [shown, more] = useFirstFew(findings, 20);
   return (
     <div class="panel scrolling" tabIndex={0}>
       <ul class="items">
-        {shown.map(({ action, consumer, provider_name, allocations, detail }, index) => (
+        {shown.map((finding, index) => (
           <li key={index}>
-            <b>{verb ?? words(action)}</b>{' '}
-            {consumer && (
-              <span class="uuid" title={consumer}>
-                {shortUuid(consumer)}
+            <b>{verbOf(finding)}</b>{' '}
+            {finding.consumer && (
+              <span class="uuid" title={finding.consumer}>
+                {shortUuid(finding.consumer)}
               </span>
             )}{' '}
-            {provider_name && <Text>{`on ${provider_name}`}</Text>}
-            <p class="muted">{allocations ? amounts(amountsOf(allocationsOf(allocations))) : detail}</p>
+            {finding.provider_name && <Text>{`on ${finding.provider_name}`}</Text>}
+            <p class="muted">
+              {finding.reason ??
+                (finding.allocations ? amounts(amountsOf(allocationsOf(finding.allocations))) : finding.detail)}
+            </p>
           </li>
         ))}
       </ul>

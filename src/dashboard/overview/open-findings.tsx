@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import type { AuditSummary } from '../../audit/findings.ts';
+import { LEDGER_KINDS, OWNER_KINDS, type AuditSummary, type FindingKind } from '../../audit/findings.ts';
 import { hrefOf, itemHref } from '../address.ts';
 import { byKind, isOpen, KIND_MEANINGS, latestAudits } from '../audit/findings.ts';
 import { number, words } from '../format.ts';
@@ -9,10 +9,23 @@ import { Time } from '../parts/text.tsx';
 import { useSession } from '../session.ts';
 import { useLiveLoad, useLoad } from '../use-load.ts';
 
+const NO_OWNERS = 'No audit has judged the whole ledger against owners, so there may be orphans.';
+
+interface Open {
+  /** The audit that found them. */
+  readonly id: number;
+  readonly kind: FindingKind;
+  readonly count: number;
+}
+
+/** Each kind comes from the last audit that looked for it everywhere. */
 export function OpenFindings(): VNode {
   const { client, may } = useSession();
-  const audits = useLiveLoad(() => latestAudits(client, 1), []);
-  const latest = audits.data?.[0];
+  const audits = useLiveLoad(
+    () => Promise.all([latestAudits(client, 1, 'ledger'), latestAudits(client, 1, 'owners')]),
+    [],
+  );
+  const latest = audits.data?.[0][0];
   const source = latest && (
     <small>
       <a href={itemHref('audit', latest.id)}>Audit {latest.id}</a> · <Time at={latest.created_at} />
@@ -21,11 +34,11 @@ export function OpenFindings(): VNode {
   return (
     <Panel title="Open findings" actions={source}>
       <Loaded from={audits}>
-        {([audit]) =>
-          audit ? (
-            <Kinds audit={audit} />
+        {([[ledger], [owners]]) =>
+          ledger ? (
+            <Kinds ledger={ledger} owners={owners} />
           ) : (
-            <Empty title="No audit has been run">
+            <Empty title="No audit has been run on the whole ledger">
               {may('berth:audits:create') && <a href={hrefOf('audit')}>Look for orphans and other faults</a>}
             </Empty>
           )
@@ -35,29 +48,34 @@ export function OpenFindings(): VNode {
   );
 }
 
-/** The findings can be many, so they are read again only when the audit changes. */
-function Kinds({ audit: { id, repaired_at, undone_at } }: { audit: AuditSummary }): VNode {
+/** The findings can be many, so they are read again only when an audit changes. */
+function Kinds({ ledger, owners }: { ledger: AuditSummary; owners: AuditSummary | undefined }): VNode {
   const { client } = useSession();
-  const kinds = useLoad(
-    async () => byKind((await client.auditById(id)).findings.filter(isOpen)),
-    [id, repaired_at, undone_at],
-  );
+  const openIn = async (id: number, kinds: readonly FindingKind[]): Promise<Open[]> =>
+    byKind((await client.auditById(id)).findings.filter(isOpen)).flatMap(([kind, { length }]) =>
+      kinds.includes(kind) ? { id, kind, count: length } : [],
+    );
+  const kinds = useLoad(async () => {
+    if (owners?.id === ledger.id) return openIn(ledger.id, [...OWNER_KINDS, ...LEDGER_KINDS]);
+    return [...(owners ? await openIn(owners.id, OWNER_KINDS) : []), ...(await openIn(ledger.id, LEDGER_KINDS))];
+  }, [ledger, owners]);
   return (
     <Loaded from={kinds}>
       {(open) =>
         open.length === 0 ? (
-          <Empty title="Nothing is open" />
+          <Empty title={owners ? 'Nothing is open' : 'Orphans were not checked'}>{!owners && NO_OWNERS}</Empty>
         ) : (
           <ul class="items">
-            {open.map(([kind, findings]) => (
+            {open.map(({ id, kind, count }) => (
               <li key={kind}>
                 <div class="row between">
                   <a href={itemHref('audit', id)}>{words(kind)}</a>
-                  <b>{number(findings.length)}</b>
+                  <b>{number(count)}</b>
                 </div>
                 <p class="muted">{KIND_MEANINGS[kind]}</p>
               </li>
             ))}
+            {!owners && <li class="muted">{NO_OWNERS}</li>}
           </ul>
         )
       }

@@ -25,11 +25,14 @@ const LOOKS = {
   survives: ['good', 'check'],
   at_risk: ['bad', 'alert'],
   clean: ['good', 'check'],
+  not_judged: ['plain', 'info'],
   reported: ['warn', 'alert'],
   repaired: ['good', 'check'],
   undone: ['info', 'moves'],
   skipped: ['warn', 'pause'],
   restored: ['info', 'moves'],
+  would_repair: ['plain', 'info'],
+  would_restore: ['plain', 'info'],
   not_restored: ['bad', 'cross'],
 } satisfies Record<string, Look>;
 export type BadgeState = keyof typeof LOOKS;

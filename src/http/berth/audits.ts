@@ -1,10 +1,14 @@
+import type { Coverage } from '../../audit/findings.ts';
 import type { AuditRequest, HealRequest } from '../../audit/request.ts';
 import { auditNotFound, getAudit, listAudits, runAudit } from '../../operations/audit.ts';
 import { heal } from '../../operations/heal.ts';
-import { repairAudit, undoRepair } from '../../operations/repair.ts';
-import { route } from '../route.ts';
+import { repairAudit } from '../../operations/repair.ts';
+import { undoRepair } from '../../operations/undo.ts';
+import { route, type Call } from '../route.ts';
 import { idIn } from './ids.ts';
 import { limitOf, pageOf } from './paging.ts';
+
+const isDryRun = ({ query }: Call): boolean => query().all('dry_run').includes('true');
 
 export const auditRoutes = [
   route('POST /berth/v1/audits', 'berth:audits:create', async ({ service, author, body }) => {
@@ -14,7 +18,11 @@ export const auditRoutes = [
 
   route('GET /berth/v1/audits', 'berth:audits:list', async (call) => {
     const query = call.query();
-    const audits = await listAudits(call.service, Number(query.last('marker')) || undefined, limitOf(query) + 1);
+    const filter = {
+      before: Number(query.last('marker')) || undefined,
+      covers: query.last('covers') as Coverage | undefined,
+    };
+    const audits = await listAudits(call.service, filter, limitOf(query) + 1);
     const { items, next } = pageOf(audits, limitOf(query), ({ id }) => String(id));
     return { body: { audits: items, next } };
   }),
@@ -25,14 +33,17 @@ export const auditRoutes = [
 
   route('POST /berth/v1/audits/{id}/repair', 'berth:audits:repair', async (call) => {
     const { max_deletions: maxDeletions } = call.body<{ max_deletions?: number }>();
-    return { body: await repairAudit(call.service, call.author, idIn(call, auditNotFound), maxDeletions) };
+    const terms = { maxDeletions, dryRun: isDryRun(call) };
+    return { body: await repairAudit(call.service, call.author, idIn(call, auditNotFound), terms) };
   }),
 
-  route('POST /berth/v1/audits/{id}/undo', 'berth:audits:undo', async (call) => ({
-    body: await undoRepair(call.service, call.author, idIn(call, auditNotFound)),
-  })),
+  route('POST /berth/v1/audits/{id}/undo', 'berth:audits:undo', async (call) => {
+    const terms = { force: call.body<{ force?: boolean }>().force ?? false, dryRun: isDryRun(call) };
+    return { body: await undoRepair(call.service, call.author, idIn(call, auditNotFound), terms) };
+  }),
 
-  route('POST /berth/v1/heal', 'berth:heal', async ({ service, author, body }) => ({
-    body: { results: await heal(service, author, body<HealRequest>()) },
-  })),
+  route('POST /berth/v1/heal', 'berth:heal', async (call) => {
+    const request = call.body<HealRequest>();
+    return { body: await heal(call.service, call.author, { ...request, dry_run: isDryRun(call) || request.dry_run }) };
+  }),
 ];

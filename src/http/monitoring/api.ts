@@ -1,5 +1,6 @@
 // The routes for machines that watch Berth, and for people who read its description or open its dashboard.
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { AuditSummary, Coverage } from '../../audit/findings.ts';
 import { Refusal } from '../../model/refusal.ts';
 import { listAudits } from '../../operations/audit.ts';
 import { paced } from '../../operations/pacing.ts';
@@ -49,8 +50,12 @@ export const monitoringApi: Api = {
 /** Undefined while the database is away, which is when the request metrics are wanted most. */
 async function ledgerMetrics(service: Service): Promise<Buffer[] | undefined> {
   try {
-    const [fleet, [audit]] = await promptly(Promise.all([service.mirror.current(), listAudits(service, undefined, 1)]));
-    return [...(await paced(fleetMetrics(fleet))), Buffer.from(auditMetrics(audit))];
+    const latest = async (covers?: Coverage): Promise<AuditSummary | undefined> =>
+      (await listAudits(service, { covers }, 1))[0];
+    const [fleet, any, ledger, owners] = await promptly(
+      Promise.all([service.mirror.current(), latest(), latest('ledger'), latest('owners')]),
+    );
+    return [...(await paced(fleetMetrics(fleet))), Buffer.from(auditMetrics({ any, ledger, owners }))];
   } catch (error) {
     if (error instanceof Refusal && error.status === 503) return undefined;
     throw error;

@@ -1,5 +1,5 @@
 // The ledger's gauges, written straight from the fleet: a registry would keep a second copy of every series.
-import { FINDING_KINDS, type AuditSummary } from '../../audit/findings.ts';
+import { LEDGER_KINDS, OWNER_KINDS, type AuditSummary, type Coverage, type FindingKind } from '../../audit/findings.ts';
 import { figuresOf, type Figures } from '../../model/capacity.ts';
 import { chunksOf } from '../../model/collections.ts';
 import type { Fleet } from '../../model/fleet.ts';
@@ -43,17 +43,29 @@ export function* fleetMetrics(fleet: Fleet): Generator<void, Buffer[]> {
   return chunks;
 }
 
-export function auditMetrics(audit: AuditSummary | undefined): string {
-  if (!audit) return '';
+/** Each kind comes from the last audit that looked for it everywhere. One that did not look would report none. */
+export function auditMetrics({ any, ledger, owners }: Record<Coverage | 'any', AuditSummary | undefined>): string {
+  if (!any) return '';
   const name = 'berth_last_audit_findings';
+  const series = (audit: AuditSummary | undefined, kinds: readonly FindingKind[]): string[] =>
+    audit ? kinds.map((kind) => `${name}{kind="${kind}"} ${audit.findings_by_kind[kind] ?? 0}\n`) : [];
+  const secondsOf = ({ created_at: at }: AuditSummary): number => Date.parse(at) / 1000;
   return [
-    heading(name, 'What the last audit found, before any repair.'),
-    ...FINDING_KINDS.map((kind) => `${name}{kind="${kind}"} ${audit.findings_by_kind[kind] ?? 0}\n`),
+    heading(name, 'What the last audit that checked the whole ledger for this kind found, before any repair.'),
+    ...series(owners, OWNER_KINDS),
+    ...series(ledger, LEDGER_KINDS),
     gauge(
       'berth_last_audit_owners_checked',
       '1 if the last audit compared consumers with their owners.',
-      Number(audit.owners_checked),
+      Number(any.owners_checked),
     ),
-    gauge('berth_last_audit_timestamp_seconds', 'When the last audit ran.', Date.parse(audit.created_at) / 1000),
+    gauge('berth_last_audit_timestamp_seconds', 'When the last audit ran.', secondsOf(any)),
+    owners
+      ? gauge(
+          'berth_last_orphan_check_timestamp_seconds',
+          'When the audit that counted orphans ran.',
+          secondsOf(owners),
+        )
+      : '',
   ].join('');
 }

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { APIS } from '../../../src/http/app.ts';
 import { auditOf } from '../../support/audits.ts';
 import { useBerth } from '../../support/berth.ts';
-import { addConsumer, addProvider, claim } from '../../support/ledger.ts';
+import { addConsumer, addProvider, claim, must } from '../../support/ledger.ts';
 
 const berth = useBerth(['--prefix', '/placement']);
 
@@ -37,6 +37,27 @@ test('one scrape has requests, claims, capacity with children included, and the 
       'berth_last_audit_findings{kind="leftover"} 0',
     ]),
   );
+});
+
+test('an audit that has no owners, is narrowed, judges nobody or records a mend leaves the orphan gauge', async () => {
+  const host = await addProvider(berth.api, { inventories: { VCPU: 4 } });
+  const uuid = await addConsumer(berth.api, { [host]: { VCPU: 1 } });
+  const orphans = async () => /kind="orphan"} (\d+)/.exec((await berth.api.get('/metrics')).body)[1];
+  const { findings_by_kind: found } = await auditOf(berth.api, [randomUUID()]);
+  const owners = [{ uuid, resources: { VCPU: 2 } }];
+  for (const audit of [
+    () => must(berth.api.post('/berth/v1/audits', {})),
+    () => auditOf(berth.api, [uuid], { resource_provider: host }),
+    () => auditOf(berth.api, [uuid], { project_id: 'nobody' }),
+    () => auditOf(berth.api, [uuid], { min_age_seconds: 3600 }),
+    () => auditOf(berth.api, [uuid], { incomplete: ['A cell is down.'] }),
+    () => must(berth.api.post('/berth/v1/heal', { owners, owners_as_of: new Date().toISOString(), mend: true })),
+  ]) {
+    await audit();
+    expect(await orphans()).toBe(String(found.orphan));
+  }
+  await auditOf(berth.api, [uuid]);
+  expect(await orphans()).toBe(String(found.orphan - 1));
 });
 
 test('the docs page shows every route with its fields, and may load nothing', async () => {

@@ -1,0 +1,27 @@
+// What a preview decides on: a copy of the ledger that nobody has locked, and that is never saved.
+import type { Ledger, Stock } from '../model/claims.ts';
+import { readConsumers, type StoredConsumer } from '../store/consumers.ts';
+import type { Database } from '../store/database.ts';
+import { readFleet } from '../store/fleet-reads.ts';
+
+/** A locked ledger is one too. */
+export interface ReadLedger extends Ledger {
+  readonly read: { readonly consumers: ReadonlyMap<string, StoredConsumer> };
+}
+
+export function draftLedger(database: Database, consumerUuids: readonly string[]): Promise<ReadLedger> {
+  return database.snapshot(async (snapshot) => {
+    const { providers, vocabulary } = (await readFleet(snapshot)).fleet;
+    const stocks = [...providers.values()].map(({ uuid, name, state, generation, inventories }): [string, Stock] => [
+      uuid,
+      { uuid, name, state, generation, inventories: new Map(inventories) },
+    ]);
+    const consumers = new Map((await readConsumers(snapshot, consumerUuids)).map((each) => [each.uuid, each]));
+    return {
+      consumers: new Map(consumers),
+      providers: new Map(stocks),
+      resourceClasses: new Set(vocabulary.resource_class.keys()),
+      read: { consumers },
+    };
+  });
+}
