@@ -19,6 +19,8 @@ export interface Claim
   readonly expectedGeneration: number | null | undefined;
   /** For a consumer that is being put back as it was. */
   readonly firstGeneration?: number;
+  /** Those of `allocations` that record what is so. They need an inventory, but may break its capacity and units. */
+  readonly observed?: readonly Allocation[];
 }
 
 export interface ConsumerChange {
@@ -57,7 +59,7 @@ function applyAll(ledger: Ledger, claims: readonly Claim[]): ConsumerChange[] {
   for (const claim of claims) checkGeneration(ledger, claim);
   checkNames(ledger, claims);
   const changes = withMigrationsLabelled(ledger, claims).map((claim) => changeFor(ledger, claim));
-  checkRoom(ledger, changes);
+  checkRoom(ledger, changes, new Set(claims.flatMap(({ observed }) => observed ?? [])));
 
   // As in Placement, a move advances only its destination, and an emptied consumer all that it held.
   const claimedOn = changes.flatMap(({ before, after }) => (after ?? before)?.allocations ?? []);
@@ -171,14 +173,16 @@ function changeFor({ consumers, formerConsumers }: Ledger, claim: Claim): Consum
   return { uuid, before, after: { uuid, projectId, userId, type, generation, allocations, labels, placement } };
 }
 
-function checkRoom(ledger: Ledger, changes: readonly ConsumerChange[]): void {
+function checkRoom(ledger: Ledger, changes: readonly ConsumerChange[], observed: ReadonlySet<Allocation>): void {
   const wanted = changes.flatMap(({ after }) => after?.allocations ?? []);
   const requested = totalsOf(wanted);
   const givenBack = totalsOf(changes.flatMap(({ before }) => before?.allocations ?? []));
-  for (const { provider, resourceClass, amount } of wanted) {
+  for (const allocation of wanted) {
+    const { provider, resourceClass, amount } = allocation;
     const stock = stockOf(ledger, provider);
     const inventory = stock.inventories.get(resourceClass);
     if (!inventory) throw refuse.claimWithoutInventory(stock, resourceClass, amount);
+    if (observed.has(allocation)) continue;
     if (!obeysUnits(inventory, amount)) throw refuse.claimBreaksUnits(stock, resourceClass, inventory, amount);
     const taken = requested.get(provider)?.get(resourceClass) ?? 0;
     const returned = givenBack.get(provider)?.get(resourceClass) ?? 0;

@@ -130,7 +130,7 @@ test.each(Object.keys(WRITES))('%s changes nothing with dry_run, and something w
     // Node sends no length of its own with a DELETE.
     const length = payload && { 'content-length': Buffer.byteLength(JSON.stringify(payload)) };
     const answer = await berth.api.as({ 'x-auth-token': secret, ...length })[method](url, payload);
-    expect([url, answer.status === 400 ? /dry.?run/i.test(answer.detail) : answer.status === 200]).toEqual([url, true]);
+    expect([url, answer.status === 400 ? /dry.?run/i.test(answer.detail) : answer.body.dry_run]).toEqual([url, true]);
   }
   expect(await picture()).toBe(before);
 
