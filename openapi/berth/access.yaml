@@ -15,7 +15,7 @@ paths:
       operationId: createToken
       tags: [Access]
       summary: Make an API token
-      description: It is 409 `berth.token_exists` if the name is taken, and 409 `berth.tokens_not_in_use` unless the server runs with `--auth tokens`.
+      description: It is 409 `berth.token_exists` if the name is taken, and 409 `berth.tokens_not_in_use` unless the server runs with `--auth tokens` or `--accept-api-tokens`.
       requestBody:
         required: true
         content: { application/json: { schema: { $ref: '#/schemas/TokenRequest' } } }

@@ -7,6 +7,7 @@ import { commaSeparated, httpUrl, setting, toggle, wholeNumber } from './options
 export interface AccessOptions {
   readonly auth: AuthMode;
   readonly allowRemoteNoauth: boolean;
+  readonly acceptApiTokens: boolean;
   readonly keystoneCacheSeconds: number;
   readonly keystonePublicUrl?: string;
   readonly accessRules?: string;
@@ -23,6 +24,7 @@ export function accessOptions(): Option[] {
       .choices(AUTH_MODES)
       .default('noauth2'),
     toggle('--allow-remote-noauth', 'serve noauth2 beyond loopback although any caller can be admin'),
+    toggle('--accept-api-tokens', "with --auth keystone, also accept Berth's own tokens, as Prometheus needs"),
     setting('--keystone-cache-seconds <seconds>', "how long Keystone's word on a token is trusted")
       .argParser(wholeNumber(0, 86_400))
       .default(300),

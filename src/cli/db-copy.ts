@@ -8,7 +8,7 @@ import type { Database } from '../store/database.ts';
 import { DatabaseUnavailable } from '../store/errors.ts';
 import { withLongProgress } from './long-progress.ts';
 import { printJson, printTable, say } from './output.ts';
-import { withDatabase } from './with-database.ts';
+import { cannotUse, withDatabase } from './with-database.ts';
 
 export interface CopyOptions extends DatabaseLocation {
   readonly to: string;
@@ -16,15 +16,12 @@ export interface CopyOptions extends DatabaseLocation {
 }
 
 export async function runCopy(options: CopyOptions): Promise<void> {
-  // The URL may hold a password, so the message does not repeat it.
-  if (!/^postgres(ql)?:\/\//.test(options.to))
-    throw new Failure('--to must look like postgresql://USER:PASSWORD@HOST:PORT/DATABASE.');
   // Opening the folder would create it.
   if (options.databaseUrl === undefined && !existsSync(options.dataDir))
     throw new Failure(`There is no database in ${options.dataDir}. Check --data-dir, or pass --database-url.`);
 
   const tables = await withDatabase(options, async (source) =>
-    copyTo(source, await openDatabase({ ...options, databaseUrl: options.to })),
+    copyTo(source, await openDatabase({ ...options, databaseUrl: options.to }, '--to')),
   );
   if (options.json) printJson({ tables });
   else printReport(tables);
@@ -42,7 +39,7 @@ async function copyTo(source: Database, target: Database): Promise<CopiedTable[]
     if (!(error instanceof DatabaseUnavailable)) throw error;
     // Tells whose outage it is: this throws if it is the source's.
     await source.ping();
-    throw new Failure(`Cannot use the target database: ${error.reason}. Check --to, and that PostgreSQL is running.`);
+    throw cannotUse('the target database', '--to', error);
   } finally {
     await target.close();
   }

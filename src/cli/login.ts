@@ -1,9 +1,11 @@
 // Which server a command talks to, and with what token.
+import type { Dispatcher } from 'undici';
 import type { Connection } from '../client/transport.ts';
-import { credentialsFrom, readCertificates, type Environment } from '../openstack/credentials.ts';
+import type { Environment } from '../openstack/credentials.ts';
 import type { KeystoneSession } from '../openstack/session.ts';
 
 export const DEFAULT_URL = 'http://127.0.0.1:8778';
+const LOOPBACK_HOST = /^(localhost|127(\.\d+){3}|\[::1\])$/;
 const NOAUTH_TOKEN = 'admin';
 
 export interface Target {
@@ -13,13 +15,13 @@ export interface Target {
 }
 
 export function connectionTo({ url, token, caFile }: Target, env: Environment): Connection {
-  const fetch = fetchTrusting(caFile ?? (env.OS_CACERT || undefined));
+  const fetch = fetchFor(env, caFile);
   if (token !== undefined || !env.OS_AUTH_URL)
     return { url: url ?? DEFAULT_URL, token: () => Promise.resolve(token ?? NOAUTH_TOKEN), fetch };
 
   const session = lazily(async (): Promise<KeystoneSession> => {
     const { KeystoneSession } = await import('../openstack/session.ts');
-    return new KeystoneSession(credentialsFrom(env));
+    return new KeystoneSession(env);
   });
   const logIn = async (): Promise<string> => (await session()).token();
   if (url === undefined) return { url: async () => (await session()).endpoint('placement'), token: logIn, fetch };
@@ -39,14 +41,12 @@ async function asksForKeystone(url: string, fetch: Connection['fetch']): Promise
 }
 
 /** Node 20's own fetch can drop a request whose connection is reset at once, and the command would end in silence. */
-function fetchTrusting(caFile: string | undefined): Connection['fetch'] {
-  const ca = caFile && readCertificates(caFile);
-  const load = lazily(async () => {
-    const undici = await import('undici');
-    return { fetch: undici.fetch, dispatcher: new undici.Agent({ connect: { ca } }) };
-  });
+function fetchFor(env: Environment, caFile: string | undefined): Connection['fetch'] {
+  let dispatcher: Dispatcher | undefined;
   return async (url, init) => {
-    const { fetch, dispatcher } = await load();
+    const [{ fetch }, { dispatcherFor }] = await Promise.all([import('undici'), import('../openstack/network.ts')]);
+    // A proxy cannot reach this machine's loopback, and few people put it in NO_PROXY.
+    dispatcher ??= dispatcherFor(env, { caFile, isDirect: LOOPBACK_HOST.test(new URL(url).hostname) });
     return fetch(url, { ...(init as Parameters<typeof fetch>[1]), dispatcher });
   };
 }

@@ -2,6 +2,7 @@ import { Command, InvalidArgumentError } from 'commander';
 import { accessOptions } from './access-options.ts';
 import { databaseOptions, durationWithin, setting, toggle, wholeNumber } from './options.ts';
 import type { ServeOptions } from './server-process.ts';
+import { StopSignals } from './stop-signals.ts';
 
 export function serveCommand(): Command {
   const command = new Command('serve').description('run the service');
@@ -38,9 +39,10 @@ export function serveCommand(): Command {
       '\nExamples:\n  berth serve\n  berth serve --database-url postgresql://berth@db/berth --auth keystone --prefix /placement',
     )
     .action(async (given: ServeOptions) => {
+      const signals = new StopSignals();
       // Loaded on demand, so that the other commands start quickly.
       const { serve } = await import('./server-process.ts');
-      await serve(given);
+      await serve(given, signals);
     });
 }
 

@@ -4,7 +4,7 @@ import { readFileSync } from 'node:fs';
 import { createSecureContext } from 'node:tls';
 import type { Logger } from 'winston';
 import { AccessRules } from '../http/auth/access.ts';
-import { checkApiTokens } from '../http/auth/api-tokens.ts';
+import { checkApiTokens, eitherKind } from '../http/auth/api-tokens.ts';
 import type { Authenticate } from '../http/auth/caller.ts';
 import type { Guard } from '../http/auth/guard.ts';
 import { checkWithKeystone } from '../http/auth/keystone.ts';
@@ -12,12 +12,13 @@ import { refuseForeignHosts, trustHeaders } from '../http/auth/noauth2.ts';
 import { parseRuleFile } from '../http/auth/rule-file.ts';
 import type { Tls } from '../http/server.ts';
 import { Failure } from '../model/failure.ts';
-import { credentialsFrom } from '../openstack/credentials.ts';
+import type { Patience } from '../openstack/http.ts';
 import { createTokenFinder, listTokens } from '../operations/tokens.ts';
 import type { Database } from '../store/database.ts';
 import type { AccessOptions } from './access-options.ts';
 
-const KEYSTONE_TIMEOUT_MS = 10_000;
+/** A caller is waiting, so the repeats are few and quick. */
+const KEYSTONE_PATIENCE: Patience = { timeoutMs: 10_000, delaysMs: [50, 250, 500], totalMs: 10_000 };
 
 export interface ServerAccess {
   readonly tls: Tls | undefined;
@@ -26,35 +27,41 @@ export interface ServerAccess {
 
 export async function prepareAccess(options: AccessOptions & { host: string }, log: Logger): Promise<ServerAccess> {
   const { auth: mode } = options;
+  if (options.acceptApiTokens && mode === 'noauth2')
+    throw new Failure('--accept-api-tokens goes with --auth keystone.');
+  const takesApiTokens = mode === 'tokens' || options.acceptApiTokens;
   const tls = readTls(options);
   const rules = readAccessRules(options);
   for (const name of rules.unused) log.warn(`The access rule "${name}" has no effect: no route's rule refers to it.`);
   const checkHost = mode === 'noauth2' && !options.allowRemoteNoauth ? refuseForeignHosts(options.host) : undefined;
   const keystone = mode === 'keystone' ? await useKeystone(options, log) : undefined;
   const guardFor = async (database: Database): Promise<Guard> => {
-    const authenticate = mode === 'noauth2' ? trustHeaders : (keystone ?? (await useTokens(database, log)));
-    return { mode, rules, checkHost, authenticate };
+    if (mode === 'tokens') await warnOfNoTokens(database, log);
+    const own = takesApiTokens ? checkApiTokens(createTokenFinder(database)) : undefined;
+    const authenticate = own && keystone ? eitherKind(own, keystone) : (own ?? keystone ?? trustHeaders);
+    return { mode, takesApiTokens, rules, checkHost, authenticate };
   };
   return { tls, guardFor };
 }
 
 async function useKeystone(options: AccessOptions, log: Logger): Promise<Authenticate> {
   const { KeystoneSession } = await import('../openstack/session.ts');
-  const session = new KeystoneSession(credentialsFrom(process.env), KEYSTONE_TIMEOUT_MS);
+  const { isInsecure } = await import('../openstack/network.ts');
+  const session = new KeystoneSession(process.env, KEYSTONE_PATIENCE);
+  if (isInsecure(process.env)) log.warn("OS_INSECURE is set, so Keystone's certificate is not checked.");
   // Not awaited: Keystone may start after Berth, but a wrong password should show before the first caller does.
   session.token().catch((error: Error) => log.warn(`Callers get 503 until Berth can log in. ${error.message}`));
   const publicUrl = options.keystonePublicUrl ?? session.credentials.authUrl;
   return checkWithKeystone(session, { publicUrl, cacheMs: options.keystoneCacheSeconds * 1000 }, log);
 }
 
-async function useTokens(database: Database, log: Logger): Promise<Authenticate> {
+async function warnOfNoTokens(database: Database, log: Logger): Promise<void> {
   if ((await listTokens(database, '', 1)).length === 0) {
     log.warn(
       'There are no tokens yet, so every caller is refused. Run "berth token create NAME --role admin" with this ' +
         "server's --database-url, or stop the server and run it with its --data-dir.",
     );
   }
-  return checkApiTokens(createTokenFinder(database));
 }
 
 function readAccessRules({ accessRules: file, legacyAccessDefaults }: AccessOptions): AccessRules {

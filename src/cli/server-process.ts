@@ -1,6 +1,5 @@
 // The life of `berth serve`: prepare the database, listen, and stop cleanly on a signal.
-import { lookup } from 'node:dns/promises';
-import { BlockList, isIPv6 } from 'node:net';
+import { isIPv6 } from 'node:net';
 import { resolve } from 'node:path';
 import type { Logger } from 'winston';
 import { Admission } from '../http/admission.ts';
@@ -15,8 +14,10 @@ import type { DatabaseLocation } from '../store/connect.ts';
 import type { Database } from '../store/database.ts';
 import { migrate } from '../store/migrations.ts';
 import type { AccessOptions } from './access-options.ts';
+import { addressToBind, databaseWarnings } from './exposure.ts';
 import { createLog } from './log.ts';
 import { prepareAccess, type ServerAccess } from './server-access.ts';
+import type { StopSignals } from './stop-signals.ts';
 import { withDatabase } from './with-database.ts';
 
 export interface ServeOptions extends DatabaseLocation, ServiceSettings, AccessOptions {
@@ -30,11 +31,7 @@ export interface ServeOptions extends DatabaseLocation, ServiceSettings, AccessO
   readonly logLevel: string;
 }
 
-const LOOPBACK = new BlockList();
-LOOPBACK.addSubnet('127.0.0.0', 8);
-LOOPBACK.addAddress('::1', 'ipv6');
-
-export async function serve(options: ServeOptions): Promise<void> {
+export async function serve(options: ServeOptions, signals: StopSignals): Promise<void> {
   const log = createLog(options.logLevel);
   const address = await addressToBind(options, log);
   const access = await prepareAccess(options, log);
@@ -44,7 +41,7 @@ export async function serve(options: ServeOptions): Promise<void> {
         'one query at a time, and a power cut can lose recent writes. For production, pass --database-url.',
     );
   }
-  await withDatabase(options, (database) => serveFrom(database, address, access, options, log));
+  await withDatabase(options, (database) => serveFrom(database, address, access, options, log, signals));
   log.info('Stopped.');
 }
 
@@ -54,9 +51,12 @@ async function serveFrom(
   { tls, guardFor }: ServerAccess,
   options: ServeOptions,
   log: Logger,
+  signals: StopSignals,
 ): Promise<void> {
-  const { prefix } = options;
+  const { prefix, databaseUrl } = options;
   for (const name of await migrate(database)) log.info(`Applied migration ${name}.`);
+  if (databaseUrl !== undefined)
+    for (const line of databaseWarnings(databaseUrl, await database.transport())) log.warn(line);
   await addStandardNames(database, 'resource_class', options.standardClasses);
   await addStandardNames(database, 'trait', options.standardTraits);
   const service = createService(database, options);
@@ -76,7 +76,7 @@ async function serveFrom(
   });
   const stopping = new AbortController();
   const upkeep = keepUp(service, options.journalDays, log, stopping.signal);
-  const signal = nextSignal();
+  const signal = signals.next();
   const url = `${tls ? 'https' : 'http'}://${isIPv6(address) ? `[${address}]` : address}:${listener.port}${prefix}`;
   log.info(`Listening on ${url}`, { ...fleet, auth: guard.mode });
 
@@ -85,37 +85,4 @@ async function serveFrom(
   stopping.abort();
   await service.scripts.close();
   await upkeep;
-}
-
-async function addressToBind(options: ServeOptions, log: Logger): Promise<string> {
-  const { host, auth, allowRemoteNoauth, tlsCert, trustedProxies } = options;
-  const { address, family } = await lookup(host || '0.0.0.0').catch(() => {
-    throw new Failure(`--host ${host} is not an address or a name that resolves to one.`);
-  });
-  if (LOOPBACK.check(address, family === 6 ? 'ipv6' : 'ipv4')) return address;
-  if (auth !== 'noauth2') {
-    if (tlsCert === undefined && trustedProxies.length === 0)
-      log.warn(
-        'Tokens will cross the network unencrypted. Pass --tls-cert and --tls-key, or put a TLS proxy in front.',
-      );
-    return address;
-  }
-  const danger = `In noauth2 mode, anyone who can reach ${address} can act as admin.`;
-  if (!allowRemoteNoauth)
-    throw new Failure(
-      `${danger} Choose --auth tokens or keystone, listen on 127.0.0.1, or pass --allow-remote-noauth.`,
-    );
-  log.warn(danger);
-  return address;
-}
-
-/** A second signal meets no handler, and ends the process at once. */
-function nextSignal(): Promise<string> {
-  return new Promise((received) => {
-    const onSignal = (signal: string): void => {
-      process.off('SIGTERM', onSignal).off('SIGINT', onSignal);
-      received(signal);
-    };
-    process.on('SIGTERM', onSignal).on('SIGINT', onSignal);
-  });
 }

@@ -1,5 +1,6 @@
 import { Failure } from '../model/failure.ts';
 import { openDatabase, type DatabaseLocation } from '../store/connect.ts';
+import { adviceFor } from '../store/database-url.ts';
 import type { Database } from '../store/database.ts';
 import { DatabaseUnavailable, isDenied } from '../store/errors.ts';
 
@@ -17,10 +18,13 @@ export async function withDatabase<Result>(
         'The database user lacks a privilege. It must own the database, or be able to create tables in it.',
       );
     if (!(error instanceof DatabaseUnavailable)) throw error;
-    throw new Failure(
-      `Cannot use the database: ${error.reason}. Check --database-url, and that PostgreSQL is running.`,
-    );
+    throw cannotUse('the database', '--database-url', error);
   } finally {
     await database.close();
   }
+}
+
+export function cannotUse(what: string, flag: string, { reason }: DatabaseUnavailable): Failure {
+  const advice = adviceFor(reason) ?? `Check ${flag}, and that PostgreSQL is running.`;
+  return new Failure(`Cannot use ${what}: ${reason}. ${advice}`);
 }

@@ -57,6 +57,7 @@ export class Transport {
       });
       text = await response.text();
     } catch (error) {
+      if (error instanceof Failure) throw error;
       const { code, message } = ((error as Error).cause ?? { message: 'the request could not be sent' }) as {
         code?: string;
         message: string;

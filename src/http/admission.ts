@@ -1,5 +1,8 @@
 import { Refusal } from '../model/refusal.ts';
 
+/** Writes that are stuck behind a lock must leave some room for reads. */
+const SHARE_KEPT_FOR_READS = 1 / 8;
+
 /** Every queue in Berth holds requests in flight, so one bound here keeps them all from growing. */
 export class Admission {
   readonly #limit: number;
@@ -9,11 +12,12 @@ export class Admission {
     this.#limit = limit;
   }
 
-  async run<Result>(work: () => Promise<Result>): Promise<Result> {
-    if (this.#inFlight >= this.#limit) {
+  async run<Result>(kind: 'read' | 'write', work: () => Promise<Result>): Promise<Result> {
+    const limit = this.#limit - (kind === 'write' ? Math.floor(this.#limit * SHARE_KEPT_FOR_READS) : 0);
+    if (this.#inFlight >= limit) {
       throw new Refusal(
         503,
-        `Berth has ${this.#limit} requests in flight, which is its limit. Nothing was done; try again shortly.`,
+        `Berth has ${this.#inFlight} requests in flight, and takes no ${kind} past ${limit}. Nothing was done; try again shortly.`,
         'berth.overloaded',
       );
     }

@@ -25,11 +25,17 @@ export interface Site {
 
 /** `routes` are those of the request's path; there are none if it matched no path. */
 export function dispatch(site: Site, api: Api, routes: readonly Route[], exchange: Exchange): Promise<Reply> {
-  exchange.route = routes.find(({ method }) => method === exchange.request.method);
+  const asked = methodOf(api, exchange);
+  exchange.route = routes.find(({ method }) => method === asked);
   // A liveness probe that met the limit would have a busy replica restarted.
   return isPublic(routes)
     ? serve(site, api, routes, exchange)
-    : site.admission.run(() => serve(site, api, routes, exchange));
+    : site.admission.run(asked === 'GET' ? 'read' : 'write', () => serve(site, api, routes, exchange));
+}
+
+/** Node leaves the body out of the answer to a HEAD. */
+function methodOf({ answersHead }: Api, { request: { method } }: Exchange): string {
+  return answersHead && method === 'HEAD' ? 'GET' : method;
 }
 
 function isPublic(routes: readonly Route[]): boolean {
@@ -42,7 +48,7 @@ async function serve(site: Site, api: Api, routes: readonly Route[], exchange: E
   const { guard } = site;
   guard.checkHost?.(request.headers);
   const caller = isPublic(routes) ? ANONYMOUS : await guard.authenticate(request.headers);
-  const { route, operation } = select(api, routes, request.method, version);
+  const { route, operation } = select(api, routes, methodOf(api, exchange), version);
 
   const { requestBody } = operation;
   const hasBody = requestBody && (requestBody.required || carriesBody(request));

@@ -67,5 +67,7 @@ export interface Dialect {
 export interface Api {
   readonly description: Description;
   readonly routes: readonly Route[];
+  /** As it answers GET. Placement refuses HEAD. */
+  readonly answersHead?: boolean;
   readonly negotiate: (headers: IncomingHttpHeaders) => Dialect;
 }

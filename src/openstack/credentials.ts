@@ -1,6 +1,6 @@
 // The usual OS_* variables, as the body of a Keystone login.
-import { readFileSync } from 'node:fs';
 import { Failure } from '../model/failure.ts';
+import { excerpt } from '../model/text.ts';
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 
@@ -10,28 +10,40 @@ export interface Credentials {
   readonly auth: object;
   readonly region: string | undefined;
   readonly endpointInterface: string;
-  readonly caFile: string | undefined;
 }
 
+const LOGINS: Readonly<Record<string, (env: Environment) => object>> = {
+  password: passwordLogin,
+  applicationcredential: applicationLogin,
+  token: tokenLogin,
+};
+
 export function credentialsFrom(env: Environment): Credentials {
-  const usesApplication = env.OS_AUTH_TYPE
-    ? env.OS_AUTH_TYPE.includes('applicationcredential')
-    : env.OS_APPLICATION_CREDENTIAL_SECRET;
   return {
     authUrl: `${required(env, 'OS_AUTH_URL').replace(/(\/v3)?\/*$/, '')}/v3`,
-    auth: usesApplication ? applicationLogin(env) : passwordLogin(env),
+    auth: loginFor(env),
     region: env.OS_REGION_NAME || undefined,
     endpointInterface: (env.OS_INTERFACE || env.OS_ENDPOINT_TYPE || 'public').replace(/URL$/, ''),
-    caFile: env.OS_CACERT || undefined,
   };
 }
 
-export function readCertificates(file: string): Buffer {
-  try {
-    return readFileSync(file);
-  } catch (error) {
-    throw new Failure(`Cannot read the CA certificates: ${(error as Error).message}`);
-  }
+/** An unknown type is refused, since the password of one, such as OpenID Connect's, is not meant for Keystone. */
+function loginFor(env: Environment): object {
+  const implied = env.OS_APPLICATION_CREDENTIAL_SECRET
+    ? 'applicationcredential'
+    : env.OS_TOKEN && !env.OS_PASSWORD
+      ? 'token'
+      : 'password';
+  const type = env.OS_AUTH_TYPE || implied;
+  const [, login] = Object.entries(LOGINS).find(([name]) => [name, `v3${name}`].includes(type.toLowerCase())) ?? [];
+  if (login) return login(env);
+  throw new Failure(
+    `OS_AUTH_TYPE=${excerpt(type)} is not supported. Use password, v3applicationcredential, or token with an OS_TOKEN from "openstack token issue".`,
+  );
+}
+
+function tokenLogin(env: Environment): object {
+  return { identity: { methods: ['token'], token: { id: required(env, 'OS_TOKEN') } }, scope: scopeIn(env) };
 }
 
 function applicationLogin(env: Environment): object {
@@ -67,6 +79,8 @@ function domainIn(env: Environment, of: 'USER' | 'PROJECT'): object {
 function required(env: Environment, name: string): string {
   const value = env[name];
   if (!value)
-    throw new Failure(`${name} is not set. Source an openrc file, with a password or an application credential.`);
+    throw new Failure(
+      `${name} is not set. Source an openrc file, with a password, an application credential or a token.`,
+    );
   return value;
 }

@@ -1,10 +1,9 @@
 // Another Placement's API. Berth sends it nothing but GETs.
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { ValidateFunction } from 'ajv';
 import { Failure } from '../model/failure.ts';
 import { excerpt } from '../model/text.ts';
-import { credentialsFrom, type Environment } from './credentials.ts';
-import { createSender, Unreachable, type Answer } from './http.ts';
+import type { Environment } from './credentials.ts';
+import { COMMAND_PATIENCE, createSender, type Answer } from './http.ts';
 import { ANSWERS } from './placement-answers.ts';
 import { KeystoneSession } from './session.ts';
 
@@ -12,7 +11,6 @@ import { KeystoneSession } from './session.ts';
 const OLDEST_MINOR = 28;
 /** A later one may change the answers. */
 const NEWEST_MINOR = 39;
-const RETRY_DELAYS_MS = [250, 500, 1000, 2000];
 const CHECK_URL = "Check that --from is Placement's endpoint, with its prefix if it has one.";
 
 export type Get = (url: string, headers: Record<string, string>) => Promise<Answer<unknown>>;
@@ -25,11 +23,11 @@ export interface Placement {
 /** With the token if there is one, and otherwise with a Keystone login. */
 export function authenticatedGet(token: string | undefined, env: Environment): Get {
   if (token) {
-    const send = createSender(env.OS_CACERT || undefined);
+    const send = createSender(env);
     return (url, headers) => send('GET', url, { ...headers, 'x-auth-token': token });
   }
   if (!env.OS_AUTH_URL) throw new Failure('Say how to log in to the source: pass --token, or source an openrc file.');
-  const session = new KeystoneSession(credentialsFrom(env));
+  const session = new KeystoneSession(env);
   return (url, headers) => session.get(url, headers);
 }
 
@@ -37,7 +35,7 @@ export async function connectToPlacement(url: string, get: Get): Promise<Placeme
   const readWith =
     (headers: Record<string, string>): Placement['read'] =>
     async (path, isValid) =>
-      checked(path, await withRetries(() => get(url + path, headers)), isValid);
+      checked(path, await get(url + path, headers), isValid);
 
   const highest = (await readWith({})('/', ANSWERS.versions)).body.versions[0].max_version;
   const minor = Math.min(Number(highest.split('.')[1]), NEWEST_MINOR);
@@ -48,20 +46,6 @@ export async function connectToPlacement(url: string, get: Get): Promise<Placeme
     );
   }
   return { microversion: `1.${minor}`, read: readWith({ 'openstack-api-version': `placement 1.${minor}` }) };
-}
-
-async function withRetries(send: () => Promise<Answer<unknown>>): Promise<Answer<unknown>> {
-  for (const delayMs of RETRY_DELAYS_MS) {
-    try {
-      const answer = await send();
-      const wasCutShort = answer.status === 200 && answer.body === undefined;
-      if (answer.status < 500 && answer.status !== 429 && !wasCutShort) return answer;
-    } catch (error) {
-      if (!(error instanceof Unreachable)) throw error;
-    }
-    await sleep(delayMs);
-  }
-  return send();
 }
 
 function checked<Body>(
@@ -83,7 +67,7 @@ function adviceFor(status: number, path: string): string {
   if (status === 401) return 'Check --token or the OS_* variables.';
   if (status === 403) return 'Import as a user with the admin role.';
   if (status >= 500 || status === 429)
-    return `It was asked ${RETRY_DELAYS_MS.length + 1} times. Check its log, or lower --concurrency.`;
+    return `It was asked ${COMMAND_PATIENCE.delaysMs.length + 1} times. Check its log, or lower --concurrency.`;
   if (status === 404 && path.startsWith('/resource_providers/'))
     return 'The provider was deleted during the import. Stop whatever writes to the source, and import again.';
   return CHECK_URL;

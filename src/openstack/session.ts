@@ -1,6 +1,6 @@
 import { Failure } from '../model/failure.ts';
-import type { Credentials } from './credentials.ts';
-import { createSender, type Answer, type Send } from './http.ts';
+import { credentialsFrom, type Credentials, type Environment } from './credentials.ts';
+import { createSender, type Answer, type Patience, type Send } from './http.ts';
 
 interface Catalog {
   readonly type: string;
@@ -18,9 +18,9 @@ export class KeystoneSession {
   readonly #send: Send;
   #login: Promise<Login> | undefined;
 
-  constructor(credentials: Credentials, timeoutMs?: number) {
-    this.credentials = credentials;
-    this.#send = createSender(credentials.caFile, timeoutMs);
+  constructor(env: Environment, patience?: Patience) {
+    this.credentials = credentialsFrom(env);
+    this.#send = createSender(env, patience);
   }
 
   async token(): Promise<string> {

@@ -12,9 +12,13 @@ export interface KeystoneToken {
 }
 
 /** Undefined if Keystone says that the token is bad. Fails if Keystone does not say either way. */
-export async function validateToken(session: KeystoneSession, secret: string): Promise<KeystoneToken | undefined> {
+export async function validateToken(
+  session: KeystoneSession,
+  secret: string,
+  allowExpired: boolean,
+): Promise<KeystoneToken | undefined> {
   const { status, body } = await session.get<{ token?: Partial<KeystoneToken> } | null>(
-    `${session.credentials.authUrl}/auth/tokens?nocatalog`,
+    `${session.credentials.authUrl}/auth/tokens?nocatalog${allowExpired ? '&allow_expired=1' : ''}`,
     { 'x-subject-token': secret },
   );
   if (status === 404) return undefined;

@@ -13,6 +13,8 @@ const SECRET_PREFIX = 'berth_';
 const SECRET_BYTES = 32;
 const LOOKUP_LIMITS: BatchLimits = { maxSize: 1000, patienceMs: 100, maxRunning: 2 };
 
+export const isApiToken = (secret: string): boolean => secret.startsWith(SECRET_PREFIX);
+
 const hashOf = (secret: string): string => createHash('sha256').update(secret).digest('hex');
 
 export async function createToken(database: Database, author: Author, request: TokenRequest): Promise<IssuedToken> {
@@ -63,5 +65,5 @@ export function createTokenFinder(database: Database): TokenFinder {
     const tokens = await readTokensByHash(database, unique(hashes));
     return hashes.map((hash) => tokens.get(hash));
   }, LOOKUP_LIMITS);
-  return async (secret) => (secret.startsWith(SECRET_PREFIX) ? batcher.add(hashOf(secret)) : undefined);
+  return async (secret) => (isApiToken(secret) ? batcher.add(hashOf(secret)) : undefined);
 }

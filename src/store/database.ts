@@ -1,9 +1,17 @@
+import type { Socket } from 'node:net';
+import type { TLSSocket } from 'node:tls';
+import pLimit, { type LimitFunction } from 'p-limit';
 import { Pool, TypeOverrides, types, type PoolConfig } from 'pg';
-import { DatabaseUnavailable, isLostRace } from './errors.ts';
+import { DatabaseBusy, DatabaseUnavailable, isLostRace } from './errors.ts';
+import { BULK_SETTINGS, connectionSql } from './session-settings.ts';
 import { Session, type Queryable, type Transaction } from './session.ts';
 
 const CONNECT_TIMEOUT_MS = 10_000;
+const KEEP_ALIVE_IDLE_MS = 30_000;
 const MAX_ATTEMPTS = 5;
+const POOL_SIZE = 16;
+/** Writers can be stuck behind a lock for long. The rest of the pool is kept for reads, which never are. */
+const MAX_WRITERS = 12;
 
 interface Mode {
   readonly begin?: string;
@@ -13,29 +21,16 @@ interface Mode {
   readonly deadlineMs?: number;
 }
 
-// Statements on the request path find their rows by key. Pinning them to indexes spares planning each
-// one anew, and keeps a plan made for an empty table from scanning a full one.
-const CONNECTION_SETTINGS = `
-  DO $$ BEGIN IF pg_is_in_recovery() THEN RAISE 'the server is a standby, whose answers may be stale'; END IF; END $$;
-  SET plan_cache_mode = force_generic_plan; SET jit = off;
-  SET enable_seqscan = off; SET enable_hashjoin = off; SET enable_mergejoin = off;
-  SET idle_in_transaction_session_timeout = '60s';
-  SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'`;
-
-export const FREE_PLANNER = `
-  SET LOCAL plan_cache_mode = auto; SET LOCAL work_mem = '64MB';
-  SET LOCAL enable_seqscan = on; SET LOCAL enable_hashjoin = on; SET LOCAL enable_mergejoin = on`;
-
 const STATEMENT: Mode = { prepares: true, deadlineMs: 30_000 };
 const WRITE: Mode = { ...STATEMENT, begin: 'BEGIN ISOLATION LEVEL READ COMMITTED' };
 const DRY_RUN: Mode = { ...WRITE, end: 'ROLLBACK' };
 const SNAPSHOT: Mode = {
-  begin: `BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; ${FREE_PLANNER}`,
+  begin: `BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; ${BULK_SETTINGS}`,
   prepares: false,
   deadlineMs: 600_000,
 };
 const BULK: Mode = {
-  begin: `${WRITE.begin}; ${FREE_PLANNER}; SET LOCAL idle_in_transaction_session_timeout = 0`,
+  begin: `${WRITE.begin}; ${BULK_SETTINGS}; SET LOCAL idle_in_transaction_session_timeout = 0; SET LOCAL lock_timeout = 0`,
   prepares: false,
 };
 
@@ -43,22 +38,34 @@ const BULK: Mode = {
 const parsers = new TypeOverrides();
 parsers.setTypeParser(types.builtins.INT8, Number);
 
+export interface Transport {
+  readonly address: string | undefined;
+  readonly isEncrypted: boolean;
+  readonly isVerified: boolean;
+}
+
 export class Database implements Queryable {
   readonly pool: Pool;
   /** How many connections have broken. Any one of them may have been a crash of the server. */
   disruptions = 0;
-  readonly #afterClose: (() => Promise<void>) | undefined;
+  readonly #closeEngine: (() => Promise<void>) | undefined;
+  readonly #writers: LimitFunction;
 
-  constructor(config: PoolConfig, afterClose?: () => Promise<void>) {
-    this.#afterClose = afterClose;
+  /** `closeEngine` is given for the embedded database, on which work waits for the one connection however long it takes. */
+  constructor(config: PoolConfig, closeEngine?: () => Promise<void>) {
+    const settings = connectionSql(!closeEngine);
+    this.#closeEngine = closeEngine;
+    this.#writers = pLimit(closeEngine ? Infinity : MAX_WRITERS);
     this.pool = new Pool({
+      max: POOL_SIZE,
       fallback_application_name: 'berth',
       connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
       idleTimeoutMillis: 0,
       keepAlive: true,
+      keepAliveInitialDelayMillis: KEEP_ALIVE_IDLE_MS,
       pipeline: true,
       types: parsers,
-      onConnect: (client): unknown => client.on('error', () => this.disruptions++).query(CONNECTION_SETTINGS),
+      onConnect: (client): unknown => client.on('error', () => this.disruptions++).query(settings),
       ...config,
     });
     // The pool has dropped the idle connection already, and the client's own listener has counted it.
@@ -79,7 +86,7 @@ export class Database implements Queryable {
   ): Promise<Result> {
     for (let attempt = 1; ; attempt++) {
       try {
-        return await this.#run(dryRun ? DRY_RUN : WRITE, work);
+        return await this.#write(dryRun ? DRY_RUN : WRITE, work);
       } catch (error) {
         if (attempt === MAX_ATTEMPTS || !isLostRace(error)) throw error;
       }
@@ -101,9 +108,29 @@ export class Database implements Queryable {
     await this.query('SELECT');
   }
 
+  /** How the server is reached. There is no address for a Unix socket, or for the embedded database. */
+  async transport(): Promise<Transport> {
+    const client = await this.pool.connect();
+    const socket = client.connection.stream as Socket & Partial<TLSSocket>;
+    client.release();
+    return {
+      address: socket.remoteAddress,
+      isEncrypted: socket.encrypted === true,
+      isVerified: socket.authorized === true,
+    };
+  }
+
   async close(): Promise<void> {
     await this.pool.end();
-    await this.#afterClose?.();
+    await this.#closeEngine?.();
+  }
+
+  #write<Result>(mode: Mode, work: (session: Session) => Promise<Result>): Promise<Result> {
+    const endMs = performance.now() + CONNECT_TIMEOUT_MS;
+    return this.#writers(() => {
+      if (performance.now() < endMs) return this.#run(mode, work);
+      throw new DatabaseBusy(new Error(`${MAX_WRITERS} earlier writes have not finished`));
+    });
   }
 
   async #run<Result>(mode: Mode, work: (session: Session) => Promise<Result>): Promise<Result> {
@@ -126,7 +153,7 @@ export class Database implements Queryable {
       return result;
     } catch (error) {
       broken =
-        error instanceof DatabaseUnavailable ||
+        (error instanceof DatabaseUnavailable && !(error instanceof DatabaseBusy)) ||
         (await client.query('ROLLBACK').then(
           () => false,
           () => true,

@@ -16,7 +16,7 @@ export async function openEmbedded(folder: string): Promise<Database> {
   const dataPath = join(folder, 'pgdata');
   if (!existsSync(dataPath)) await initialise(dataPath);
   const engine = await PGlite.create(dataPath);
-  // PGlite has a single session, so work queues for the one connection, however long that takes.
+  // PGlite has a single session.
   const pool = {
     max: 1,
     connectionTimeoutMillis: 0,

@@ -3,12 +3,8 @@ import { Refusal } from '../model/refusal.ts';
 
 /** The database is away. A write that meets this is either whole or absent, and is never replayed. */
 export class DatabaseUnavailable extends Refusal {
-  constructor(cause: unknown) {
-    super(
-      503,
-      'The database is unavailable. Berth reconnects by itself; try again shortly.',
-      'berth.database_unavailable',
-    );
+  constructor(cause: unknown, detail: string = 'The database is unavailable. Berth reconnects by itself') {
+    super(503, `${detail}; try again shortly.`, 'berth.database_unavailable');
     this.cause = cause;
   }
 
@@ -19,16 +15,26 @@ export class DatabaseUnavailable extends Refusal {
   }
 }
 
-// SQLSTATEs: connection lost, out of resources, shut down or cancelled, I/O failure,
-// read-only after a failover, transaction timed out, lock timed out.
-const OUTAGE = /^(08|53|57|58|25006|25P0[34]|55P03)/;
+/** The database is there, but did not get to the request in time. The connection is still good. */
+export class DatabaseBusy extends DatabaseUnavailable {
+  constructor(cause: unknown) {
+    super(cause, 'The database took too long, most likely because another session holds a lock. Nothing was changed');
+  }
+}
+
+// SQLSTATEs: connection lost, out of resources, shut down, I/O failure, read-only after a failover, transaction timed out.
+const OUTAGE = /^(08|53|57|58|25006|25P0[34])/;
+// A statement or its wait for a lock timed out.
+const TIMEOUT = /^(57014|55P03)/;
 const INSUFFICIENT_PRIVILEGE = '42501';
 const DEADLOCK = '40P01';
 const UNIQUE_VIOLATION = '23505';
 
-/** An error from the driver that the server did not send is a broken connection. */
-export function isOutage(error: unknown): boolean {
-  return !(error instanceof DatabaseError) || OUTAGE.test(error.code ?? '');
+/** What a failed statement means to a caller. An error that the server did not send is a broken connection. */
+export function classified(error: unknown): unknown {
+  if (!(error instanceof DatabaseError)) return new DatabaseUnavailable(error);
+  if (TIMEOUT.test(error.code ?? '')) return new DatabaseBusy(error);
+  return OUTAGE.test(error.code ?? '') ? new DatabaseUnavailable(error) : error;
 }
 
 /** The transaction lost a race and was rolled back. Run again, it will see the winner. */

@@ -2,8 +2,9 @@ import { readdirSync } from 'node:fs';
 import knex, { type Knex } from 'knex';
 import { Failure } from '../model/failure.ts';
 import { packageUrl, readPackageFile } from '../package-files.ts';
-import { FREE_PLANNER, type Database } from './database.ts';
+import type { Database } from './database.ts';
 import { LOCK_SPACE } from './locks.ts';
+import { BULK_SETTINGS } from './session-settings.ts';
 
 export interface SchemaStatus {
   readonly applied: string[];
@@ -66,7 +67,7 @@ async function underMigrationLock<Result>(
 ): Promise<Result> {
   await database.ping();
   return knex({ client: 'pg', connectionPool: database.pool }).transaction(async (transaction) => {
-    await transaction.raw(FREE_PLANNER);
+    await transaction.raw(`${BULK_SETTINGS}; SET LOCAL lock_timeout = 0`);
     await transaction.raw('SELECT pg_advisory_xact_lock(?, 0)', [LOCK_SPACE.migration]);
     return work(transaction);
   });

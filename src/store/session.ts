@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import type pg from 'pg';
 import { entryOf } from '../model/collections.ts';
-import { DatabaseUnavailable, isOutage } from './errors.ts';
+import { classified } from './errors.ts';
 
 export interface Queryable {
   query<Row>(sql: string, values?: unknown[]): Promise<Row[]>;
@@ -38,7 +38,7 @@ export class Session implements Transaction {
     const name = values && this.#prepares ? entryOf(statementNames, sql, () => nameFor(sql)) : undefined;
     this.#writeTogether();
     const result = await this.#client.query({ name, text: sql, values }).catch((error: unknown) => {
-      this.#failure ??= isOutage(error) ? new DatabaseUnavailable(error) : error;
+      this.#failure ??= classified(error);
     });
     // The first error is the cause; those after it only say that the transaction is aborted.
     if (!result || this.#failure) throw this.#failure;

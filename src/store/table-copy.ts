@@ -1,13 +1,9 @@
 // Moving rows between databases. Values travel as PostgreSQL's own text, which JavaScript never parses,
-// so doubles, microseconds, 64-bit ids and json stay exact.
+// so doubles, microseconds, 64-bit ids and json stay exact. session-settings.ts makes that text the same everywhere.
 import { readForeignKeys, readSequenceNames, type Table } from './catalog.ts';
 import type { Queryable, Transaction } from './session.ts';
 
 const BATCH_ROWS = 2000;
-
-const SAME_TEXT_EVERYWHERE = `
-  SET LOCAL extra_float_digits = 3; SET LOCAL DateStyle = 'ISO, YMD'; SET LOCAL TimeZone = 'UTC';
-  SET LOCAL IntervalStyle = postgres; SET LOCAL bytea_output = hex`;
 
 export interface Digest {
   readonly rows: number;
@@ -18,11 +14,11 @@ const namesOf = ({ columns }: Table): string => columns.map(({ name }) => name).
 
 /** Must come first in its transaction. */
 export function beginReading(source: Transaction): void {
-  source.send(`SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY; ${SAME_TEXT_EVERYWHERE}`);
+  source.send('SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY');
 }
 
 export function beginWriting(target: Transaction, tables: readonly Table[]): void {
-  target.send(`${SAME_TEXT_EVERYWHERE}; SET LOCAL lock_timeout = '60s'`);
+  target.send("SET LOCAL lock_timeout = '60s'");
   target.send(`LOCK TABLE ${tables.map(({ name }) => name).join(', ')}`);
 }
 

@@ -4,7 +4,6 @@ import type { Evidence, Owner, OwnersSource } from '../../audit/request.ts';
 import { Failure } from '../../model/failure.ts';
 import type { Progress } from '../../model/progress.ts';
 import { isTime } from '../../model/time.ts';
-import { credentialsFrom } from '../../openstack/credentials.ts';
 import { Nova } from '../../openstack/nova.ts';
 import { NOVA_TYPES, novaEvidence } from '../../openstack/nova-evidence.ts';
 import { limitsOf } from '../../owners-file/parse.ts';
@@ -68,7 +67,7 @@ export async function gatherEvidence(
 /** Loaded on demand: the HTTP library takes longer to load than most commands take to run. */
 async function connectToNova(): Promise<Nova> {
   const { KeystoneSession } = await import('../../openstack/session.ts');
-  return new Nova(new KeystoneSession(credentialsFrom(process.env)));
+  return new Nova(new KeystoneSession(process.env));
 }
 
 function parseTime(value: string): string {

@@ -1,4 +1,4 @@
-import type { TokenFinder } from '../../operations/tokens.ts';
+import { isApiToken, type TokenFinder } from '../../operations/tokens.ts';
 import { unauthorized } from '../errors.ts';
 import { presentedToken, type Authenticate } from './caller.ts';
 
@@ -15,4 +15,9 @@ export function checkApiTokens(findToken: TokenFinder): Authenticate {
     const { name, project_id: projectId, roles } = token;
     return { userId: `token:${name}`, scope: projectId === null ? 'fleet' : 'project', projectId, roles };
   };
+}
+
+/** A secret's form says whose it is, so one of Berth's own is never sent to Keystone. */
+export function eitherKind(own: Authenticate, keystone: Authenticate): Authenticate {
+  return (headers) => (isApiToken(presentedToken(headers) ?? '') ? own : keystone)(headers);
 }

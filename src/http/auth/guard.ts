@@ -6,6 +6,8 @@ import type { Authenticate } from './caller.ts';
 /** Everything that decides whether a request is let in. */
 export interface Guard {
   readonly mode: AuthMode;
+  /** Whether Berth's own tokens are let in. */
+  readonly takesApiTokens: boolean;
   /** Runs on every request, public ones included. */
   readonly checkHost: ((headers: IncomingHttpHeaders) => void) | undefined;
   readonly authenticate: Authenticate;

@@ -19,34 +19,36 @@ export interface KeystoneSettings {
 /** Validates tokens as keystonemiddleware does. Roles and project come from Keystone, and never from a header. */
 export function checkWithKeystone(session: KeystoneSession, settings: KeystoneSettings, log: Logger): Authenticate {
   const challenge = `Keystone uri="${settings.publicUrl}"`;
-  const cache = new CallerCache(settings.cacheMs);
+  // Kept apart, so that a token which passed only beside a service's never passes alone.
+  const [alone, vouchedFor] = [new CallerCache(settings.cacheMs), new CallerCache(settings.cacheMs)];
 
-  const ask = (secret: string): Promise<KeystoneToken | undefined> =>
-    validateToken(session, secret).catch((error: unknown) => {
+  const ask = (secret: string, mayBeExpired: boolean): Promise<KeystoneToken | undefined> =>
+    validateToken(session, secret, mayBeExpired).catch((error: unknown) => {
       if (!(error instanceof Failure)) throw error;
       // The cause may name an internal address, so it is for the log alone.
       log.warn(`Cannot validate a token: ${error.message}`);
       throw new Refusal(503, 'Keystone is unavailable, so the token cannot be checked.', 'berth.keystone_unavailable');
     });
 
-  const validate = async (secret: string, which: string): Promise<Validated> => {
-    const token = PLAUSIBLE_TOKEN.test(secret) ? await ask(secret) : undefined;
-    if (!token || expiryOf(token) <= Date.now())
+  const validate = async (secret: string, which: string, mayBeExpired: boolean): Promise<Validated> => {
+    const token = PLAUSIBLE_TOKEN.test(secret) ? await ask(secret, mayBeExpired) : undefined;
+    const expiresAtMs = mayBeExpired ? Infinity : expiryOf(token ?? {});
+    if (!token || expiresAtMs <= Date.now())
       throw unauthorized(challenge, `Keystone does not accept the ${which}: it is unknown, expired or revoked.`);
     if (token.application_credential?.access_rules)
       throw unauthorized(challenge, 'Berth does not accept an application credential that has access rules.');
-    return { caller: callerOf(token), expiresAtMs: expiryOf(token) };
+    return { caller: callerOf(token), expiresAtMs };
   };
-  const identify = (secret: string, which: string): Promise<Caller> => cache.get(secret, () => validate(secret, which));
+  const identify = (secret: string, which: string, mayBeExpired: boolean): Promise<Caller> =>
+    (mayBeExpired ? vouchedFor : alone).get(secret, () => validate(secret, which, mayBeExpired));
 
   return async (headers) => {
     const secret = presentedToken(headers);
     if (!secret) throw unauthorized(challenge, 'Send a Keystone token in X-Auth-Token.');
-    const caller = await identify(secret, 'token');
-    // It adds no rights, but must be valid if it is sent.
+    // It adds no rights. But a user's token may expire during a long operation, and then a service's vouches for it.
     const serviceSecret = headers['x-service-token'] as string | undefined;
-    if (serviceSecret) await identify(serviceSecret, 'X-Service-Token');
-    return caller;
+    const service = serviceSecret ? await identify(serviceSecret, 'X-Service-Token', false) : undefined;
+    return identify(secret, 'token', service?.roles.includes('service') ?? false);
   };
 }
 

@@ -34,6 +34,7 @@ const V1: Dialect = {
 export const berthApi: Api = {
   description: descriptionOf('berth.yaml'),
   negotiate: () => V1,
+  answersHead: true,
   routes: [
     ...hostRoutes,
     ...consumerRoutes,

@@ -14,10 +14,10 @@ export const tokenRoutes = [
 
   route('POST /berth/v1/tokens', 'berth:tokens:create', async ({ service, guard, author, body }) => {
     // Otherwise anyone who reached a trial could leave behind a token that works once it is locked down.
-    if (guard.mode !== 'tokens') {
+    if (!guard.takesApiTokens) {
       throw new Refusal(
         409,
-        `This server runs with --auth ${guard.mode}, and issues no tokens. To make one ahead of a switch, ` +
+        `This server runs with --auth ${guard.mode}, and without --accept-api-tokens it issues no tokens. To make one ahead of a switch, ` +
           'run "berth token create" with --database-url or --data-dir.',
         'berth.tokens_not_in_use',
       );

@@ -20,6 +20,7 @@ let page: Buffer | undefined;
 export const monitoringApi: Api = {
   description: descriptionOf('monitoring.yaml'),
   negotiate: berthApi.negotiate,
+  answersHead: true,
   routes: [
     route('GET /healthz', null, () => Promise.resolve({ body: { status: 'ok' } })),
 
