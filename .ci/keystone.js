@@ -58,6 +58,21 @@ await expectStatus(200, 'a token about to expire', brief.secret);
 await sleep(expiresAtMs + 1000 - Date.now());
 await expectStatus(401, 'an expired token', brief.secret);
 
+const service = await logIn('service', inProject('service'));
+const statusBeside = async (voucher) =>
+  (
+    await fetch(`${berthUrl}/resource_providers`, {
+      headers: { 'x-auth-token': brief.secret, 'x-service-token': voucher },
+    })
+  ).status;
+assert.deepEqual([await statusBeside(service.secret), await statusBeside(reader.secret)], [200, 401]);
+await expectStatus(401, 'an expired token that was vouched for before', brief.secret);
+
+const byToken = { OS_AUTH_TYPE: 'token', OS_TOKEN: admin.secret, OS_PASSWORD: '' };
+assert.match((await runBerth(['whoami'], { env: byToken })).stdout, /\(keystone\)/);
+const scraper = (await runBerth(['token', 'create', 'prometheus', '--role', 'monitor'])).stdout.trim();
+await expectStatus(200, "one of Berth's own tokens", scraper, '/metrics');
+
 const unseen = await logIn('service', inProject('service'));
 execFileSync(`${folder}/run`, ['stop', port]);
 await expectStatus(503, 'Keystone is down', unseen.secret);

@@ -138,6 +138,8 @@ CREATE TABLE public.plans (
     cancelled_at timestamp with time zone,
     request json NOT NULL,
     outline json NOT NULL,
+    holding_worker uuid,
+    holding_until timestamp with time zone,
     verdict json
 );
 

@@ -670,7 +670,7 @@ components:
         traits: { type: array, items: { type: string, minLength: 1, maxLength: 255 } }
         resource_provider_generation: { type: integer }
 
-    AggregateUuids: { type: array, uniqueItems: true, items: { $ref: '#/components/schemas/Uuid' } }
+    AggregateUuids: { type: array, maxItems: 10000, uniqueItems: true, items: { $ref: '#/components/schemas/Uuid' } }
     ProviderAggregates:
       type: object
       required: [aggregates, resource_provider_generation]

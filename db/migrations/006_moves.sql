@@ -25,6 +25,9 @@ CREATE TABLE reservations (
 );
 CREATE INDEX reservations_step ON reservations (step_id);
 
+-- Who is taking the plan's holds, so that other requests and replicas leave that work alone.
+ALTER TABLE plans ADD COLUMN holding_worker uuid, ADD COLUMN holding_until timestamptz;
+
 -- How the ledger stood when the plan ended. Hosts are filled again afterwards, so it cannot be derived later.
 ALTER TABLE plans ADD COLUMN verdict json;
 CREATE INDEX plans_unjudged ON plans (id) WHERE verdict IS NULL AND (started_at IS NOT NULL OR cancelled_at IS NOT NULL);

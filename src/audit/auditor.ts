@@ -1,5 +1,5 @@
 // One audit: sees every consumer once, and keeps only what it finds.
-import { addTo } from '../model/collections.ts';
+import { addTo, visiting } from '../model/collections.ts';
 import type { Consumer } from '../model/consumer.ts';
 import { findProvider } from '../model/find-provider.ts';
 import type { Fleet } from '../model/fleet.ts';
@@ -105,12 +105,13 @@ export class Auditor {
     const breaches = (yield* this.#breaches.finish()).filter(
       ({ strict, consumer }) => strict && this.#inScope?.has(consumer) !== false,
     );
-    this.#keep(breaches.map(breachFinding));
-    for (const consumer of this.#ownerless) this.#keep([this.#owners!.orphan(consumer)], consumer);
-    this.#keep(this.#owners?.missingAllocations((owner) => this.#wantsOwner(owner)) ?? []);
-    for (const provider of this.#top ? subtreeOf(this.#top) : this.#fleet.providers.values()) {
-      this.#keep(checkInventories(provider, sums.get(provider.uuid)));
-    }
+    yield* visiting(breaches, (breach) => this.#keep([breachFinding(breach)]));
+    yield* visiting(this.#ownerless, (consumer) => this.#keep([this.#owners!.orphan(consumer)], consumer));
+    const missing = this.#owners?.missingAllocations((owner) => this.#wantsOwner(owner)) ?? [];
+    yield* visiting(missing, (finding) => this.#keep([finding]));
+    yield* visiting(this.#top ? subtreeOf(this.#top) : this.#fleet.providers.values(), (provider) =>
+      this.#keep(checkInventories(provider, sums.get(provider.uuid))),
+    );
     const findings = this.#found.toSorted(
       (a, b) => FINDING_KINDS.indexOf(a.finding.kind) - FINDING_KINDS.indexOf(b.finding.kind),
     );

@@ -27,11 +27,16 @@ export function* rosterOf(fleet: Fleet, owners: readonly (Owner | string)[]): Ge
   const roster = new Map<string, Listed>();
   for (const [position, given] of owners.entries()) {
     const owner: Owner = typeof given === 'string' ? { uuid: given } : given;
-    if (position % 20_000 === 0 || owner.may_be_cut) yield;
+    if (position % 1000 === 0 || owner.may_be_cut) yield;
     const uuid = canonicalUuid(owner.uuid)!;
     const named = owner.host ? matching(owner.host) : NOWHERE;
     const homes = owner.may_be_cut === 'host' && named.length > 0 ? withLongerNames(fleet, named, owner.host!) : named;
-    const listed = { ...owner, uuid, homes, unmatchedHost: homes.length === 0 ? owner.host || undefined : undefined };
+    // A spread before other fields makes an object several times as slowly, and as large.
+    const listed = Object.assign(
+      { homes, unmatchedHost: homes.length === 0 ? owner.host || undefined : undefined },
+      owner,
+      { uuid },
+    );
     const earlier = roster.get(uuid);
     roster.set(uuid, earlier ? merge(earlier, listed) : listed);
   }

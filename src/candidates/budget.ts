@@ -33,6 +33,11 @@ export class Budget {
     if (this.#steps > this.#maxSteps) throw new BudgetSpent(this.#maxSteps);
   }
 
+  /** For work that takes time, but is no part of the search and so must not end it. */
+  hastenPause(steps: number): void {
+    this.#nextPause -= steps;
+  }
+
   pauseIsDue(): boolean {
     if (this.#steps < this.#nextPause) return false;
     this.#nextPause = this.#steps + STEPS_BETWEEN_PAUSES;

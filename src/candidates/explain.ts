@@ -1,5 +1,5 @@
 // Why hosts do not fit. It runs the real search, on a request that gains one constraint at a time.
-import { groupBy, unique } from '../model/collections.ts';
+import { entryOf, unique, visiting } from '../model/collections.ts';
 import type { Fleet } from '../model/fleet.ts';
 import { Refusal } from '../model/refusal.ts';
 import { firstFew, plural } from '../model/text.ts';
@@ -58,7 +58,7 @@ export function* explain(
       `At most ${MAX_CONSTRAINTS} constraints can be explained; this request has ${stages.length}.`,
     );
   }
-  const { cuts, admitted } = passGates(gates, hosts);
+  const { cuts, admitted } = yield* passGates(gates, hosts);
   let { failing: unexplained } = yield* sift(whole, admitted);
   const fitting = admitted.length - unexplained.length;
 
@@ -82,8 +82,18 @@ export function* explain(
 }
 
 /** A gate that removes no host is not mentioned. */
-function passGates(gates: readonly Gate[], hosts: readonly Tree[]): { cuts: Cut[]; admitted: Tree[] } {
-  const stopped = groupBy(hosts, (host) => gates.find(({ admits }) => !admits(host)));
+function* passGates(
+  gates: readonly Gate[],
+  hosts: readonly Tree[],
+): Generator<void, { cuts: Cut[]; admitted: Tree[] }> {
+  const stopped = new Map<Gate | undefined, Tree[]>();
+  yield* visiting(hosts, (host) =>
+    entryOf(
+      stopped,
+      gates.find(({ admits }) => !admits(host)),
+      () => [],
+    ).push(host),
+  );
   const cuts = gates.flatMap((stage) => (stopped.has(stage) ? [{ stage, removed: stopped.get(stage)! }] : []));
   return { cuts, admitted: stopped.get(undefined) ?? [] };
 }

@@ -1,10 +1,15 @@
+import pLimit from 'p-limit';
 import { Refusal } from '../model/refusal.ts';
 
 /** Writes that are stuck behind a lock must leave some room for reads. */
 const SHARE_KEPT_FOR_READS = 1 / 8;
 
+const LARGE_BODIES_AT_ONCE = 2;
+
 /** Every queue in Berth holds requests in flight, so one bound here keeps them all from growing. */
 export class Admission {
+  /** A large body takes several times its size in memory until it is answered. The others wait unread. */
+  readonly inTurnForLargeBody = pLimit(LARGE_BODIES_AT_ONCE);
   readonly #limit: number;
   #inFlight = 0;
 

@@ -3,17 +3,25 @@ import { entryOf } from '../model/collections.ts';
 import { Refusal } from '../model/refusal.ts';
 import { excerpt } from '../model/text.ts';
 import { isStorable, unstorable } from './input-text.ts';
+import { MAX_DEPTH, parseInPieces } from './json-pieces.ts';
 
 const DEFAULT_MAX_BYTES = 8 * 1024 * 1024;
-const MAX_BODY_DEPTH = 32;
+const LARGE_BYTES = 1024 * 1024;
+const VALUES_BETWEEN_PAUSES = 10_000;
+const BYTE_ORDER_MARK = Buffer.from('\ufeff');
 
 const readers = new Map<number, RequestHandler>();
-const utf8 = new TextDecoder('utf-8', { fatal: true });
 // Python writes these, and the parser's own message would not say where.
 const NOT_A_NUMBER = /"(\w{1,64})"\s{0,8}:\s{0,8}(NaN|-?Infinity)/;
 
 export function carriesBody({ headers }: Request): boolean {
   return Number(headers['content-length']) > 0 || headers['transfer-encoding'] !== undefined;
+}
+
+/** By its headers. One of unknown length counts only on a route that is meant for large bodies, since claims may come in chunks. */
+export function mayBeLarge({ headers }: Request, limit: number = DEFAULT_MAX_BYTES): boolean {
+  const isUnknown = headers['transfer-encoding'] !== undefined || headers['content-encoding'] !== undefined;
+  return Number(headers['content-length']) > LARGE_BYTES || (isUnknown && limit > DEFAULT_MAX_BYTES);
 }
 
 export function checkMediaType({ headers }: Request): void {
@@ -41,47 +49,43 @@ export function readBody(
   });
 }
 
-export function parseJson(bytes: Buffer | undefined): unknown {
-  let text = '';
+export function* parseJson(bytes: Buffer = Buffer.alloc(0)): Generator<void, unknown> {
   let value: unknown;
   try {
-    text = utf8.decode(bytes);
-    value = JSON.parse(text);
+    value = yield* parseInPieces(bytes.subarray(bytes.subarray(0, 3).equals(BYTE_ORDER_MARK) ? 3 : 0));
   } catch (error) {
-    const [, field, word] = NOT_A_NUMBER.exec(text) ?? [];
+    if (error instanceof Refusal) throw error;
+    const [, field, word] = NOT_A_NUMBER.exec(bytes.toString('utf8', 0, DEFAULT_MAX_BYTES)) ?? [];
     throw new Refusal(
       400,
       `Malformed JSON: ${field ? `'${field}' is ${word}, which is not a JSON number` : (error as Error).message}`,
     );
   }
-  checkContent(value, []);
+  checkText(value, []);
+  if (typeof value === 'object' && value !== null) yield* checkContent(value, [], { values: 0 });
   return value;
 }
 
-/** For a body that its route does not take. Placement ignores one, so it need not be JSON. */
-export function parseIgnored(bytes: Buffer): unknown {
-  try {
-    return parseJson(bytes);
-  } catch {
-    return undefined;
+function* checkContent(container: object, path: (string | number)[], seen: { values: number }): Generator<void, void> {
+  if (path.length === MAX_DEPTH) {
+    throw new Refusal(
+      400,
+      `JSON is nested more than ${MAX_DEPTH} levels deep in ${excerpt(fieldAt(path.slice(0, 3)))}.`,
+    );
+  }
+  for (const key of Array.isArray(container) ? container.keys() : Object.keys(container)) {
+    const value = (container as Record<string, unknown>)[key];
+    path.push(key);
+    checkText(key, path);
+    if (typeof value === 'object' && value !== null) yield* checkContent(value, path, seen);
+    else checkText(value, path);
+    path.pop();
+    if (++seen.values % VALUES_BETWEEN_PAUSES === 0) yield;
   }
 }
 
-function checkContent(value: unknown, path: (string | number)[]): void {
+function checkText(value: unknown, path: readonly (string | number)[]): void {
   if (typeof value === 'string' && !isStorable(value)) throw unstorable(fieldAt(path));
-  if (typeof value !== 'object' || value === null) return;
-  if (path.length === MAX_BODY_DEPTH) {
-    throw new Refusal(
-      400,
-      `JSON is nested more than ${MAX_BODY_DEPTH} levels deep in ${excerpt(fieldAt(path.slice(0, 3)))}.`,
-    );
-  }
-  for (const key of Array.isArray(value) ? value.keys() : Object.keys(value)) {
-    path.push(key);
-    checkContent(key, path);
-    checkContent((value as Record<string, unknown>)[key], path);
-    path.pop();
-  }
 }
 
 function fieldAt(path: readonly (string | number)[]): string {

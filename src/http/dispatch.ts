@@ -1,19 +1,21 @@
 // The steps that every request goes through, in the order in which Placement refuses.
 import { Refusal } from '../model/refusal.ts';
 import type { Service } from '../operations/service.ts';
+import { paced } from '../support/pacing.ts';
 import type { Admission } from './admission.ts';
 import { ANONYMOUS } from './auth/caller.ts';
 import type { Guard } from './auth/guard.ts';
-import { carriesBody, checkMediaType, parseIgnored, parseJson, readBody } from './body.ts';
+import { carriesBody, checkMediaType, mayBeLarge, parseJson, readBody } from './body.ts';
 import { jsonSchemaOf, type Operation } from './description.ts';
 import { isDryRun, refuseDryRunIn } from './dry-run.ts';
 import { methodNotAllowed, routeNotFound } from './errors.ts';
 import type { Exchange } from './exchange.ts';
 import { isStorable, unstorable } from './input-text.ts';
+import { serialisedIfLarge } from './large-reply.ts';
 import type { RequestMetrics } from './monitoring/request-metrics.ts';
 import { Query } from './query.ts';
 import type { Api, Call, Reply, Route } from './route.ts';
-import { checkFields, checkJson, checkQuery } from './validation.ts';
+import { checkFieldsInSlices, checkJson, checkQuery } from './validation.ts';
 
 export interface Site {
   readonly service: Service;
@@ -66,36 +68,54 @@ async function serve(site: Site, api: Api, routes: readonly Route[], exchange: E
   const isWrite = route.method !== 'GET';
   const dryRun = isWrite && isDryRun(operation, query);
   const isRead = hasBody || (isWrite && carriesBody(request));
-  const bytes = isRead ? await readBody(request, response, requestBody?.['x-max-bytes']) : undefined;
-  if (bytes && !hasBody) refuseDryRunIn(parseIgnored(bytes), operation);
-
-  const call: Call = {
-    service: site.service,
-    prefix: site.prefix,
-    guard,
-    requestMetrics: site.requestMetrics,
-    caller,
-    version,
-    dryRun,
-    author: { actor: caller.userId, requestId: exchange.id },
-    param: (name) => {
-      const value = request.params[name] as string;
-      if (!isStorable(value)) throw unstorable(`the path's ${name}`);
-      return value;
-    },
-    query: () => {
-      checkQuery(operation, query);
-      return query;
-    },
-    body: <Body>() => {
-      const body = hasBody ? parseJson(bytes) : {};
-      refuseDryRunIn(body, operation);
-      const check = route.path.startsWith('/berth/') ? checkFields : checkJson;
-      check(jsonSchemaOf(requestBody)!, body);
-      return body as Body;
-    },
+  const maxBytes = requestBody?.['x-max-bytes'];
+  const answer = async (): Promise<Reply> => {
+    const bytes = isRead ? await readBody(request, response, maxBytes) : undefined;
+    // Placement ignores a body that its route does not take, so that one need not be JSON.
+    if (bytes && !hasBody) refuseDryRunIn(await paced(parseJson(bytes)).catch(() => undefined), operation);
+    const body = requestBody && (await checkedBody(route, operation, hasBody ? bytes : Buffer.from('{}')));
+    const call: Call = {
+      service: site.service,
+      prefix: site.prefix,
+      guard,
+      requestMetrics: site.requestMetrics,
+      caller,
+      version,
+      dryRun,
+      author: { actor: caller.userId, requestId: exchange.id },
+      param: (name) => {
+        const value = request.params[name] as string;
+        if (!isStorable(value)) throw unstorable(`the path's ${name}`);
+        return value;
+      },
+      query: () => {
+        checkQuery(operation, query);
+        return query;
+      },
+      body: <Body>() => {
+        if (body instanceof Refusal) throw body;
+        return body as Body;
+      },
+    };
+    return serialisedIfLarge(await route.handle(call));
   };
-  return route.handle(call);
+  return isRead && mayBeLarge(request, maxBytes) ? site.admission.inTurnForLargeBody(answer) : answer();
+}
+
+/** A refusal is kept for when the handler asks for the body, since Placement refuses some other faults first. */
+function checkedBody({ path }: Route, operation: Operation, bytes: Buffer | undefined): Promise<unknown> {
+  function* read(): Generator<void, unknown> {
+    const body = yield* parseJson(bytes);
+    refuseDryRunIn(body, operation);
+    const schema = jsonSchemaOf(operation.requestBody)!;
+    if (path.startsWith('/berth/')) yield* checkFieldsInSlices(schema, body);
+    else checkJson(schema, body);
+    return body;
+  }
+  return paced(read()).catch((error: unknown) => {
+    if (error instanceof Refusal) return error;
+    throw error;
+  });
 }
 
 function select(

@@ -18,9 +18,14 @@ export function isDryRun(operation: Operation, query: Query): boolean {
 
 /** Many of Placement's schemas let unknown fields pass, and a route that takes no body has no schema at all. */
 export function refuseDryRunIn(body: unknown, operation: Operation): void {
-  if (typeof body !== 'object' || body === null) return;
-  for (const [key, value] of Object.entries(body)) {
-    if (!ANY_SPELLING.test(key) || value === false || (key === NAME && previewsByBody(operation))) continue;
+  if (typeof body !== 'object' || body === null || Array.isArray(body)) return;
+  for (const key of Object.keys(body)) {
+    if (
+      !ANY_SPELLING.test(key) ||
+      (body as Record<string, unknown>)[key] === false ||
+      (key === NAME && previewsByBody(operation))
+    )
+      continue;
     throw refusal(operation, key, 'body');
   }
 }

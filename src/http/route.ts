@@ -28,7 +28,7 @@ export interface Call {
 
 export interface Reply {
   readonly status?: number;
-  readonly body?: object;
+  readonly body?: object | undefined;
   /** A body that is serialised already: JSON, unless the headers say otherwise. */
   readonly chunks?: readonly Buffer[];
   readonly headers?: Readonly<Record<string, string>>;

@@ -15,6 +15,7 @@ const OPTIONS = {
   allowUnionTypes: true,
   formats: { uuid: (text: string) => canonicalUuid(text) !== undefined, 'date-time': isTime },
 };
+const SLICE_ITEMS = 1000;
 const bodies = new Ajv2020(OPTIONS);
 const queries = new Ajv2020({ ...OPTIONS, coerceTypes: true });
 
@@ -32,6 +33,31 @@ export function checkJson(schema: Schema, value: unknown): void {
 export function checkFields(schema: Schema, value: unknown): void {
   const errors = errorsIn(schema, value);
   if (errors) throw fieldRefusal(errors[0]!, value);
+}
+
+/** As checkFields, with a pause between slices of the body's long lists. */
+export function* checkFieldsInSlices(schema: Schema, value: unknown): Generator<void, void> {
+  const lists = Object.entries((schema.properties ?? {}) as Record<string, Schema>).flatMap(([key, own]) => {
+    const items = (value as Record<string, unknown> | null)?.[key];
+    // One past its limit stays whole, since that is found at once.
+    const isSliced =
+      Array.isArray(items) && items.length > SLICE_ITEMS && items.length <= Number(own.maxItems ?? Infinity);
+    return isSliced ? [{ key, own, items }] : [];
+  });
+  const heads = Object.fromEntries(lists.map(({ key, items }) => [key, items.slice(0, SLICE_ITEMS)]));
+  checkFields(schema, lists.length > 0 ? { ...(value as object), ...heads } : value);
+  for (const { key, own, items } of lists) {
+    for (let start = SLICE_ITEMS; start < items.length; start += SLICE_ITEMS) {
+      yield;
+      const [error] = errorsIn(own, items.slice(start, start + SLICE_ITEMS)) ?? [];
+      if (!error) continue;
+      const instancePath = error.instancePath.replace(
+        /^\/(\d+)/,
+        (_, index: string) => `/${key}/${start + Number(index)}`,
+      );
+      throw fieldRefusal({ ...error, instancePath }, value);
+    }
+  }
 }
 
 function errorsIn(schema: Schema, value: unknown): ErrorObject[] | undefined {

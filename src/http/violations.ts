@@ -2,6 +2,8 @@
 import type { ErrorObject } from 'ajv';
 import { excerpt } from '../model/text.ts';
 
+const SHOWN_VALUES = 200;
+
 const PHRASES: Record<string, (value: string, error: ErrorObject) => string> = {
   required: (_, { params }) => `'${params.missingProperty}' is a required property`,
   dependentRequired: (_, { params }) => `'${params.missingProperty}' is required with '${params.property}'`,
@@ -55,5 +57,21 @@ function steps(pointer: string): string[] {
 
 export function literal(value: unknown): string {
   if (typeof value === 'string') return `'${excerpt(value)}'`;
-  return typeof value === 'number' ? String(value) : excerpt(JSON.stringify(value));
+  return typeof value === 'number' ? String(value) : excerpt(JSON.stringify(value, firstValues()));
+}
+
+/** A replacer that leaves out what an excerpt would cut off anyway, since a body may have millions of values. */
+function firstValues(): (key: string, value: unknown) => unknown {
+  let left = SHOWN_VALUES;
+  return (_, value) => {
+    if (left-- <= 0) return null;
+    if (typeof value !== 'object' || value === null) return value;
+    return Array.isArray(value)
+      ? value.slice(0, SHOWN_VALUES)
+      : Object.fromEntries(
+          Object.keys(value)
+            .slice(0, SHOWN_VALUES)
+            .map((key) => [key, (value as Record<string, unknown>)[key]]),
+        );
+  };
 }

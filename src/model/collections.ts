@@ -22,3 +22,17 @@ export function unique<Item>(items: Iterable<Item>): Item[] {
 export function* chunksOf<Item>(items: readonly Item[], size: number): Generator<Item[]> {
   for (let start = 0; start < items.length; start += size) yield items.slice(start, start + size);
 }
+
+/** A loop that can pause after each item. */
+export function* visiting<Item>(items: Iterable<Item>, visit: (item: Item) => void): Generator<void, void> {
+  for (const item of items) {
+    visit(item);
+    yield;
+  }
+}
+
+export function* filtering<Item>(items: Iterable<Item>, test: (item: Item) => boolean): Generator<void, Item[]> {
+  const kept: Item[] = [];
+  yield* visiting(items, (item) => test(item) && kept.push(item));
+  return kept;
+}

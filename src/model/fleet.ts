@@ -6,7 +6,7 @@ import { ProjectUsage } from './project-usage.ts';
 import { isSharing, SHARING_TRAIT, type Provider } from './provider.ts';
 import * as refuse from './refusals.ts';
 import { RuleGroups } from './rule-groups.ts';
-import { ChangeCounts, ruleLocksOf } from './rule-locks.ts';
+import { ChangeCounts, locksFor } from './rule-locks.ts';
 import { TreeIndex } from './tree-index.ts';
 import { buildTrees, type Tree, type TreeProvider } from './tree.ts';
 import type { Vocabulary } from './vocabulary.ts';
@@ -82,20 +82,22 @@ export class Fleet {
     }
   }
 
-  /** Takes in one change to a consumer. Changes to the same consumer must come in their order. */
+  /** Whether anything in memory depends on where consumers are, or on their labels. */
+  get followsConsumers(): boolean {
+    return this.policy.rules.length > 0 || this.policy.document.script !== null;
+  }
+
+  /** Takes one change to a consumer into the rule groups. Changes to the same consumer must come in their order. */
   follow(uuid: string, before: ConsumerRecord | null, after: ConsumerRecord | null): void {
-    if (before) this.usage.count(before, -1);
-    if (after) this.usage.count(after, 1);
-    if (this.policy.rules.length === 0 && this.policy.document.script === null) return;
-    const [was, is] = [before && consumerFrom(uuid, before), after && consumerFrom(uuid, after)];
-    if (was) this.groups.remove(this.policy, was);
-    if (is) this.groups.add(this.policy, is);
-    this.changes.count(
-      ruleLocksOf(
-        this.policy,
-        [was, is].filter((each) => each !== null),
-      ),
-    );
+    for (const [record, isPresent] of [
+      [before, false],
+      [after, true],
+    ] as const) {
+      if (!record) continue;
+      const consumer = consumerFrom(uuid, record);
+      const groups = isPresent ? this.groups.add(this.policy, consumer) : this.groups.remove(this.policy, consumer);
+      this.changes.count(locksFor(this.policy, groups, consumer.projectId));
+    }
   }
 
   #forgetName(uuid: string): void {

@@ -1,4 +1,5 @@
 import { figuresOf } from './capacity.ts';
+import { filtering } from './collections.ts';
 import type { Fleet } from './fleet.ts';
 import type { Listing, Ordering, Place } from './ordering.ts';
 import { Refusal } from './refusal.ts';
@@ -6,17 +7,21 @@ import { hostMeets, type Criteria } from './criteria.ts';
 import { compareText, excerpt } from './text.ts';
 import type { Tree } from './tree.ts';
 
-export function hostsMeeting(fleet: Fleet, criteria: Criteria): Tree[] {
-  return [...fleet.trees.values()].filter((tree) => hostMeets(criteria, tree));
+export function hostsMeeting(fleet: Fleet, criteria: Criteria): Generator<void, Tree[]> {
+  return filtering([...fleet.trees.values()], (tree) => hostMeets(criteria, tree));
 }
 
-export function listHosts(fleet: Fleet, criteria: Criteria, { sort, descending, after }: Ordering): Listing<Tree> {
+export function* listHosts(
+  fleet: Fleet,
+  criteria: Criteria,
+  { sort, descending, after }: Ordering,
+): Generator<void, Listing<Tree>> {
   const valueOf = sortValue(fleet, sort);
   const compare = (a: Place, b: Place): number =>
     // Hosts without the class come last in either order.
     Number(a.value === null) - Number(b.value === null) ||
     (descending ? -1 : 1) * (compareValues(a.value, b.value) || compareText(a.name, b.name));
-  const trees = hostsMeeting(fleet, criteria);
+  const trees = yield* hostsMeeting(fleet, criteria);
   const entries = trees
     .map((tree) => ({ item: tree, place: { value: valueOf(tree), name: tree.root.name } }))
     .filter(({ place }) => !after || compare(place, after) > 0)

@@ -1,5 +1,5 @@
 // The policy as operators write it, and its rules made ready to apply.
-import { parseSelector, type Selector } from './selector.ts';
+import { parseSelector, sizeOf, type Selector } from './selector.ts';
 import { selectsConsumer, valuesOf, type Subject } from './selection.ts';
 
 export type Strategy = 'spread' | 'pack';
@@ -27,6 +27,8 @@ export interface Rule extends Omit<RuleDocument, 'strict' | 'tiers' | 'overflow'
   readonly strict: boolean;
   readonly overflow: boolean;
   readonly members: Selector;
+  /** About what it costs to try on one host. */
+  readonly cost: number;
   /** Empty unless it is a locate rule. */
   readonly tiers: readonly { readonly text: string; readonly hosts: Selector }[];
 }
@@ -43,21 +45,25 @@ export interface Group {
   readonly key: string;
 }
 
-export function policyFrom(given: PolicyDocument = { generation: 0 }): Policy {
-  const { generation, strategy = 'spread', weights = {}, rules = [], script } = given;
-  return {
-    document: { generation, strategy, weights, rules, script: script?.trim() ? script : null },
-    rules: rules.map(ruleFrom),
-  };
+export function policyFrom(given?: PolicyDocument): Policy {
+  const document = withDefaults(given);
+  return { document, rules: document.rules.map(ruleFrom) };
 }
 
-function ruleFrom(rule: RuleDocument): Rule {
+export function withDefaults(given: PolicyDocument = { generation: 0 }): Required<PolicyDocument> {
+  const { generation, strategy = 'spread', weights = {}, rules = [], script } = given;
+  return { generation, strategy, weights, rules, script: script?.trim() ? script : null };
+}
+
+export function ruleFrom(rule: RuleDocument): Rule {
+  const tiers = (rule.tiers ?? []).map((text) => ({ text, hosts: parseSelector(text, 'hosts') }));
   return {
     ...rule,
     strict: rule.strict ?? true,
     overflow: rule.overflow ?? true,
     members: parseSelector(rule.select, 'consumers'),
-    tiers: (rule.tiers ?? []).map((text) => ({ text, hosts: parseSelector(text, 'hosts') })),
+    tiers,
+    cost: tiers.reduce((sum, { hosts }) => sum + sizeOf(hosts), 1),
   };
 }
 
@@ -74,8 +80,8 @@ export function groupsOf({ rules }: Policy, subject: Subject): Group[] {
   });
 }
 
-/** Policies that agree on this put every consumer in the same groups. */
-export function groupingOf({ rules }: Policy): string {
+/** Rules that agree on this put every consumer in the same groups. */
+export function groupingOf(rules: readonly Pick<RuleDocument, 'kind' | 'name' | 'select' | 'per'>[]): string {
   return JSON.stringify(
     rules.flatMap(({ kind, name, select, per }) => (kind === 'locate' ? [] : [[name, select, per]])),
   );

@@ -2,7 +2,7 @@ import { entryOf, unique } from './collections.ts';
 import type { Consumer } from './consumer.ts';
 import { isHold } from './holds.ts';
 import { standsFor } from './stand-ins.ts';
-import { groupsOf, type Policy } from './policy.ts';
+import { groupsOf, type Group, type Policy } from './policy.ts';
 import type { Subject } from './selection.ts';
 
 export type Resident = Subject & Pick<Consumer, 'allocations'>;
@@ -31,17 +31,21 @@ export class RuleGroups {
     return this.#members.get(groupKey) ?? NO_MEMBERS;
   }
 
-  add(policy: Policy, resident: Resident): void {
-    for (const { key } of groupsOf(policy, standsFor(resident))) {
-      entryOf(this.#members, key, () => new Map()).set(resident.uuid, memberFor(resident));
-    }
+  /** Gives the groups that it joins. */
+  add(policy: Policy, resident: Resident): Group[] {
+    const groups = groupsOf(policy, standsFor(resident));
+    for (const { key } of groups) entryOf(this.#members, key, () => new Map()).set(resident.uuid, memberFor(resident));
+    return groups;
   }
 
-  remove(policy: Policy, resident: Subject): void {
-    for (const { key } of groupsOf(policy, standsFor(resident))) {
+  /** Gives the groups that it leaves. */
+  remove(policy: Policy, resident: Subject): Group[] {
+    const groups = groupsOf(policy, standsFor(resident));
+    for (const { key } of groups) {
       const members = this.#members.get(key);
       if (members?.delete(resident.uuid) && members.size === 0) this.#members.delete(key);
     }
+    return groups;
   }
 }
 

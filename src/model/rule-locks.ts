@@ -1,7 +1,7 @@
 // Two members of one group on different hosts share no row, so placements lock numbers that stand for groups.
-import { unique } from './collections.ts';
+import { visiting } from './collections.ts';
 import { standsFor } from './stand-ins.ts';
-import { groupsOf, type Policy } from './policy.ts';
+import { groupsOf, type Group, type Policy } from './policy.ts';
 import type { Subject } from './selection.ts';
 
 /** Bounds the lock table and the counters. Keys that share a number only wait for one another. */
@@ -10,13 +10,17 @@ const LOCK_COUNT = 4096;
 /** Taken by every request that may start a host. */
 export const GROWTH_LOCK = LOCK_COUNT;
 
+export function* ruleLocksOf(policy: Policy, subjects: readonly Subject[]): Generator<void, number[]> {
+  const locks = new Set<number>();
+  yield* visiting(subjects, (subject) => {
+    for (const lock of locksFor(policy, groupsOf(policy, standsFor(subject)), subject.projectId)) locks.add(lock);
+  });
+  return [...locks];
+}
+
 /** A consumer's groups, and its project if a script could read that. */
-export function ruleLocksOf(policy: Policy, subjects: readonly Subject[]): number[] {
-  const keys = subjects.flatMap((subject) => [
-    ...groupsOf(policy, standsFor(subject)).map(({ key }) => key),
-    ...(policy.document.script === null ? [] : [`project ${subject.projectId}`]),
-  ]);
-  return unique(keys.map(lockFor));
+export function locksFor({ document }: Policy, groups: readonly Group[], projectId: string): number[] {
+  return [...groups.map(({ key }) => key), ...(document.script === null ? [] : [`project ${projectId}`])].map(lockFor);
 }
 
 /** Counts the changes that a replica has seen under each lock, so that a choice can tell whether it is still good. */

@@ -45,9 +45,15 @@ export function parseSelector(text: string, kind: Selectable): Selector {
   while (reader.take(/\s*,/y) && terms.length <= MAX_TERMS);
   if (terms.length > MAX_TERMS) throw reader.fault(`it has more than ${MAX_TERMS} terms.`);
   if (!reader.take(/\s*$/y)) throw reader.unexpected();
-  const wildcards = terms.flatMap(({ patterns = [] }) => patterns).reduce((sum, { length }) => sum + length - 1, 0);
-  if (wildcards > MAX_WILDCARDS) throw reader.fault(`it has more than ${MAX_WILDCARDS} wildcards.`);
+  if (sizeOf(terms) - terms.length > MAX_WILDCARDS) throw reader.fault(`it has more than ${MAX_WILDCARDS} wildcards.`);
   return terms;
+}
+
+/** Its terms and wildcards, which is about what it costs to try. */
+export function sizeOf(selector: Selector): number {
+  return selector
+    .flatMap(({ patterns = [] }) => patterns)
+    .reduce((sum, { length }) => sum + length - 1, selector.length);
 }
 
 /** `valuesOf` gives none for an absent key, and may give several, as for @trait. */

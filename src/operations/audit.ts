@@ -18,7 +18,7 @@ import { sumAllocations } from '../store/inventories.ts';
 import { record, type Author } from '../store/journal.ts';
 import type { Queryable } from '../store/session.ts';
 import { readOpenSteps } from '../store/steps.ts';
-import { paced } from './pacing.ts';
+import { forEachPaced, paced } from '../support/pacing.ts';
 import type { Service } from './service.ts';
 
 const MEMORY_NOTE =
@@ -80,7 +80,7 @@ async function examine(snapshot: Queryable, request: AuditRequest): Promise<Exam
   const moving = new Set(heldMoves(await readOpenSteps(snapshot)).flatMap(({ uuid }) => [uuid, holdUuidFor(uuid)]));
   const roster = await paced(rosterOf(fleet, request.owners ?? []));
   const auditor = new Auditor(fleet, request, roster, now.getTime(), moving);
-  for await (const page of scanConsumers(snapshot)) for (const consumer of page) auditor.see(consumer);
+  await forEachPaced(scanConsumers(snapshot), (consumer) => auditor.see(consumer));
   const sums = new Map<string, Map<string, number>>();
   for (const { provider, resourceClass, used } of await sumAllocations(snapshot)) {
     entryOf(sums, provider, () => new Map()).set(resourceClass, used);

@@ -1,6 +1,7 @@
 import { DatabaseUnavailable } from '../store/errors.ts';
 
 export interface BatchLimits {
+  /** In weights. An item that is heavier than this runs alone. */
   readonly maxSize: number;
   /** A batch that has run this long is taken to be waiting on a lock, and stops holding up the next. */
   readonly patienceMs: number;
@@ -9,6 +10,7 @@ export interface BatchLimits {
 
 interface Waiting<Item, Result> {
   readonly item: Item;
+  readonly weight: number;
   readonly resolve: (result: Result) => void;
   readonly reject: (error: unknown) => void;
 }
@@ -33,16 +35,19 @@ export class Batcher<Item, Result> {
     return this.#running === 0;
   }
 
-  add(item: Item): Promise<Result> {
+  add(item: Item, weight: number = 1): Promise<Result> {
     return new Promise((resolve, reject) => {
-      this.#waiting.push({ item, resolve, reject });
+      this.#waiting.push({ item, weight, resolve, reject });
       this.#startIfFree();
     });
   }
 
   #startIfFree(): void {
     const free = this.#running === this.#stalled && this.#running < this.#limits.maxRunning;
-    if (free && this.#waiting.length > 0) void this.#runBatch(this.#waiting.splice(0, this.#limits.maxSize));
+    if (!free || this.#waiting.length === 0) return;
+    let size = 0;
+    const count = this.#waiting.findIndex(({ weight }) => (size += weight) > this.#limits.maxSize);
+    void this.#runBatch(this.#waiting.splice(0, count < 0 ? Infinity : Math.max(1, count)));
   }
 
   async #runBatch(batch: readonly Waiting<Item, Result>[]): Promise<void> {

@@ -5,7 +5,7 @@ import { STATE_GATES } from '../candidates/stages.ts';
 import type { Fleet } from '../model/fleet.ts';
 import { Board } from '../scheduling/board.ts';
 import { readLeasedHolds } from '../store/reservations.ts';
-import { paced } from './pacing.ts';
+import { paced } from '../support/pacing.ts';
 import type { Service } from './service.ts';
 
 export async function findCandidates(service: Service, request: CandidateRequest): Promise<SearchResult> {

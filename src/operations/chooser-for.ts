@@ -8,13 +8,14 @@ import type { Resident } from '../model/rule-groups.ts';
 import { excerpt } from '../model/text.ts';
 import type { Tree } from '../model/tree.ts';
 import type { Board } from '../scheduling/board.ts';
-import { RUNNERS_UP, type Chooser, type Consult, type Pace } from '../scheduling/chooser.ts';
+import { RUNNERS_UP, type Chooser, type Consult } from '../scheduling/chooser.ts';
 import { Growth } from '../scheduling/growth.ts';
 import type { Lookups, Reason, ScriptHost, ScriptInstance, ScriptRunner } from '../scheduling/script/contract.ts';
 import { BACKTRACKING_STEPS } from '../scheduling/solver.ts';
 import { readInstances } from '../store/instances.ts';
 import { readProjectLabels } from '../store/labels.ts';
 import { isTransaction, type Queryable } from '../store/session.ts';
+import type { Pace } from '../support/pacing.ts';
 
 const MAX_INSTANCES = 50_000;
 

@@ -32,7 +32,10 @@ export class ClaimDesk {
   }
 
   claim(author: Author, claims: readonly Claim[]): Promise<void> {
-    return this.#batcher.add({ author, scope: scopeOf(claims), decide: (ledger) => applyClaims(ledger, claims) });
+    return this.#batcher.add(
+      { author, scope: scopeOf(claims), decide: (ledger) => applyClaims(ledger, claims) },
+      claims.length,
+    );
   }
 
   release(author: Author, consumer: string): Promise<void> {

@@ -9,8 +9,8 @@ import type { Database } from '../store/database.ts';
 import type { Author } from '../store/journal.ts';
 import { lockLedger, saveLedger, scopeOf } from '../store/ledger.ts';
 import type { Transaction } from '../store/session.ts';
+import { paced } from '../support/pacing.ts';
 import { draftLedger, type ReadLedger } from './draft-ledger.ts';
-import { paced } from './pacing.ts';
 
 const BATCH_SIZE = 200;
 

@@ -5,7 +5,7 @@ import { undoRecordOf, type Result } from '../audit/repair.ts';
 import type { HealRequest } from '../audit/request.ts';
 import { rosterOf } from '../audit/roster.ts';
 import { applyClaims, verdictOf, type Claim } from '../model/claims.ts';
-import { chunksOf } from '../model/collections.ts';
+import { chunksOf, filtering } from '../model/collections.ts';
 import { holdingsOf } from '../model/consumer.ts';
 import { Refusal } from '../model/refusal.ts';
 import { saveResults } from '../store/audits.ts';
@@ -14,9 +14,9 @@ import { readDeletedSince } from '../store/events.ts';
 import type { Author } from '../store/journal.ts';
 import { lockLedger, saveLedger, scopeOf } from '../store/ledger.ts';
 import type { Queryable } from '../store/session.ts';
+import { paced } from '../support/pacing.ts';
 import { draftLedger, type ReadLedger } from './draft-ledger.ts';
 import { findMends, recordMend } from './mend.ts';
-import { paced } from './pacing.ts';
 import type { Service } from './service.ts';
 
 const MAX_HEALINGS = 10_000;
@@ -27,18 +27,22 @@ const BATCH_SIZE = 200;
 export async function heal({ database, mirror }: Service, author: Author, request: HealRequest): Promise<HealAnswer> {
   const fleet = await mirror.current();
   const roster = await paced(rosterOf(fleet, request.owners));
-  const running = [...roster.values()].filter((owner) => !owner.in_transition).map(({ uuid }) => uuid);
+  const running = await paced(filtering(roster.values(), (owner) => !owner.in_transition));
   // Mends come first, since they may free the room that a missing allocation needs.
   const mends = request.mend ? await findMends(database, fleet, roster, request) : undefined;
   const cases: Case[] = [...(mends?.cases ?? [])];
-  for (const uuids of chunksOf(running, LOOKUP_BATCH)) {
-    for (const uuid of await readAbsent(database, uuids))
+  for (const owners of chunksOf(running, LOOKUP_BATCH)) {
+    if (cases.length > MAX_HEALINGS) break;
+    for (const uuid of await readAbsent(
+      database,
+      owners.map((owner) => owner.uuid),
+    ))
       cases.push({ owner: roster.get(uuid)!, remedy: claimFor(fleet, roster.get(uuid)!) });
   }
   if (cases.length > MAX_HEALINGS) {
     throw new Refusal(
       400,
-      `${cases.length} owners have no allocation${mends ? ', or a wrong one' : ''}, and at most ${MAX_HEALINGS} are healed at once. Check the owners, or pass fewer.`,
+      `More than ${MAX_HEALINGS} owners have no allocation${mends ? ', or a wrong one' : ''}, and that is the most that are healed at once. Check the owners, or pass fewer.`,
       'berth.too_many_owners',
     );
   }

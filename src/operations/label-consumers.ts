@@ -1,4 +1,5 @@
 // Changing the labels of one consumer, or of all that a selector picks.
+import { chunksOf, filtering } from '../model/collections.ts';
 import type { Consumer } from '../model/consumer.ts';
 import { holdUuidFor } from '../model/holds.ts';
 import { standInLabels, standsFor } from '../model/stand-ins.ts';
@@ -13,7 +14,10 @@ import { consumerEntry, record, type Author } from '../store/journal.ts';
 import { saveConsumerLabels } from '../store/labels.ts';
 import { lockConsumers } from '../store/locks.ts';
 import type { Transaction } from '../store/session.ts';
+import { forEachPaced, pacer } from '../support/pacing.ts';
 import type { Service } from './service.ts';
+
+const CONSUMERS_A_STATEMENT = 500;
 
 interface Relabelled {
   readonly uuid: string;
@@ -30,7 +34,7 @@ export function labelConsumer(
 ): Promise<StoredConsumer | undefined> {
   return database.transaction(async (transaction) => {
     const standIns = await lockWithStandIns(transaction, [uuid]);
-    save(transaction, author, changesFor(await readConsumers(transaction, [uuid]), labels), standIns);
+    await save(transaction, author, changesFor(await readConsumers(transaction, [uuid]), labels), standIns);
     return (await readConsumers(transaction, [uuid]))[0];
   });
 }
@@ -51,12 +55,14 @@ export async function labelConsumers(
     const consumers = await readConsumers(transaction, uuids);
     // One of them may have moved to a host that is newer than the first look at the fleet.
     const fleet = (await mirror.currentWithin(transaction)) ?? filter.fleet;
-    const matched = consumers
-      .filter((consumer) => consumerMeets(criteria, consumer, hostsOf(fleet, consumer.allocations)))
-      .toSorted((a, b) => compareText(a.uuid, b.uuid));
-    const changes = changesFor(matched, labels);
+    const still = filtering(consumers, (consumer) =>
+      consumerMeets(criteria, consumer, hostsOf(fleet, consumer.allocations)),
+    );
+    const matched = (await pacer()(still)).toSorted((a, b) => compareText(a.uuid, b.uuid));
+    const changes: Relabelled[] = [];
+    await forEachPaced([matched], (consumer) => changes.push(...changesFor([consumer], labels)));
     checkSize(changes);
-    if (!dryRun) save(transaction, author, changes, standIns);
+    if (!dryRun) await save(transaction, author, changes, standIns);
     const changed = changes.map(({ uuid, after }) => ({ uuid, name: uuid, labels: after.labels }));
     return { matched: matched.length, changed };
   });
@@ -78,24 +84,26 @@ async function lockWithStandIns(transaction: Transaction, uuids: readonly string
 }
 
 /** A consumer's hold and its migrations take the same labels, since the rules count them as that consumer. */
-function save(
+async function save(
   transaction: Transaction,
   author: Author,
   own: readonly Relabelled[],
   standIns: readonly Consumer[],
-): void {
+): Promise<void> {
   const relabelled = new Map(own.map(({ uuid, after }) => [uuid, after]));
   const following = standIns.flatMap((before) => {
     const consumer = relabelled.get(standsFor(before).uuid);
     return consumer ? { uuid: before.uuid, before, after: { ...before, labels: standInLabels(before, consumer) } } : [];
   });
   const changes = [...new Map([...own, ...following].map((change) => [change.uuid, change])).values()];
-  saveConsumerLabels(
-    transaction,
-    changes.map(({ after }) => after),
-  );
-  record(
-    transaction,
-    changes.map((change) => consumerEntry(author, change)),
-  );
+  await forEachPaced([[...chunksOf(changes, CONSUMERS_A_STATEMENT)]], (some) => {
+    saveConsumerLabels(
+      transaction,
+      some.map(({ after }) => after),
+    );
+    record(
+      transaction,
+      some.map((change) => consumerEntry(author, change)),
+    );
+  });
 }

@@ -1,4 +1,5 @@
 // Changing the state and the labels of one host, or of all that a selector picks.
+import { filtering } from '../model/collections.ts';
 import { findProvider, PROVIDER_NOT_FOUND } from '../model/find-provider.ts';
 import { hostsMeeting } from '../model/host-list.ts';
 import { changeLabels, sameLabels, type LabelChanges } from '../model/labels.ts';
@@ -10,6 +11,7 @@ import { compareText } from '../model/text.ts';
 import { buildTrees } from '../model/tree.ts';
 import { lockProviders } from '../store/locks.ts';
 import { lockProvider, readProviders } from '../store/providers.ts';
+import { paced } from '../support/pacing.ts';
 import { saveHostChanges, type HostChange } from './host-changes.ts';
 import { endStepsOnDownHosts } from './plans/down-hosts.ts';
 import type { Author, Service } from './service.ts';
@@ -47,15 +49,15 @@ export async function changeHosts(
   state: HostState | undefined,
 ): Promise<BulkOutcome> {
   const { database, mirror } = service;
-  const picked = hostsMeeting(await mirror.current(), criteria);
+  const picked = await paced(hostsMeeting(await mirror.current(), criteria));
   checkCount('hosts', picked.length);
   const roots = picked.map(({ root }) => root.uuid);
   const members = picked.flatMap(({ providers }) => providers.map(({ uuid }) => uuid));
   const outcome = await database.transaction(async (transaction) => {
     const locked = new Set(dryRun ? roots : await lockProviders(transaction, roots));
-    const matched = buildTrees(await readProviders(transaction, members))
-      .filter((tree) => locked.has(tree.root.uuid) && hostMeets(criteria, tree))
-      .toSorted((a, b) => compareText(a.root.name, b.root.name));
+    const trees = buildTrees(await readProviders(transaction, members));
+    const still = await paced(filtering(trees, (tree) => locked.has(tree.root.uuid) && hostMeets(criteria, tree)));
+    const matched = still.toSorted((a, b) => compareText(a.root.name, b.root.name));
     const changes = matched.flatMap(({ root }) =>
       changeFor(root, { labels, state: state && stateAfterBulk(root.state, state, criteria.selector) }),
     );

@@ -14,6 +14,7 @@ import { scanConsumers } from '../store/consumer-scans.ts';
 import type { Database } from '../store/database.ts';
 import type { Author } from '../store/journal.ts';
 import { readOpenSteps } from '../store/steps.ts';
+import { forEachPaced } from '../support/pacing.ts';
 import { originOf } from './audit.ts';
 
 type Heading = Omit<Report, 'findings_by_kind'>;
@@ -26,7 +27,7 @@ export async function findMends(
 ): Promise<{ cases: Case[]; report: Heading }> {
   const finder = new MendFinder(fleet, roster);
   const steps = await database.snapshot(async (snapshot) => {
-    for await (const page of scanConsumers(snapshot)) for (const consumer of page) finder.see(consumer);
+    await forEachPaced(scanConsumers(snapshot), (consumer) => finder.see(consumer));
     return readOpenSteps(snapshot);
   });
   const asOf = new Date(request.owners_as_of);

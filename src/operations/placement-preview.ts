@@ -9,8 +9,8 @@ import { draftFor, newAmong, placedView, type Settled } from '../scheduling/orde
 import { checkedPolicy } from '../scheduling/policy-check.ts';
 import { loadRuleGroups } from '../store/consumer-scans.ts';
 import { readConsumers } from '../store/consumers.ts';
+import { paced, pacer } from '../support/pacing.ts';
 import { chooserFor } from './chooser-for.ts';
-import { pacer } from './pacing.ts';
 import type { Order } from './placements.ts';
 import { checkScript } from './policy.ts';
 import type { Service } from './service.ts';
@@ -50,7 +50,9 @@ async function rulebookFor(
   fleet: Fleet,
   draft: Partial<PolicyDocument>,
 ): Promise<Rulebook> {
-  const policy = checkedPolicy(fleet, { ...draft, generation: fleet.policy.document.generation }, ['policy']);
+  const policy = await paced(
+    checkedPolicy(fleet, { ...draft, generation: fleet.policy.document.generation }, ['policy']),
+  );
   await checkScript(scripts, policy, ['policy']);
   const rulebook = { policy, groups: new RuleGroups() };
   await database.snapshot((snapshot) => loadRuleGroups(snapshot, fleet, rulebook));

@@ -7,11 +7,11 @@ import type { Board } from '../scheduling/board.ts';
 import { draftFor, newAmong, placedView, type Applicant, type Draft } from '../scheduling/order.ts';
 import { saveLedger, scopeOf, type AuthoredChanges, type LockedLedger, type Scope } from '../store/ledger.ts';
 import type { Queryable, Transaction } from '../store/session.ts';
+import { pacer } from '../support/pacing.ts';
 import { Batcher, type BatchLimits } from './batcher.ts';
 import { lockChosenHosts } from './chosen-hosts.ts';
 import { chooserFor } from './chooser-for.ts';
 import { addNewHosts, keepNewHosts } from './new-hosts.ts';
-import { pacer } from './pacing.ts';
 import type { Author, Service } from './service.ts';
 import { tooBusy, underRules } from './under-rules.ts';
 
@@ -60,7 +60,7 @@ export class PlacementDesk {
       () => new Batcher<Order, Placements>((orders) => placeAll(this.#means, orders), limits),
     );
     try {
-      return await lane.add(order);
+      return await lane.add(order, order.applicants.length);
     } finally {
       if (this.#lanes.get(key)?.isIdle) this.#lanes.delete(key);
     }

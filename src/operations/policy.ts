@@ -1,5 +1,5 @@
 // Checking and replacing the policy.
-import { policyFrom, type Policy, type PolicyDocument } from '../model/policy.ts';
+import { withDefaults, type Policy, type PolicyDocument } from '../model/policy.ts';
 import { badField, Refusal, type FieldPath } from '../model/refusal.ts';
 import type { PolicyAnswer } from '../scheduling/answers.ts';
 import { BreachFinder } from '../scheduling/breaches.ts';
@@ -9,7 +9,7 @@ import { scanMembers } from '../store/consumer-scans.ts';
 import { record, type Author } from '../store/journal.ts';
 import { lockPolicy } from '../store/locks.ts';
 import { readRules, savePolicy } from '../store/policy.ts';
-import { paced } from './pacing.ts';
+import { forEachPaced, paced } from '../support/pacing.ts';
 import type { Service } from './service.ts';
 
 const MAX_BREACHES_LISTED = 10_000;
@@ -20,11 +20,11 @@ export async function setPolicy(
   author: Author,
   given: PolicyDocument,
 ): Promise<PolicyAnswer> {
-  const policy = checkedPolicy(await mirror.current(), given);
+  const policy = await paced(checkedPolicy(await mirror.current(), given));
   await checkScript(scripts, policy);
   return database.transaction(async (transaction) => {
     lockPolicy(transaction);
-    const before = policyFrom((await readRules(transaction)).policy ?? undefined).document;
+    const before = withDefaults((await readRules(transaction)).policy ?? undefined);
     if (before.generation !== given.generation) {
       throw new Refusal(
         409,
@@ -45,18 +45,17 @@ export async function checkPolicy(
   draft: Partial<PolicyDocument>,
 ): Promise<PolicyAnswer> {
   const fleet = await mirror.current();
-  const policy = checkedPolicy(fleet, { ...draft, generation: fleet.policy.document.generation });
+  const policy = await paced(checkedPolicy(fleet, { ...draft, generation: fleet.policy.document.generation }));
   await checkScript(scripts, policy);
   const finder = new BreachFinder(fleet, policy);
-  await database.snapshot(async (snapshot) => {
-    for await (const page of scanMembers(snapshot, fleet, policy.rules))
-      for (const consumer of page) finder.see(consumer);
-  });
+  await database.snapshot((snapshot) =>
+    forEachPaced(scanMembers(snapshot, fleet, policy.rules), (consumer) => finder.see(consumer)),
+  );
   const breaches = await paced(finder.finish());
   return {
     ...policy.document,
     dry_run: true,
-    notes: doubtsAbout(fleet, policy),
+    notes: await paced(doubtsAbout(fleet, policy)),
     breach_count: breaches.length,
     breaches: breaches.slice(0, MAX_BREACHES_LISTED),
   };

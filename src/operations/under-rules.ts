@@ -5,6 +5,7 @@ import type { Subject } from '../model/selection.ts';
 import { Board } from '../scheduling/board.ts';
 import { lockRules } from '../store/locks.ts';
 import type { Queryable, Transaction } from '../store/session.ts';
+import { pacer } from '../support/pacing.ts';
 import type { Service } from './service.ts';
 
 const MAX_ATTEMPTS = 10;
@@ -33,7 +34,10 @@ export async function underRules<Choices, Result>(
   for (let attempt = 1; ; attempt++) {
     const fleet = await mirror.current();
     const { policy } = fleet;
-    const locks = [...ruleLocksOf(policy, work.subjects), ...(work.mayStartHosts ? [GROWTH_LOCK] : [])];
+    const locks = [
+      ...(await pacer()(ruleLocksOf(policy, work.subjects))),
+      ...(work.mayStartHosts ? [GROWTH_LOCK] : []),
+    ];
     const changesSeen = fleet.changes.under(locks);
     const startMs = performance.now();
     const early = await work.choose(new Board(fleet), database);

@@ -10,9 +10,9 @@ import { scanMembers } from '../store/consumer-scans.ts';
 import { restoreCreationTimes } from '../store/consumers.ts';
 import type { Author } from '../store/journal.ts';
 import type { Transaction } from '../store/session.ts';
+import { forEachPaced, paced } from '../support/pacing.ts';
 import { getAudit } from './audit.ts';
 import { batchesOf, inBatches, onDraft, onLedger, previewOf, type Decide } from './finding-batches.ts';
-import { paced } from './pacing.ts';
 import type { Service } from './service.ts';
 
 const RESTORABLE: Selection = { actions: CHANGES_TO_UNDO, outcomes: ['repaired', 'not_restored'] };
@@ -71,14 +71,11 @@ async function breachesFrom({ database, mirror }: Service, changes: readonly Con
   const [without, withThem] = [new BreachFinder(fleet, policy), new BreachFinder(fleet, policy)];
   const first = new Map(changes.toReversed().map(({ uuid, before }) => [uuid, before]));
   const last = new Map(changes.map(({ uuid, after }) => [uuid, after]));
-  await database.snapshot(async (snapshot) => {
-    for await (const page of scanMembers(snapshot, fleet, policy.rules)) {
-      for (const consumer of page.filter(({ uuid }) => !last.has(uuid))) {
-        without.see(consumer);
-        withThem.see(consumer);
-      }
-    }
-  });
+  await database.snapshot((snapshot) =>
+    forEachPaced(scanMembers(snapshot, fleet, policy.rules), (consumer) => {
+      if (!last.has(consumer.uuid)) for (const finder of [without, withThem]) finder.see(consumer);
+    }),
+  );
   for (const consumer of first.values()) if (consumer) without.see(consumer);
   for (const consumer of last.values()) if (consumer) withThem.see(consumer);
   const keyOf = ({ rule, consumer, host }: Breach): string => `${consumer} ${host.uuid} ${rule}`;

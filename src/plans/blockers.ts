@@ -3,9 +3,10 @@ import type { Gate } from '../candidates/stages.ts';
 import { describeAmounts } from '../model/text.ts';
 import type { Board } from '../scheduling/board.ts';
 import { bondsOf, gateName } from '../scheduling/bonds.ts';
-import type { Pace, Verdict } from '../scheduling/chooser.ts';
+import type { Verdict } from '../scheduling/chooser.ts';
 import { explainStuck } from '../scheduling/no-fit.ts';
 import type { Stuck } from '../scheduling/solver.ts';
+import type { Pace } from '../support/pacing.ts';
 import { blockerFor, type Mover } from './movers.ts';
 import type { Blocker } from './plan.ts';
 

@@ -16,6 +16,9 @@ import { takesWork } from '../model/tree.ts';
 import { Board } from '../scheduling/board.ts';
 import type { Headroom } from './what-if.ts';
 
+/** Each round builds its host anew. */
+const STEPS_TO_COPY_A_PROVIDER = 10;
+
 export function* headroom(fleet: Fleet, request: CandidateRequest): Generator<void, Headroom> {
   const board = new Board(fleet);
   const budget = new Budget(10 * MAX_STEPS);
@@ -62,6 +65,7 @@ export function* headroom(fleet: Fleet, request: CandidateRequest): Generator<vo
 function* fill(board: Board, rootUuid: string, currentPlan: () => SearchPlan): Generator<void, number> {
   for (let count = 0; ;) {
     const [plan, host] = [currentPlan(), board.table.find(rootUuid)!];
+    plan.budget.spend(STEPS_TO_COPY_A_PROVIDER * host.providers.length);
     const found = yield* plan.firstIn(host, (providers) => providers.toSorted((a, b) => roomOn(b) - roomOn(a)));
     if (!found) return count;
     const allocations = allocationsIn(plan.slots, found);
@@ -70,12 +74,16 @@ function* fill(board: Board, rootUuid: string, currentPlan: () => SearchPlan): G
         Math.floor(freeIn(board.provider(provider)!.inventories.get(resourceClass)!) / amount),
       ),
     );
+    // Past this, doubles cannot count one by one, so the room would never run out.
+    if (most > Number.MAX_SAFE_INTEGER) return count + most;
     const times = host.providers.length > 1 ? Math.ceil(most / 2) : most;
     board.count(
       allocations.map((each) => ({ ...each, amount: each.amount * times })),
       1,
     );
+    board.keepChanges();
     count += times;
+    yield;
   }
 }
 

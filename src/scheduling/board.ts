@@ -57,6 +57,11 @@ export class Board {
     while (this.#undo.length > mark) this.#undo.pop()!();
   }
 
+  /** Frees what a roll-back would need. Earlier marks are void. */
+  keepChanges(): void {
+    this.#undo.length = 0;
+  }
+
   add(resident: Resident): void {
     this.count(resident.allocations, 1);
     this.#enrol(resident, memberFor(resident));

@@ -19,6 +19,8 @@ export interface Bond {
   readonly hosts?: readonly string[] | undefined;
 }
 
+const TERMS_BETWEEN_PAUSES = 10_000;
+
 /** Trees and rules are immutable, so an answer lasts as long as both do. */
 const tiers = new WeakMap<Rule, WeakMap<Tree, number>>();
 
@@ -29,6 +31,17 @@ export function bondsOf(board: Board, subject: Subject): Bond[] {
       (group.rule.kind === 'apart' ? apart : together)(board, group, subject),
     ),
   ];
+}
+
+/** Finds the tiers that bondsOf would look for without a pause: those of all hosts, under a rule that does not overflow. */
+export function* learnTiers(board: Board, subject: Subject): Generator<void, void> {
+  for (const rule of locateRulesOf(board.policy, subject).filter(({ overflow }) => !overflow)) {
+    const hostsBetweenPauses = Math.ceil(TERMS_BETWEEN_PAUSES / rule.cost);
+    for (const [index, host] of board.table.hosts.entries()) {
+      if (tierOf(rule, host) === 0 && takesWork(host)) break;
+      if (index % hostsBetweenPauses === 0) yield;
+    }
+  }
 }
 
 /** From 0. A host in no tier comes after them all. */
@@ -64,12 +77,8 @@ export const gateName = ({ name }: Rule): string => `rule ${name}`;
 function locate(board: Board, rule: Rule): Bond {
   const keeps = (host: Tree): boolean => tierOf(rule, host) < rule.tiers.length;
   const gates = strictly(rule, keeps, is(`outside the tiers of rule ${rule.name}`));
-  const open = rule.overflow
-    ? -1
-    : rule.tiers.findIndex((_, tier) =>
-        board.table.hosts.some((host) => takesWork(host) && tierOf(rule, host) === tier),
-      );
-  if (open >= 0) {
+  const open = rule.overflow ? rule.tiers.length : firstOpenTier(board, rule);
+  if (open < rule.tiers.length) {
     gates.push({
       constraint: gateName(rule),
       reason: is(`in a tier that rule ${rule.name} keeps shut while ${rule.tiers[open]!.text} has an active host`),
@@ -77,6 +86,15 @@ function locate(board: Board, rule: Rule): Bond {
     });
   }
   return { rule, keeps, gates };
+}
+
+function firstOpenTier({ table }: Board, rule: Rule): number {
+  let first = rule.tiers.length;
+  for (const host of table.hosts) {
+    if (first === 0) break;
+    if (takesWork(host)) first = Math.min(first, tierOf(rule, host));
+  }
+  return first;
 }
 
 /** A member on the move is in two places, and the others keep away from both. */

@@ -1,5 +1,6 @@
 // The whole choice: the rules and the strategy, then the operator's script, and new hosts only as a last resort.
 import { named } from '../model/hosts.ts';
+import type { Pace } from '../support/pacing.ts';
 import type { ChoiceExplanation, ConsumerLogLine } from './answers.ts';
 import type { Board } from './board.ts';
 import { LEVEL, Ranking, type Option } from './ranking.ts';
@@ -8,9 +9,6 @@ import { firstPassBudget, put, solve, type Choice, type SolverSettings, type Stu
 import type { Wish } from './wish.ts';
 
 export const RUNNERS_UP = 3;
-
-/** Runs a computation to its end, and lets other work in between. */
-export type Pace = <Result>(computation: Generator<void, Result>) => Promise<Result>;
 
 /** Asks the script about one consumer. */
 export type Consult = (board: Board, wish: Wish, options: readonly Option[]) => Promise<ScriptOutcome>;

@@ -2,46 +2,62 @@
 import { randomUUID } from 'node:crypto';
 import type { Fleet } from '../model/fleet.ts';
 import { hostFrom } from '../model/host-spec.ts';
-import { LABEL_KEY, labelIn } from '../model/labels.ts';
-import { policyFrom, type Policy, type PolicyDocument, type Rule, type RuleDocument } from '../model/policy.ts';
+import { LABEL_KEY } from '../model/labels.ts';
+import {
+  ruleFrom,
+  withDefaults,
+  type Policy,
+  type PolicyDocument,
+  type Rule,
+  type RuleDocument,
+} from '../model/policy.ts';
 import { badField, inField, type FieldPath } from '../model/refusal.ts';
 import { selectsHost } from '../model/selection.ts';
-import { parseSelector, type Selector, type Term } from '../model/selector.ts';
+import { parseSelector, sizeOf, type Selector } from '../model/selector.ts';
 import { excerpt } from '../model/text.ts';
-import { buildTrees } from '../model/tree.ts';
+import { buildTrees, type Tree } from '../model/tree.ts';
+import { findContradiction } from './contradictions.ts';
 
 const GROUP_FIELDS = ['per', 'across'] as const;
 const LOCATE_FIELDS = ['tiers', 'overflow'] as const;
 const PER_BUILT_INS = ['@project', '@type'];
-/** A host may have several of these at once. */
-const MANY_VALUED = ['@trait', '@aggregate'];
+/** Every replica reads all of the selectors when the policy changes, and tries the rules' on each consumer that does. */
+const MAX_TERMS = 40_000;
+const MAX_SELECTOR_CHARACTERS = 1_000_000;
+const HOSTS_BETWEEN_PAUSES = 50;
 
 /** `at` is where the document lies in the request's body. */
-export function checkedPolicy(fleet: Fleet, document: PolicyDocument, at: FieldPath = []): Policy {
+export function* checkedPolicy(fleet: Fleet, document: PolicyDocument, at: FieldPath = []): Generator<void, Policy> {
   for (const name of Object.keys(document.weights ?? {})) {
     if (!fleet.vocabulary.resource_class.has(name))
       throw badField([...at, 'weights', name], 'there is no such resource class.');
   }
-  const names = (document.rules ?? []).map(({ name }) => name);
-  for (const [index, rule] of (document.rules ?? []).entries()) {
+  const { rules = [] } = document;
+  const tooLarge = (limit: number, what: string): Error =>
+    badField([...at, 'rules'], `their selectors have more than ${limit} ${what} in all, which is the limit.`);
+  const texts = rules.flatMap(({ select, tiers = [] }) => [select, ...tiers]);
+  if (texts.reduce((sum, { length }) => sum + length, 0) > MAX_SELECTOR_CHARACTERS)
+    throw tooLarge(MAX_SELECTOR_CHARACTERS, 'characters');
+  const names = rules.map(({ name }) => name);
+  const ready: Rule[] = [];
+  let terms = 0;
+  for (const [index, rule] of rules.entries()) {
     const path = [...at, 'rules', index];
     if (names.indexOf(rule.name) < index) throw badField([...path, 'name'], `two rules are named ${rule.name}.`);
-    checkRule(rule, path);
+    for (const selector of checkRule(rule, path)) terms += sizeOf(selector);
+    if (terms > MAX_TERMS) throw tooLarge(MAX_TERMS, 'terms and wildcards');
+    ready.push(ruleFrom(rule));
+    yield;
   }
-  const policy = policyFrom(document);
-  const strict = policy.rules.filter((rule) => rule.strict);
-  for (const [position, later] of strict.entries()) {
-    for (const earlier of strict.slice(0, position)) {
-      const why = contradiction(earlier, later) ?? contradiction(later, earlier);
-      if (!why) continue;
-      const problem = `the rules ${earlier.name} and ${later.name} contradict each other: ${why}.`;
-      throw badField([...at, 'rules', names.indexOf(later.name)], problem, 'berth.rules_contradict');
-    }
-  }
-  return policy;
+  const policy = { document: withDefaults(document), rules: ready };
+  const found = yield* findContradiction(policy.rules);
+  if (!found) return policy;
+  const problem = `the rules ${found.earlier.name} and ${found.later.name} contradict each other: ${found.why}.`;
+  throw badField([...at, 'rules', names.indexOf(found.later.name)], problem, 'berth.rules_contradict');
 }
 
-function checkRule(rule: RuleDocument, path: FieldPath): void {
+/** Gives its selectors. */
+function checkRule(rule: RuleDocument, path: FieldPath): Selector[] {
   const fault = (field: string, problem: string): Error => badField([...path, field], `rule ${rule.name} ${problem}.`);
   const foreign = (rule.kind === 'locate' ? GROUP_FIELDS : LOCATE_FIELDS).find((field) => field in rule);
   if (foreign) throw fault(foreign, `is of the kind ${rule.kind}, which takes no ${foreign}`);
@@ -50,71 +66,39 @@ function checkRule(rule: RuleDocument, path: FieldPath): void {
   if (members.some(({ key }) => key === '@host')) {
     throw fault('select', 'cannot pick its members by @host, which is what it decides');
   }
-  rule.tiers?.forEach((tier, index) => inField([...path, 'tiers', index], () => parseSelector(tier, 'hosts')));
+  const tiers = (rule.tiers ?? []).map((tier, index) =>
+    inField([...path, 'tiers', index], () => parseSelector(tier, 'hosts')),
+  );
   if (rule.per !== undefined && !LABEL_KEY.test(rule.per) && !PER_BUILT_INS.includes(rule.per)) {
     throw fault('per', `needs a label's key, @project or @type, not '${excerpt(rule.per)}'`);
   }
   if (rule.across !== undefined && !LABEL_KEY.test(rule.across)) {
     throw fault('across', `needs the key of a host's label, not '${excerpt(rule.across)}'`);
   }
-}
-
-/** Only what is plain from the two rules' own words: no member of one could keep both. */
-function contradiction(a: Rule, b: Rule): string | undefined {
-  if (a.kind === 'together' && b.kind === 'apart') {
-    const sameGroups =
-      (implies(a.members, b.members) && isWithin(a.per, b.per)) ||
-      (implies(b.members, a.members) && isWithin(b.per, a.per));
-    const samePlace = a.across === undefined || a.across === b.across;
-    return sameGroups && samePlace ? 'the same consumers must be both together and apart' : undefined;
-  }
-  if (a.kind !== 'locate' || b.kind !== 'locate' || !implies(a.members, b.members)) return undefined;
-  const meet = a.tiers.some((first) => b.tiers.some((second) => !excludes(first.hosts, second.hosts)));
-  return meet ? undefined : 'they send the same consumers to hosts that have nothing in common';
-}
-
-/** Whether each group by the first label lies inside one group by the second. */
-function isWithin(per: string | undefined, otherPer: string | undefined): boolean {
-  return otherPer === undefined || per === otherPer;
-}
-
-/** Whether whatever the first selector picks, the second picks too. */
-function implies(narrow: Selector, wide: Selector): boolean {
-  return wide.every((needed) => narrow.some((term) => term.key === needed.key && termImplies(term, needed)));
-}
-
-function termImplies(term: Term, needed: Term): boolean {
-  if (term.negated !== needed.negated) return false;
-  const [fewer, more] = (term.negated ? [needed, term] : [term, needed]).map(spellings);
-  return !more || (fewer?.every((value) => more.includes(value)) ?? false);
-}
-
-/** Whether no host could be picked by both. */
-function excludes(first: Selector, second: Selector): boolean {
-  return first.some((a) => second.some((b) => a.key === b.key && (termExcludes(a, b) || termExcludes(b, a))));
-}
-
-function termExcludes(a: Term, b: Term): boolean {
-  if (a.negated) return false;
-  if (b.negated) return termImplies(a, { ...b, negated: false });
-  const [ours, theirs] = [spellings(a), spellings(b)];
-  if (!ours || !theirs || MANY_VALUED.includes(a.key)) return false;
-  return ![...ours, ...theirs].some((value) => value.includes('*')) && !ours.some((value) => theirs.includes(value));
-}
-
-function spellings({ patterns }: Term): string[] | undefined {
-  return patterns?.map((pieces) => pieces.join('*'));
+  return [members, ...tiers];
 }
 
 /** Names that no host has. A policy may come before its hosts, but more often this is a slip that weakens a rule. */
-export function doubtsAbout({ trees, templates }: Fleet, { rules }: Policy): string[] {
+export function* doubtsAbout({ trees, templates }: Fleet, { rules }: Policy): Generator<void, string[]> {
   const hosts = [...trees.values(), ...templates.flatMap((template) => buildTrees(hostFrom(template, randomUUID)))];
-  return rules.flatMap(({ name, across, tiers }) => [
-    ...(across !== undefined && hosts.every(({ root }) => labelIn(root.labels, across) === undefined)
-      ? [`Rule ${name}: no host has the label '${across}', so each host counts by itself.`]
-      : []),
-    ...tiers
-      .filter((tier) => !hosts.some((host) => selectsHost(tier.hosts, host)))
-      .map(({ text }) => `Rule ${name}: the tier '${excerpt(text)}' picks no host.`),
-  ]);
+  const keys = new Set(hosts.flatMap(({ root }) => Object.keys(root.labels)));
+  const picksAny = new Map<string, boolean>();
+  const doubts: string[] = [];
+  for (const { name, across, tiers } of rules) {
+    if (across !== undefined && !keys.has(across))
+      doubts.push(`Rule ${name}: no host has the label '${across}', so each host counts by itself.`);
+    for (const { text, hosts: selector } of tiers) {
+      if (!picksAny.has(text)) picksAny.set(text, yield* picksOneOf(selector, hosts));
+      if (!picksAny.get(text)) doubts.push(`Rule ${name}: the tier '${excerpt(text)}' picks no host.`);
+    }
+  }
+  return doubts;
+}
+
+function* picksOneOf(selector: Selector, hosts: readonly Tree[]): Generator<void, boolean> {
+  for (const [index, host] of hosts.entries()) {
+    if (selectsHost(selector, host)) return true;
+    if (index % HOSTS_BETWEEN_PAUSES === 0) yield;
+  }
+  return false;
 }

@@ -58,11 +58,14 @@ export class Ranking {
 
   /** Only a host that would make the list is searched, so a short list costs little more than a look at the scores. */
   *best(count: number): Generator<void, Option[]> {
+    const preferred = count === 1 && (yield* this.#preferredOption());
+    if (preferred) return [preferred];
     const nextContender = this.#contenders();
     let list: Option[] = [];
     let last: Option | undefined;
     for (let option; (option = nextContender(last));) {
-      if (!(yield* this.#fits(option.host)) || list.push(option) < count) continue;
+      if (option === 'pause') yield;
+      if (option === 'pause' || !(yield* this.#fits(option.host)) || list.push(option) < count) continue;
       list = list.toSorted(compare).slice(0, count);
       last = list.at(-1);
     }
@@ -95,9 +98,19 @@ export class Ranking {
     };
   }
 
+  /** It comes before all others, so if it will do they need no look. */
+  *#preferredOption(): Generator<void, Option | undefined> {
+    const { preferred } = this.wish;
+    const host = preferred === undefined ? undefined : this.#board.table.find(preferred);
+    const option = host && this.#optionFor(host, scoreParts(this.#board.policy, this.wish, host).score);
+    return option && (yield* this.#fits(host)) ? option : undefined;
+  }
+
   /** Each call goes on to the next host that ranks above `last`, and asks the cheapest questions first. */
-  #contenders(): (last: Option | undefined) => Option | undefined {
+  #contenders(): (last: Option | undefined) => Option | 'pause' | undefined {
     const { table } = this.#board;
+    const { budget } = this.#plan;
+    const ruleCost = this.bonds.reduce((sum, { rule }) => sum + rule.cost, 0);
     const scoreAt = scorerFor(this.#board, this.wish);
     const pinned = this.bonds
       .find(({ hosts }) => hosts)
@@ -106,7 +119,7 @@ export class Ranking {
     const size = pinned?.length ?? table.hosts.length;
     const topLevel = this.wish.preferred === undefined ? LEVEL.active : LEVEL.preferred;
     let index = 0;
-    this.#plan.budget.spend(size >> 2);
+    budget.spend(size >> 2);
     return (last) => {
       // Nothing but a better score, or an earlier name, can beat a host that is as preferred as any can be.
       const floor = last?.level === topLevel && last.preference === 0 ? last.score : NO_ROOM;
@@ -117,7 +130,9 @@ export class Ranking {
         // The fleet's own hosts come in the order of their names, and are known to its indexes.
         if (position < table.fleetSize && (score === floor || !this.#plan.mayAnchor(table.uuids[position]!))) continue;
         const option = this.#optionFor(table.hosts[position]!, score);
+        budget.hastenPause(ruleCost);
         if (option && !(last && compare(option, last) > 0)) return option;
+        if (budget.pauseIsDue()) return 'pause';
       }
       return undefined;
     };

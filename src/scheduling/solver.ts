@@ -2,6 +2,7 @@
 import { Budget, BudgetSpent } from '../candidates/budget.ts';
 import type { Allocation } from '../model/consumer.ts';
 import type { Board } from './board.ts';
+import { learnTiers } from './bonds.ts';
 import { isHopeless } from './counting.ts';
 import type { Growth } from './growth.ts';
 import { LEVEL, Ranking, RANKING_STEPS, type Option } from './ranking.ts';
@@ -56,6 +57,7 @@ export function* solve(
   try {
     const budget = firstPassBudget(board, wishes);
     for (const wish of wishes) {
+      yield* learnTiers(board, wish.subject);
       const ranking = new Ranking(board, wish, budget, settings.growth);
       const shortlist = yield* ranking.best(settings.shortlistSize);
       const [option] = shortlist;

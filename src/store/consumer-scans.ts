@@ -4,11 +4,13 @@ import { HOLD_TYPE } from '../model/holds.ts';
 import type { Rule } from '../model/policy.ts';
 import type { Rulebook } from '../model/rule-groups.ts';
 import { MIGRATION_LABEL } from '../model/stand-ins.ts';
+import { forEachPaced } from '../support/pacing.ts';
 import { CONSUMER_COLUMNS, type StoredConsumer } from './consumers.ts';
 import { selectorSql } from './selector-sql.ts';
 import type { Queryable } from './session.ts';
 
 const PAGE_SIZE = 2000;
+const MAX_CONDITION_VALUES = 5000;
 
 export function scanConsumers(snapshot: Queryable): AsyncGenerator<StoredConsumer[]> {
   return scan(snapshot, 'true', []);
@@ -29,6 +31,8 @@ export async function* scanMembers(
   if (rules.length === 0) return;
   const values: unknown[] = [HOLD_TYPE];
   const conditions = rules.map(({ members }) => selectorSql(members, fleet, (value) => `$${values.push(value)}`));
+  // Callers try the rules on each consumer themselves, so a long condition only costs more than it saves.
+  if (values.length > MAX_CONDITION_VALUES) return yield* scanConsumers(snapshot);
   yield* scan(
     snapshot,
     ['consumer_type = $1', `labels ->> '${MIGRATION_LABEL}' IS NOT NULL`, ...conditions].join(' OR '),
@@ -42,8 +46,7 @@ export function scanMigrations(snapshot: Queryable): AsyncGenerator<StoredConsum
 
 export async function loadRuleGroups(snapshot: Queryable, fleet: Fleet, { policy, groups }: Rulebook): Promise<void> {
   const rules = policy.rules.filter(({ kind }) => kind !== 'locate');
-  for await (const page of scanMembers(snapshot, fleet, rules))
-    for (const consumer of page) groups.add(policy, consumer);
+  await forEachPaced(scanMembers(snapshot, fleet, rules), (consumer) => groups.add(policy, consumer));
 }
 
 async function* scan(snapshot: Queryable, condition: string, values: unknown[]): AsyncGenerator<StoredConsumer[]> {

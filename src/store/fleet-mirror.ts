@@ -1,6 +1,7 @@
 import type { Fleet } from '../model/fleet.ts';
-import { groupingOf, policyFrom } from '../model/policy.ts';
+import { groupingOf } from '../model/policy.ts';
 import { GROWTH_LOCK } from '../model/rule-locks.ts';
+import { forEachPaced } from '../support/pacing.ts';
 import type { Database } from './database.ts';
 import { MAX_CATCH_UP_ROWS, readChanges, readFleet, type Changes, type Position } from './fleet-reads.ts';
 import { vocabularyFrom } from './names.ts';
@@ -14,6 +15,8 @@ interface Picture {
   readonly disruptions: number;
   /** The number of the read that it is level with. Reads are numbered as they start. */
   read: number;
+  /** Resolves once the rule groups are level with `position`. Under many rules that takes long, so it pauses. */
+  grouping: Promise<void>;
 }
 
 /** Keeps the fleet in memory level with the database. */
@@ -69,7 +72,10 @@ export class FleetMirror {
       // A crash can hand out unflushed transaction ids again without changing the server's start time.
       if (picture.disruptions !== this.#database.disruptions || !continues(picture, changes)) return undefined;
       Object.assign(picture, { read, position: takeIn(picture.fleet, changes) });
+      if (picture.fleet.followsConsumers && changes.events.length > 0)
+        picture.grouping = picture.grouping.then(() => regroup(picture.fleet, changes));
     }
+    await picture.grouping;
     return picture;
   }
 
@@ -77,7 +83,7 @@ export class FleetMirror {
     // Let go of the old fleet first, or memory would hold two.
     this.#picture = undefined;
     const [read, { disruptions }] = [++this.#reads, this.#database];
-    this.#picture = { ...(await this.#database.snapshot(readFleet)), disruptions, read };
+    this.#picture = { ...(await this.#database.snapshot(readFleet)), disruptions, read, grouping: Promise.resolve() };
     return this.#picture;
   }
 }
@@ -93,19 +99,23 @@ function takeIn(fleet: Fleet, { events, touched, providers, vocabulary, rules, .
     );
   }
   for (const { kind, consumer, before, after } of events) {
-    if (consumer) fleet.follow(consumer, before, after);
-    else if (kind === 'provider.created') fleet.changes.count([GROWTH_LOCK]);
+    if (consumer && before) fleet.usage.count(before, -1);
+    if (consumer && after) fleet.usage.count(after, 1);
+    if (kind === 'provider.created') fleet.changes.count([GROWTH_LOCK]);
     else if (kind === 'host.labels' || kind === 'host.state' || kind === 'project.labels') fleet.changes.count();
   }
   return position;
+}
+
+function regroup(fleet: Fleet, { events }: Changes): Promise<void> {
+  return forEachPaced([events], ({ consumer, before, after }) => consumer && fleet.follow(consumer, before, after));
 }
 
 /** Whether the changes are all that has happened to a picture, and can be taken in one by one. */
 function continues({ fleet, position: since }: Picture, changes: Changes): boolean {
   const oldestUnseen = BigInt(since.snapshot.slice(0, since.snapshot.indexOf(':')));
   const prunedPast = changes.prunedXid !== since.prunedXid && BigInt(changes.prunedXid ?? 0) >= oldestUnseen;
-  const regrouped =
-    changes.rules && groupingOf(policyFrom(changes.rules.policy ?? undefined)) !== groupingOf(fleet.policy);
+  const regrouped = changes.rules && groupingOf(changes.rules.policy?.rules ?? []) !== groupingOf(fleet.policy.rules);
   return (
     changes.server === since.server &&
     !prunedPast &&

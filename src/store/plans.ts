@@ -100,6 +100,21 @@ export function markCancelled(transaction: Transaction, id: number): void {
   transaction.send('UPDATE plans SET cancelled_at = now() WHERE id = $1', [id]);
 }
 
+/** Takes or renews the turn, unless another worker has it. */
+export async function takeHoldingTurn(
+  source: Queryable,
+  id: number,
+  worker: string,
+  seconds: number,
+): Promise<boolean> {
+  const rows = await source.query(
+    `UPDATE plans SET holding_worker = $2, holding_until = now() + $3 * interval '1 second'
+     WHERE id = $1 AND (holding_worker = $2 OR holding_until IS NULL OR holding_until <= now()) RETURNING 1`,
+    [id, worker, seconds],
+  );
+  return rows.length > 0;
+}
+
 /** The plans that have ended, and have no verdict yet. */
 export async function readUnjudged(source: Queryable): Promise<number[]> {
   const rows = await source.query<{ id: number }>(`SELECT id FROM plans WHERE verdict IS NULL AND ${HAS_ENDED}`, []);

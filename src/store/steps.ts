@@ -194,3 +194,8 @@ export function markEnded(
     [id, state, note, lease],
   );
 }
+
+/** For many steps that have given back whatever they held. */
+export function markStepsCancelled(transaction: Transaction, ids: readonly number[]): void {
+  transaction.send("UPDATE steps SET state = 'cancelled', finished_at = now() WHERE id = ANY ($1::bigint[])", [ids]);
+}

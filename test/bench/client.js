@@ -37,7 +37,7 @@ export function connect(url, token = 'admin') {
           resolve({ status: response.statusCode, ms, text: Buffer.concat(chunks).toString() });
         });
       });
-      request.end(body && JSON.stringify(body));
+      request.end(Buffer.isBuffer(body) ? body : body && JSON.stringify(body));
     });
 
   /** Throws unless the status is a success or is `tolerated`. */

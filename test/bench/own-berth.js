@@ -44,13 +44,13 @@ export async function withDatabase(serverUrl, use) {
 }
 
 /** The log goes to a file: read through a pipe, it would take this process's time away from the clients. */
-export async function withBerth(databaseUrl, flags = [], use) {
+export async function withBerth(databaseUrl, flags = [], use, env = {}) {
   const folder = await mkdtemp(join(tmpdir(), 'berth-bench-'));
   const logPath = join(folder, 'berth.log');
   const log = await open(logPath, 'a');
   const startMs = performance.now();
   const child = spawn(process.execPath, [MAIN, 'serve', '--port', '0', ...flags], {
-    env: { ...withoutSettings(process.env), BERTH_DATABASE_URL: databaseUrl },
+    env: { ...withoutSettings(process.env), ...env, BERTH_DATABASE_URL: databaseUrl },
     stdio: ['ignore', log.fd, 'pipe'],
   });
   const stderr = text(child.stderr);

@@ -1,9 +1,22 @@
+import { once } from 'node:events';
 import { existsSync } from 'node:fs';
+import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { startBerth } from '../support/berth.ts';
 import { addConsumer, addProvider, holdingsOf, times } from '../support/ledger.ts';
-import { runBerth } from '../support/process.js';
+import { launch, runBerth } from '../support/process.js';
 import { createStore, describeOnPostgres, scratchFolder } from '../support/store.ts';
+
+test('SIGTERM stops it while it waits for its database', async () => {
+  const silent = createServer((socket) => socket.on('error', () => {}).resume());
+  await once(silent.listen(0, '127.0.0.1'), 'listening');
+  const child = launch(['serve', '--database-url', `postgresql://berth@127.0.0.1:${silent.address().port}/berth`]);
+  await once(silent, 'connection');
+  child.kill('SIGTERM');
+  // Not the signal's default action, which a container's first process does not get.
+  expect(await once(child, 'exit')).toEqual([0, null]);
+  silent.close();
+});
 
 test('with no flags it keeps its data in ./berth-data, says so, locks the folder, and survives kill -9', async () => {
   const cwd = scratchFolder();

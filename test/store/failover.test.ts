@@ -114,6 +114,42 @@ describeOnPostgres('when the database is replaced under running replicas', () =>
     await expectNewWritesCountedOnce((await standby.sql('SELECT FROM consumers')).length);
   });
 
+  describe('a reader of the event feed', () => {
+    const cursor = async () => (await must(apis[0].get('/berth/v1/events?latest=true&limit=1'))).next;
+    const after = (next) => apis[0].get(`/berth/v1/events?after=${next}`);
+    const claimSome = async (count) => {
+      for (let done = 0; done < count; done++) await addConsumer(apis[0], oneVcpu());
+    };
+
+    test.each([
+      ['a standby that was behind is promoted', true, 3],
+      ['a physical backup is restored', false, 3],
+      ['only its transaction ids are handed out again', false, 0],
+    ])('gets 410 after %s, however much has been written since', async (_, isStandby, lost) => {
+      const kept = await cursor();
+      const copy = await addCluster({ standbyOf: primary });
+      await (isStandby ? copy.promote() : copy.restartAsPrimary());
+      await claimSome(lost);
+      await primary.sql('DO $$ BEGIN FOR n IN 1..3 LOOP PERFORM pg_current_xact_id(); COMMIT; END LOOP; END $$');
+      const stale = await cursor();
+      await switchTo(copy);
+      await claimSome(20);
+      expect(await after(stale)).toMatchObject({ status: 410, code: 'berth.cursor_expired' });
+      expect((await must(after(kept))).events).toHaveLength(20);
+    });
+
+    test('carries on after a crash, with a cursor from format version 1 too', async () => {
+      const next = await cursor();
+      const old = Buffer.from(Buffer.from(next, 'base64url').toString().split(' ').slice(0, 5).join(' ')).toString(
+        'base64url',
+      );
+      await primary.crashAndRecover();
+      await switchTo(primary);
+      await claimSome(2);
+      for (const each of [next, old]) expect((await must(after(each))).events).toHaveLength(2);
+    });
+  });
+
   const nextTransactionId = async (cluster) => Number((await cluster.sql('SELECT pg_current_xact_id() AS id'))[0].id);
   const useUpTransactionIds = (cluster) =>
     cluster.sql('DO $$ BEGIN FOR n IN 1..5000 LOOP PERFORM pg_current_xact_id(); COMMIT; END LOOP; END $$');

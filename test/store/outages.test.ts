@@ -108,6 +108,42 @@ describeOnPostgres('when things break', () => {
     expect(await usagesOf(berth.api, host)).toEqual({ VCPU: 3 });
   });
 
+  test('writers that are stuck leave room for reads, and end in the server as well as in Berth', async () => {
+    const release = await holdOpen(store, 'SELECT FROM providers FOR UPDATE');
+    const backends = (condition) =>
+      store.sql(
+        `SELECT pid FROM pg_stat_activity WHERE datname = current_database() AND application_name = 'berth' AND ${condition}`,
+      );
+    const waiting = async () => (await backends("wait_event_type = 'Lock'")).length;
+    const writes = times(40, (n) => berth.api.patch(`/berth/v1/hosts/${host}`, { labels: { n: String(n) } }));
+    await until(async () => (await waiting()) === 12);
+    const reads = await times(20, (n) => berth.api.get(n % 2 ? '/resource_providers' : '/berth/v1/consumers'));
+    const before = await backends('true');
+    expect([tally(reads), await waiting()]).toEqual([{ 200: 20 }, 12]);
+
+    const answers = await writes;
+    expect([tally(answers), answers[0].detail]).toEqual([{ 503: 40 }, expect.stringContaining('holds a lock')]);
+    expect([await waiting(), await backends('true')]).toEqual([0, expect.arrayContaining(before)]);
+    await release();
+    expect((await claimOne(randomUUID())).status).toBe(204);
+  });
+
+  test('a backend that waits for a lock ends with its connection', async () => {
+    const { answer, release } = await claimHalfWay(randomUUID());
+    relay.cut();
+    await answer;
+    await until(
+      async () =>
+        (
+          await store.sql(
+            "SELECT FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'",
+          )
+        ).length === 0,
+    );
+    await release();
+    expect(await store.sql('SELECT FROM consumers')).toEqual([]);
+  });
+
   test('an error in one claim of a batch fails only that claim', async () => {
     await store.sql("ALTER TABLE consumers ADD CHECK (user_id <> 'poison')");
     const answers = await times(30, (n) => claimOne(randomUUID(), { user_id: n === 15 ? 'poison' : 'user' }));

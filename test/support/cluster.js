@@ -1,7 +1,7 @@
 // A throwaway PostgreSQL cluster on loopback, for tests that crash, copy or replace the server itself.
 import { execFile, execFileSync } from 'node:child_process';
 import { once } from 'node:events';
-import { appendFileSync, chownSync, existsSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
+import { appendFileSync, chownSync, existsSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -53,6 +53,25 @@ export async function startCluster({ settings = [], standbyOf } = {}) {
     crash: () => control('stop', '--mode', 'immediate'),
     crashAndRecover: () => control('restart', '--mode', 'immediate'),
     promote: () => control('promote'),
+    /** As when a physical backup is started without recovery: unlike a promotion, it keeps its timeline. */
+    async restartAsPrimary() {
+      await control('stop', '--mode', 'fast');
+      rmSync(join(data, 'standby.signal'));
+      await control('start');
+    },
+    /** Turns TLS on, and replaces pg_hba.conf with one line. */
+    async secure({ cert, key }, accessLine) {
+      for (const [name, content] of Object.entries({
+        'server.crt': cert,
+        'server.key': key,
+        'pg_hba.conf': accessLine,
+      })) {
+        writeFileSync(join(data, name), content, { mode: 0o600 });
+        if (account.uid) chownSync(join(data, name), account.uid, account.gid);
+      }
+      appendFileSync(join(data, 'postgresql.conf'), 'ssl = on\n');
+      await control('restart');
+    },
     /** Returns the dump's path. */
     async dump() {
       const path = join(folder, 'dump');

@@ -7,7 +7,8 @@ import { createDatabase, serverUrl } from './postgres.js';
 
 export default async function createTemplate() {
   // The developer's own settings must not reach the servers under test.
-  for (const name of Object.keys(process.env)) if (/^(BERTH_(?!TEST_)|OS_)/.test(name)) delete process.env[name];
+  for (const name of Object.keys(process.env))
+    if (/^(BERTH_(?!TEST_)|OS_|(HTTPS?|NO)_PROXY$)/i.test(name)) delete process.env[name];
   const scratch = (process.env.BERTH_TEST_SCRATCH = mkdtempSync(join(tmpdir(), 'berth-test-')));
   const name = (process.env.BERTH_TEST_TEMPLATE = `berth_template_${process.pid}`);
   const flags = serverUrl ? ['--database-url', await createDatabase(name)] : ['--data-dir', join(scratch, name)];

@@ -7,7 +7,7 @@ import { fileURLToPath } from 'node:url';
 
 const MAIN = fileURLToPath(new URL('../../dist/cli/main.js', import.meta.url));
 
-const launch = (args, { env, cwd, main = MAIN }) =>
+export const launch = (args, { env, cwd, main = MAIN } = {}) =>
   spawn(process.execPath, [main, ...args], { cwd, env: { ...process.env, ...env } });
 
 export async function runBerth(args, { input = '', ...options } = {}) {

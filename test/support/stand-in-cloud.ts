@@ -1,11 +1,13 @@
 // Stands in for Keystone and Nova, to stage what a real cloud does only by accident. CI also runs the real ones.
 import { once } from 'node:events';
 import { createServer } from 'node:http';
+import { createServer as createTlsServer } from 'node:https';
 import { json } from 'node:stream/consumers';
 
 const PAGE_SIZE = 2;
 
-export async function startCloud() {
+/** With `tls`, the options of an HTTPS server. */
+export async function startCloud(tls) {
   const cloud = {
     servers: [],
     migrations: [],
@@ -45,7 +47,7 @@ export async function startCloud() {
 
   async function keystone(request) {
     const { identity } = (await json(request)).auth;
-    const secret = identity.password?.user.password ?? identity.application_credential.secret;
+    const secret = identity.password?.user.password ?? identity.token?.id ?? identity.application_credential.secret;
     const catalog = [{ type: 'compute', endpoints: [{ interface: 'public', url: cloud.url }] }];
     if (cloud.placementUrl)
       catalog.push({ type: 'placement', endpoints: [{ interface: 'public', url: cloud.placementUrl }] });
@@ -53,27 +55,29 @@ export async function startCloud() {
     return secret === 'open sesame' ? [201, { token: { catalog } }] : [401, { error: { message: secret } }];
   }
 
-  function validate({ headers }) {
+  function validate({ headers }, { searchParams }) {
     if (headers['x-auth-token'] !== cloud.issued) return [401, { error: {} }];
     cloud.validations++;
     const token = cloud.tokens[headers['x-subject-token']];
-    return token ? [200, { token }] : [404, { error: {} }];
+    const isHidden = token?.isExpired && !searchParams.has('allow_expired');
+    return token && !isHidden ? [200, { token }] : [404, { error: {} }];
   }
 
   function answer(url, request) {
     if (request.method === 'POST') return keystone(request);
-    return url.pathname === '/v3/auth/tokens' ? validate(request) : nova(url);
+    return url.pathname === '/v3/auth/tokens' ? validate(request, url) : nova(url);
   }
 
-  const server = createServer(async (request, response) => {
+  const server = (tls ? createTlsServer : createServer)(tls ?? {}, async (request, response) => {
     const url = new URL(request.url, cloud.url);
     const [status, body] = cloud.intercept(url, request) ?? (await answer(url, request));
+    if (status === 'drop') return void request.socket.destroy();
     response
       .writeHead(status, { 'content-type': 'application/json', 'x-subject-token': cloud.issued })
       .end(JSON.stringify(body));
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
-  cloud.url = `http://127.0.0.1:${server.address().port}`;
+  cloud.url = `${tls ? 'https' : 'http'}://127.0.0.1:${server.address().port}`;
   cloud.env = { OS_AUTH_URL: cloud.url, OS_USERNAME: 'admin', OS_PASSWORD: 'open sesame', OS_PROJECT_NAME: 'admin' };
   cloud.close = () => server.close().closeAllConnections();
   return cloud;

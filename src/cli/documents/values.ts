@@ -1,6 +1,7 @@
 // Turns YAML nodes into the JSON that a schema asks for, and remembers where each part stood.
 import { isAlias, isMap, isScalar, isSeq, type Node, type Pair, type YAMLMap } from 'yaml';
 import { isStorable } from '../../http/input-text.ts';
+import { entryOf } from '../../model/collections.ts';
 import { badField, type FieldPath } from '../../model/refusal.ts';
 import { allows, memberOf, scalarValue, textFor, type Member, type Shape } from './spellings.ts';
 import { Fault, isBlank, NO_BREAK_SPACE, offsetOf, type Syntax } from './syntax.ts';
@@ -19,6 +20,7 @@ export class Values {
   readonly #syntax: Syntax;
   readonly #offsets = new Map<unknown, Map<string | number, number>>();
   readonly #anchoredShapes = new Map<string, Shape>();
+  readonly #mergedItems = new Map<YAMLMap, Map<Shape, Item[]>>();
   #nodes = 0;
 
   constructor(syntax: Syntax, shape: Shape) {
@@ -80,7 +82,7 @@ export class Values {
   }
 
   /** A map's own keys, and then those that `<<` merges in. */
-  #items(map: YAMLMap, shape: Shape, field: FieldPath): Map<string, Item> {
+  #items(map: YAMLMap, shape: Shape, field: FieldPath, merges: number = 0): Map<string, Item> {
     const items = new Map<string, Item>();
     const merged: Item[][] = [];
     for (const pair of map.items as Pair<Node, Node | null>[]) {
@@ -88,7 +90,7 @@ export class Values {
       const offset = offsetOf(pair.key);
       if (!isScalar(key) || key.tag) throw fault(offset, field, 'a key must be plain text. Is a quote missing?');
       if (key.source!.includes('\u00a0')) throw fault(offset, field, NO_BREAK_SPACE);
-      if (key.source === '<<' && pair.value) merged.push(this.#merged(pair.value, shape, field));
+      if (key.source === '<<' && pair.value) merged.push(this.#merged(pair.value, shape, field, merges + 1));
       else {
         const member = memberOf(shape, key.source!);
         if (items.has(member.key)) throw fault(offset, [...field, member.key], 'the key is given twice.');
@@ -99,11 +101,16 @@ export class Values {
     return items;
   }
 
-  #merged(given: Node, shape: Shape, field: FieldPath): Item[] {
+  #merged(given: Node, shape: Shape, field: FieldPath, merges: number): Item[] {
+    if (merges > MAX_DEPTH) throw new Fault(offsetOf(given), `<< is nested more than ${MAX_DEPTH} levels deep.`);
     const node = this.#follow(given, field);
-    if (isSeq(node)) return (node.items as Node[]).flatMap((each) => this.#merged(each, shape, field));
+    if (isSeq(node)) return (node.items as Node[]).flatMap((each) => this.#merged(each, shape, field, merges + 1));
     if (!isMap(node)) throw fault(offsetOf(given), field, '<< takes a map, such as *common.');
-    return [...this.#items(node, shape, field).values()];
+    // A map that is merged in many places is read once, so merges of merges cannot multiply.
+    const byShape = entryOf(this.#mergedItems, node, () => new Map());
+    const items = entryOf(byShape, shape, () => [...this.#items(node, shape, field, merges).values()]);
+    this.#nodes += items.length;
+    return items;
   }
 
   #follow(node: Node, field: FieldPath): Node {

@@ -11,6 +11,7 @@ import { changeHost, type HostEdit } from '../../operations/label-hosts.ts';
 import { retireHost } from '../../operations/retire-host.ts';
 import type { Service } from '../../operations/service.ts';
 import { route } from '../route.ts';
+import { paced } from '../../support/pacing.ts';
 import { editIn } from './labels.ts';
 import { orderingOf, sortedPage, type Sortable } from './sorting.ts';
 
@@ -24,7 +25,7 @@ export const hostRoutes = [
     const query = call.query();
     const criteria = criteriaFrom('hosts', query.last('select'), query.last('search'));
     const ordering = orderingOf(query, HOSTS);
-    const listing = listHosts(await call.service.mirror.current(), criteria, ordering);
+    const listing = await paced(listHosts(await call.service.mirror.current(), criteria, ordering));
     const { items, ...page } = sortedPage(query, HOSTS, ordering, listing);
     return { body: { hosts: items.map(hostView), ...page } };
   }),

@@ -9,6 +9,7 @@ import { checkPolicy, setPolicy } from '../../operations/policy.ts';
 import type { PlacementRequest, WantedConsumer } from '../../scheduling/answers.ts';
 import type { Applicant } from '../../scheduling/order.ts';
 import { route } from '../route.ts';
+import { paced } from '../../support/pacing.ts';
 import { checkedRequest } from './request-json.ts';
 
 /** No audit against Nova judges it. */
@@ -30,7 +31,7 @@ export const schedulingRoutes = [
   route('POST /berth/v1/placements', 'berth:placements', async ({ service, author, guard, caller, query, body }) => {
     query();
     const { consumers, dry_run: dryRun, allow_new_hosts: allowNewHosts = false, policy } = body<PlacementRequest>();
-    const order = { author, applicants: applicantsFrom(consumers), allowNewHosts };
+    const order = { author, applicants: await paced(applicantsFrom(consumers)), allowNewHosts };
     if (policy && !dryRun) throw badField(['policy'], 'a draft can only be tried in a dry run.');
     // A draft's script can read every consumer.
     if (policy) guard.rules.authorize(caller, 'berth:policy:update', undefined);
@@ -38,9 +39,10 @@ export const schedulingRoutes = [
   }),
 ];
 
-function applicantsFrom(consumers: readonly WantedConsumer[]): Applicant[] {
+function* applicantsFrom(consumers: readonly WantedConsumer[]): Generator<void, Applicant[]> {
   const seen = new Set<string>();
-  return consumers.map((consumer, index) => {
+  const applicants: Applicant[] = [];
+  for (const [index, consumer] of consumers.entries()) {
     const { project_id: projectId, user_id: userId, consumer_type: type = DEFAULT_TYPE, labels = NO_LABELS } = consumer;
     const uuid = canonicalUuid(consumer.uuid)!;
     if (seen.has(uuid)) throw badField(['consumers', index, 'uuid'], `${uuid} is given twice.`);
@@ -49,6 +51,8 @@ function applicantsFrom(consumers: readonly WantedConsumer[]): Applicant[] {
       throw badField(['consumers', index, 'consumer_type'], `${HOLD_TYPE} is kept for the holds of plans.`);
     inField(['consumers', index, 'labels'], () => checkNotReserved(labels));
     const request = inField(['consumers', index, 'request'], () => checkedRequest(consumer.request));
-    return { uuid, projectId, userId, type, labels, request };
-  });
+    applicants.push({ uuid, projectId, userId, type, labels, request });
+    yield;
+  }
+  return applicants;
 }

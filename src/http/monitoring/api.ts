@@ -3,12 +3,12 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { AuditSummary, Coverage } from '../../audit/findings.ts';
 import { Refusal } from '../../model/refusal.ts';
 import { listAudits } from '../../operations/audit.ts';
-import { paced } from '../../operations/pacing.ts';
 import type { Service } from '../../operations/service.ts';
 import { berthApi } from '../berth/api.ts';
 import { dashboardRoutes } from '../dashboard.ts';
 import { descriptionOf } from '../description.ts';
 import { route, type Api } from '../route.ts';
+import { paced } from '../../support/pacing.ts';
 import { DOCS_POLICY, docsPage } from './docs-page.ts';
 import { auditMetrics, fleetMetrics, gauge } from './fleet-metrics.ts';
 

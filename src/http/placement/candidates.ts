@@ -1,6 +1,6 @@
 import { findCandidates } from '../../operations/candidates.ts';
-import { paced } from '../../operations/pacing.ts';
 import { route } from '../route.ts';
+import { paced } from '../../support/pacing.ts';
 import { candidatesJson } from './candidate-json.ts';
 import { parseCandidateQuery } from './candidate-query.ts';
 

@@ -4,6 +4,9 @@ import { HOLD_TYPE } from '../../model/holds.ts';
 import { Refusal } from '../../model/refusal.ts';
 import { byUuid } from './identities.ts';
 
+/** The claims of one request are decided in one go, under locks that other claims wait for. */
+const MAX_SIZE = 20_000;
+
 interface Share {
   readonly resources: Record<string, number>;
 }
@@ -23,18 +26,27 @@ export function claimFrom(uuid: string, body: ClaimBody): Claim {
   const shares = Array.isArray(body.allocations)
     ? body.allocations.map((share) => [share.resource_provider.uuid, share] as const)
     : Object.entries(body.allocations);
+  const allocations = byUuid<Share>(shares, 'allocations').flatMap(([provider, { resources }]) =>
+    Object.entries(resources).map(([resourceClass, amount]) => ({ provider, resourceClass, amount })),
+  );
+  checkSize(1 + allocations.length);
   return {
     uuid,
     projectId: body.project_id ?? NO_OWNER,
     userId: body.user_id ?? NO_OWNER,
     type: body.consumer_type,
     expectedGeneration: body.consumer_generation,
-    allocations: byUuid<Share>(shares, 'allocations').flatMap(([provider, { resources }]) =>
-      Object.entries(resources).map(([resourceClass, amount]) => ({ provider, resourceClass, amount })),
-    ),
+    allocations,
   };
 }
 
 export function claimsFrom(bodies: Record<string, ClaimBody>): Claim[] {
-  return byUuid(Object.entries(bodies), 'the consumers').map(([uuid, body]) => claimFrom(uuid, body));
+  const claims = byUuid(Object.entries(bodies), 'the consumers').map(([uuid, body]) => claimFrom(uuid, body));
+  checkSize(claims.reduce((sum, { allocations }) => sum + 1 + allocations.length, 0));
+  return claims;
+}
+
+function checkSize(size: number): void {
+  if (size <= MAX_SIZE) return;
+  throw new Refusal(413, `The request has ${size} consumers and amounts together, and the limit is ${MAX_SIZE}.`);
 }

@@ -1,14 +1,16 @@
-import { heldMoves } from '../../plans/actions.ts';
+import { chunksOf } from '../../model/collections.ts';
+import { consumersAndHolds, heldMoves } from '../../plans/actions.ts';
 import type { Plan } from '../../plans/plan.ts';
 import { record } from '../../store/journal.ts';
-import { lockSteps } from '../../store/locks.ts';
+import { lockConsumers, lockProviders, lockSteps } from '../../store/locks.ts';
 import { markCancelled, readPlanHead } from '../../store/plans.ts';
 import type { Transaction } from '../../store/session.ts';
-import { countOpen, readUnleased } from '../../store/steps.ts';
+import { countOpen, markStepsCancelled, readUnleased } from '../../store/steps.ts';
 import type { Author, Service } from '../service.ts';
-import { endStep, markOver, releaseHolds } from './endings.ts';
+import { endStep, releaseHolds } from './endings.ts';
 import { getPlan, planNotFound, readJudged } from './read.ts';
 
+const STEPS_AT_ONCE = 500;
 const CANCELLED = { state: 'cancelled', note: null } as const;
 
 /** A step that has ever been leased may be running, so it keeps its hold until it has a result. */
@@ -30,10 +32,19 @@ async function cancel(transaction: Transaction, author: Author, id: number): Pro
   if (!plan) throw planNotFound(id);
   if (plan.isCancelled || (plan.isStarted && (await countOpen(transaction, id)) === 0)) return;
   markCancelled(transaction, id);
-  await releaseHolds(transaction, { ...author, cause: `Plan ${id} was cancelled.` }, heldMoves(steps));
-  for (const step of steps) {
-    if (step.host) await endStep(transaction, author, step, CANCELLED);
-    else markOver(transaction, author, step, CANCELLED);
+  // All at once, since locks that were taken a part at a time would not be in their order.
+  const movers = steps.flatMap(consumersAndHolds);
+  if (movers.length > 0) {
+    lockConsumers(transaction, movers);
+    await lockProviders(transaction, [], movers);
   }
+  for (const some of chunksOf(steps, STEPS_AT_ONCE)) {
+    await releaseHolds(transaction, { ...author, cause: `Plan ${id} was cancelled.` }, heldMoves(some));
+    for (const step of some.filter(({ host }) => host)) await endStep(transaction, author, step, CANCELLED);
+  }
+  markStepsCancelled(
+    transaction,
+    steps.map((step) => step.id),
+  );
   record(transaction, [{ kind: 'plan.cancelled', author, after: { plan: id, goal: plan.goal } }]);
 }

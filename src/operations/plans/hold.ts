@@ -1,4 +1,5 @@
 // Gives the moves that are due their holds. Each is chosen again under the rules, its previewed host first.
+import { setTimeout as sleep } from 'node:timers/promises';
 import { applyClaims, verdictOf, type ConsumerChange } from '../../model/claims.ts';
 import { holdUuidFor } from '../../model/holds.ts';
 import { Refusal } from '../../model/refusal.ts';
@@ -17,14 +18,16 @@ import type { Queryable, Transaction } from '../../store/session.ts';
 import { markPending, readHoldable, readSteps, type StoredStep } from '../../store/steps.ts';
 import { chooserFor } from '../chooser-for.ts';
 import { lockChosenHosts, type ChosenHosts } from '../chosen-hosts.ts';
-import { pacer } from '../pacing.ts';
 import type { Service } from '../service.ts';
 import { underRules } from '../under-rules.ts';
+import { pacer } from '../../support/pacing.ts';
 import { markOver } from './endings.ts';
+import { inHoldingTurn } from './holding-turn.ts';
 
 /** Placements in the same groups wait for a round, so it is kept short. */
 const STEPS_A_ROUND = 50;
 const MAX_FRUITLESS_ROUNDS = 20;
+const LOOK_EVERY_MS = 250;
 
 /** Some steps, with their consumers as they were read. */
 export interface Batch extends Omit<Situation, 'fleet'> {
@@ -37,12 +40,22 @@ interface Round extends Batch {
   readonly isLast: boolean;
 }
 
-/** It may be cut off, or run by several replicas at once: only a step that is still waiting gets a hold. */
+/** Returns once no step is due, whether this call or another has taken their holds. */
 export async function holdDueSteps(service: Service, author: Author, planId: number): Promise<void> {
+  while (!(await tryHoldingDueSteps(service, author, planId))) await sleep(LOOK_EVERY_MS);
+}
+
+/** False if somebody else is at it. */
+export async function tryHoldingDueSteps(service: Service, author: Author, planId: number): Promise<boolean> {
+  const isDue = (await readHoldable(service.database, planId, 1)).length > 0;
+  return !isDue || inHoldingTurn(service.database, planId, () => holdInRounds(service, author, planId));
+}
+
+/** It may be cut off, or run by several replicas at once: only a step that is still waiting gets a hold. */
+async function holdInRounds(service: Service, author: Author, planId: number): Promise<void> {
   const { database } = service;
-  let plan: PlanHead | undefined;
+  const head = (await readPlanHead(database, planId))!;
   for (let fruitless = 0, steps; (steps = await readHoldable(database, planId, STEPS_A_ROUND)).length > 0;) {
-    const head = (plan ??= (await readPlanHead(database, planId))!);
     const round = { ...(await readBatch(database, steps)), author, isLast: fruitless === MAX_FRUITLESS_ROUNDS };
     const settled = await underRules(service, {
       subjects: [...round.consumers.values()],

@@ -1,4 +1,5 @@
 // Turning a goal into a plan. It stores the plan, and changes nothing else.
+import { chunksOf, filtering, visiting } from '../../model/collections.ts';
 import type { Fleet } from '../../model/fleet.ts';
 import { named } from '../../model/hosts.ts';
 import { isInService } from '../../model/provider.ts';
@@ -17,11 +18,12 @@ import { readIdleHosts } from '../../store/idle-hosts.ts';
 import { insertPlan } from '../../store/plans.ts';
 import { insertSteps, readOpenSteps } from '../../store/steps.ts';
 import { chooserFor } from '../chooser-for.ts';
-import { pacer } from '../pacing.ts';
 import type { Author, Service } from '../service.ts';
+import { paced, pacer } from '../../support/pacing.ts';
 import { getPlan } from './read.ts';
 import { inTurn, survey } from './survey.ts';
 
+const STEPS_A_STATEMENT = 500;
 const DEFAULT_MAX_MOVES = 100;
 const DEFAULT_EMPTY_FOR_SECONDS = 600;
 
@@ -44,20 +46,22 @@ export async function proposePlan(service: Service, author: Author, given: PlanR
     throw badField(['select'], 'a drain needs a selector of hosts.');
   const { steps, outline } = await inTurn(async () => {
     const fleet = await service.mirror.current();
-    return GOALS[goal].plan(service, fleet, pickHosts(fleet, request.select), given);
+    return GOALS[goal].plan(service, fleet, await paced(pickHosts(fleet, request.select)), given);
   });
   const id = await service.database.transaction(async (transaction) => {
     const plan = await insertPlan(transaction, { goal, actor: author.actor, request, outline, isStarted: false });
-    insertSteps(transaction, plan, 'proposed', steps);
+    await pacer()(
+      visiting(chunksOf(steps, STEPS_A_STATEMENT), (some) => insertSteps(transaction, plan, 'proposed', some)),
+    );
     return plan;
   });
   return getPlan(service, id);
 }
 
-function pickHosts({ trees }: Fleet, select: string | undefined): Tree[] {
+function* pickHosts({ trees }: Fleet, select: string | undefined): Generator<void, Tree[]> {
   if (select === undefined) return [...trees.values()];
   const selector = inField(['select'], () => parseSelector(select, 'hosts'));
-  const picked = [...trees.values()].filter((tree) => selectsHost(selector, tree));
+  const picked = yield* filtering([...trees.values()], (tree) => selectsHost(selector, tree));
   if (picked.length > 0) return picked;
   const advice = selector.some(({ patterns }) => patterns)
     ? ''

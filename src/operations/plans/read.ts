@@ -7,6 +7,7 @@ import { scanHolders } from '../../store/consumer-scans.ts';
 import * as plans from '../../store/plans.ts';
 import type { Queryable } from '../../store/session.ts';
 import type { Service } from '../service.ts';
+import { forEachPaced } from '../../support/pacing.ts';
 
 const NOT_ENDED: GoalCheck = { goal_holds: false, unmet: null, left: [], left_count: 0 };
 
@@ -42,7 +43,7 @@ export async function readJudged(
   if (!summary.hasEnded) return { plan: { ...summaryOf(summary), ...outline, ...NOT_ENDED, steps } };
   const judge = new GoalJudge(fleet, { goal: summary.goal, ...outline, steps });
   const providers = judge.hosts.flatMap((host) => host.providers.map(({ uuid }) => uuid));
-  for await (const page of scanHolders(source, providers)) for (const holder of page) judge.see(holder);
+  await forEachPaced(scanHolders(source, providers), (holder) => judge.see(holder));
   const verdict = summary.verdict ?? judge.verdict();
   return {
     plan: { ...summaryOf({ ...summary, verdict }), ...outline, ...judge.check(verdict), steps },

@@ -4,7 +4,7 @@ import { readNeglected, readSteps } from '../../store/steps.ts';
 import type { Service } from '../service.ts';
 import { failStepsOnDownHosts } from './down-hosts.ts';
 import { endStep } from './endings.ts';
-import { holdDueSteps } from './hold.ts';
+import { tryHoldingDueSteps } from './hold.ts';
 import { concludePlans } from './read.ts';
 
 /** The request that started a plan gets this long to take its holds before others help. */
@@ -17,7 +17,7 @@ export async function tendPlans(service: Service): Promise<void> {
   const jobs = [
     ...overdue.map((id) => () => timeOut(service, id)),
     () => failStepsOnDownHosts(service, BERTH, 'running'),
-    ...plans.map((id) => () => holdDueSteps(service, BERTH, id)),
+    ...plans.map((id) => () => tryHoldingDueSteps(service, BERTH, id)),
     () => concludePlans(service),
   ];
   const errors: unknown[] = [];

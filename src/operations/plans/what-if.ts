@@ -6,8 +6,8 @@ import { headroom } from '../../plans/headroom.ts';
 import { judgeDomains } from '../../plans/resilience.ts';
 import type { Headroom, Resilience } from '../../plans/what-if.ts';
 import { Board } from '../../scheduling/board.ts';
-import { paced, pacer } from '../pacing.ts';
 import type { Service } from '../service.ts';
+import { paced, pacer } from '../../support/pacing.ts';
 import { inTurn, survey } from './survey.ts';
 
 /** `by` is "host" or "label:KEY". */

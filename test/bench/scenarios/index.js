@@ -6,5 +6,6 @@ import { churn } from './churn.js';
 import { openTransaction } from './open-transaction.js';
 import { plans } from './plans.js';
 import { scale } from './scale.js';
+import { stalls } from './stalls.js';
 
-export const SCENARIOS = [scale, churn, openTransaction, audit, plans, apply];
+export const SCENARIOS = [scale, churn, openTransaction, audit, plans, apply, stalls];

@@ -24,7 +24,7 @@ const list = (secret, headers) => berth.api.as({ 'x-auth-token': secret, ...head
 
 beforeAll(async () => {
   [cloud, store] = await Promise.all([startCloud(), createStore()]);
-  const flags = ['--auth', 'keystone', '--keystone-public-url', 'https://keystone.test/v3'];
+  const flags = ['--auth', 'keystone', '--keystone-public-url', 'https://keystone.test/v3', '--accept-api-tokens'];
   berth = await startBerth([...store.flags, ...flags], { env: { ...cloud.env, TZ: 'Asia/Tokyo' } });
   cloud.placementUrl = berth.url;
 });
@@ -61,6 +61,30 @@ test.each(['', 'admin', 'caf\u00e9', 'x'.repeat(5000)])('bad token %# is told wh
 test('a service token adds no rights, and must be valid', async () => {
   expect((await list(issue({ roles: [] }), { 'x-service-token': issue() })).status).toBe(403);
   expect((await list(issue(), { 'x-service-token': 'forged' })).status).toBe(401);
+});
+
+test("an expired token passes beside a service's, and never alone", async () => {
+  const expired = issue({ expires_at: '2020-01-01T00:00:00Z', isExpired: true });
+  const [service, other] = [issue({ roles: [{ name: 'service' }] }), issue()];
+  const statusWith = async (voucher) => (await list(expired, voucher && { 'x-service-token': voucher })).status;
+  expect([await statusWith(service), await statusWith(), await statusWith(other)]).toEqual([200, 401, 401]);
+  const lapsed = issue({ roles: [{ name: 'service' }], expires_at: '2020-01-01T00:00:00Z', isExpired: true });
+  expect(await statusWith(lapsed)).toBe(401);
+});
+
+test.each(['drop', 503])('a Keystone that fails once with %s is asked again', async (fault) => {
+  const faults = [[fault, {}]];
+  cloud.intercept = () => faults.pop();
+  expect([(await list(issue())).status, faults]).toEqual([200, []]);
+});
+
+test("Berth's own tokens work beside Keystone's, and are never sent there", async () => {
+  const admin = berth.api.as({ 'x-auth-token': issue() });
+  const { secret } = (await admin.post('/berth/v1/tokens', { name: 'prometheus', roles: ['monitor'] })).body;
+  const before = cloud.validations;
+  const scrape = async (token) => (await berth.api.raw('GET', '/metrics', { authorization: `Bearer ${token}` })).status;
+  expect([await scrape(secret), await scrape(`${secret}0`), (await list(secret)).status]).toEqual([200, 401, 403]);
+  expect(cloud.validations).toBe(before);
 });
 
 test('a valid token is validated once, and is not remembered past its expiry', async () => {

@@ -1,9 +1,7 @@
-import { execFileSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { Agent, request } from 'undici';
 import { useBerth } from '../../support/berth.ts';
+import { selfSigned } from '../../support/certificates.ts';
 import { clientFor } from '../../support/client.ts';
 import { runBerth } from '../../support/process.js';
 import { scratchFolder } from '../../support/store.ts';
@@ -77,18 +75,15 @@ describe('with a web origin, and a proxy that is someone else', () => {
 });
 
 describe('with TLS', () => {
-  const folder = scratchFolder();
-  const [cert, key] = [join(folder, 'cert.pem'), join(folder, 'key.pem')];
-  const command = 'req -x509 -newkey ed25519 -nodes -subj /CN=berth -addext subjectAltName=IP:127.0.0.1';
-  execFileSync('openssl', [...command.split(' '), '-out', cert, '-keyout', key], { stdio: 'ignore' });
-  const berth = useBerth(['--tls-cert', cert, '--tls-key', key]);
+  const { cert, certFile, keyFile } = selfSigned();
+  const berth = useBerth(['--tls-cert', certFile, '--tls-key', keyFile]);
 
   test('plain HTTP is dropped, and Location says https', async () => {
     await expect(clientFor(berth.url.replace('https', 'http')).get('/')).rejects.toThrow(/hang up|ECONNRESET/);
     const { headers, body } = await request(`${berth.url}/resource_classes/CUSTOM_A`, {
       method: 'PUT',
       headers: { 'x-auth-token': 'admin', 'openstack-api-version': 'placement latest' },
-      dispatcher: new Agent({ connect: { ca: readFileSync(cert) } }),
+      dispatcher: new Agent({ connect: { ca: cert } }),
     });
     await body.dump();
     expect(headers.location).toMatch(/^https:\/\/127/);
@@ -96,18 +91,18 @@ describe('with TLS', () => {
 
   test('the CLI connects only if it trusts the certificate', async () => {
     expect(await berth.cli(['hosts'])).toMatchObject({ code: 1, stderr: expect.stringContaining('SELF_SIGNED') });
-    expect((await berth.cli(['hosts', '--ca-file', cert])).code).toBe(0);
+    expect((await berth.cli(['hosts', '--ca-file', certFile])).code).toBe(0);
   });
 
   test.each([
-    ['a certificate alone', ['--tls-cert', cert], 'Give both'],
-    ['the files swapped', ['--tls-cert', key, '--tls-key', cert], 'must be a PEM certificate'],
-    ['a missing key', ['--tls-cert', cert, '--tls-key', join(folder, 'absent')], '--tls-key names (ENOENT'],
+    ['a certificate alone', ['--tls-cert', certFile], 'Give both'],
+    ['the files swapped', ['--tls-cert', keyFile, '--tls-key', certFile], 'must be a PEM certificate'],
+    ['a missing key', ['--tls-cert', certFile, '--tls-key', `${keyFile}.absent`], '--tls-key names (ENOENT'],
     ['a proxy by name', ['--trusted-proxies', 'haproxy'], 'not an address'],
     ['every origin', ['--cors-origins', '*'], 'not an origin'],
     ['Keystone without a login', ['--auth', 'keystone'], 'OS_AUTH_URL is not set'],
   ])('serve refuses %s', async (_, flags, advice) => {
-    const answer = await runBerth(['serve', ...flags], { cwd: folder });
+    const answer = await runBerth(['serve', ...flags], { cwd: scratchFolder() });
     expect(answer).toMatchObject({ code: 1, stderr: expect.stringContaining(advice) });
   });
 });

@@ -1,6 +1,9 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import pLimit from 'p-limit';
-import type { Pace } from '../scheduling/chooser.ts';
+import { visiting } from '../model/collections.ts';
+
+/** Runs a computation to its end, and lets other work in between. */
+export type Pace = <Result>(computation: Generator<void, Result>) => Promise<Result>;
 
 const SLICE_MS = 8;
 
@@ -41,4 +44,12 @@ export function pacer(): Pace {
       if (step.done) return step.value;
     }
   };
+}
+
+/** Visits every item of some pages, and lets other requests in however long one visit takes. */
+export async function forEachPaced<Item>(
+  pages: AsyncIterable<readonly Item[]> | Iterable<readonly Item[]>,
+  visit: (item: Item) => void,
+): Promise<void> {
+  for await (const page of pages) await pacer()(visiting(page, visit));
 }
