@@ -31,13 +31,9 @@ export async function* scanMembers(
   if (rules.length === 0) return;
   const values: unknown[] = [HOLD_TYPE];
   const conditions = rules.map(({ members }) => selectorSql(members, fleet, (value) => `$${values.push(value)}`));
+  const condition = ['consumer_type = $1', `labels ->> '${MIGRATION_LABEL}' IS NOT NULL`, ...conditions].join(' OR ');
   // Callers try the rules on each consumer themselves, so a long condition only costs more than it saves.
-  if (values.length > MAX_CONDITION_VALUES) return yield* scanConsumers(snapshot);
-  yield* scan(
-    snapshot,
-    ['consumer_type = $1', `labels ->> '${MIGRATION_LABEL}' IS NOT NULL`, ...conditions].join(' OR '),
-    values,
-  );
+  yield* values.length > MAX_CONDITION_VALUES ? scanConsumers(snapshot) : scan(snapshot, condition, values);
 }
 
 export function scanMigrations(snapshot: Queryable): AsyncGenerator<StoredConsumer[]> {
