@@ -1,9 +1,9 @@
 // With the clients paused: counters against sums, and each replica's answers against the tables.
+import { PROVIDERS } from './claims/fleet.js';
 import { readWrongCounters } from './database.js';
-import { PROVIDERS } from './fleet.js';
 import { send } from './http.js';
 import { CHECKS } from './verdicts.js';
-import { canonical, capacityOf, heldOn, mapValues, paths, viewOfAnswer, views } from './views.js';
+import { capacityOf, heldOn, mapValues, paths, viewOfAnswer, views } from './views.js';
 
 export async function checkCounters(verdicts, cluster) {
   for (const { provider_uuid: uuid, resource_class: name, used, held } of await readWrongCounters(cluster)) {
@@ -15,10 +15,11 @@ export async function checkCounters(verdicts, cluster) {
 export async function checkReplica(verdicts, replica, state, projects) {
   const expect = async (path, expected, viewOf = (answer) => viewOfAnswer(path, answer)) => {
     const answer = await send(replica.url, { path });
-    const actual = answer.status < 500 ? canonical(viewOf(answer)) : `failing with ${answer.status}`;
-    verdicts.compare(CHECKS.replicas, `${path} on the ${replica.name} replica`, actual, canonical(expected));
+    const actual = answer.status < 500 ? viewOf(answer) : `failing with ${answer.status}`;
+    verdicts.compare(CHECKS.replicas, `${path} on the ${replica.name} replica`, actual, expected);
   };
-  const subjects = { usages: PROVIDERS, inventories: PROVIDERS, consumer: state.consumers.keys(), project: projects };
+  const providers = new Set([...PROVIDERS, ...state.providers.keys()]);
+  const subjects = { usages: providers, inventories: providers, consumer: state.consumers.keys(), project: projects };
   for (const [view, ids] of Object.entries(subjects)) {
     await Promise.all([...ids].map((id) => expect(paths[view](id), views[view](state, id))));
   }

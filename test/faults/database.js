@@ -1,5 +1,6 @@
 // What PostgreSQL holds, read with SQL of the test's own.
 import { waitFor } from './polling.js';
+import { PROJECT } from './scheduling/fleet.js';
 
 /** A write whose client has given up on it may still commit. It has a transaction id from its first row lock on. */
 export const waitForWriters = (cluster) =>
@@ -31,9 +32,20 @@ export const readWrongCounters = (cluster) =>
     GROUP BY provider_uuid, resource_class, used HAVING used <> coalesce(sum(amount), 0)`);
 
 /**
- * The writes that committed, and how many rows each left. Rows get their ids under the write's locks, so any two
- * writes that share a provider or a consumer are listed in the order in which they took effect.
+ * Reads the journal and empties it, so that neither it nor a standby's copy grows with the run. The replicas must have
+ * read it already. Returns what each actor did in each transaction: [{ actor, entries }].
+ *
+ * Rows get their ids under their transaction's locks, so any two transactions that share a lock are listed in the order
+ * in which they took effect.
  */
-export const readCommitted = (cluster) =>
-  cluster.sql(`
-    SELECT actor AS name, count(*)::int AS rows FROM journal WHERE actor LIKE 'write-%' GROUP BY actor ORDER BY min(id)`);
+export async function takeJournal(cluster) {
+  const commits = await cluster.sql(`
+    WITH taken AS (DELETE FROM journal RETURNING *)
+    SELECT actor, json_agg(json_build_object(
+      'kind', kind, 'consumer', consumer_uuid, 'provider', provider_uuids[1],
+      'after', CASE WHEN consumer_uuid IS NULL OR after ->> 'project_id' = '${PROJECT}' THEN after END) ORDER BY id) AS entries
+    FROM taken GROUP BY xid, actor ORDER BY max(max(id)) OVER (PARTITION BY xid), max(id)`);
+  // Each crash resets the statistics that would start autovacuum.
+  await cluster.sql('VACUUM journal, consumers, allocations, providers, inventories, steps, reservations');
+  return commits;
+}

@@ -6,8 +6,13 @@ import { startRelay } from '../support/relay.js';
 /** `main` is the program to run, if not the built one. `atEnd` collects what undoes each step. */
 export async function deploy(main, atEnd) {
   // Berth must override this setting. If it did not, each crash would lose acknowledged writes.
-  const cluster = await startCluster({ settings: ['synchronous_commit = off'] });
-  atEnd(cluster.remove);
+  const settings = ['synchronous_commit = off'];
+  async function addCluster(standbyOf) {
+    const added = await startCluster({ settings, standbyOf });
+    atEnd(added.remove);
+    return added;
+  }
+  const cluster = await addCluster();
   const loggedErrors = [];
   const onLog = (entry) => entry.level === 'error' && loggedErrors.push(`${entry.message}: ${entry.error}`);
 
@@ -22,7 +27,7 @@ export async function deploy(main, atEnd) {
       /** Unset while the process is down, because its port may pass to another program. */
       url: undefined,
       async start() {
-        starting = startServer(['--database-url', relay.url], { main, onLog });
+        starting = startServer(['--database-url', relay.url, '--move-wait', '0.2s'], { main, onLog });
         replica.url = (await starting).url;
       },
       async kill() {
@@ -34,5 +39,6 @@ export async function deploy(main, atEnd) {
     atEnd(replica.kill);
     replicas.push(replica);
   }
-  return { cluster, replicas, loggedErrors };
+  // A promotion replaces `cluster`.
+  return { cluster, addCluster, replicas, loggedErrors };
 }

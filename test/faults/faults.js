@@ -15,7 +15,7 @@ export const FAULTS = [
   {
     kind: 'restart PostgreSQL in immediate mode',
     excuses: (request) => request.status === 503,
-    strike: ({ cluster }) => cluster.crashAndRecover(),
+    strike: ({ deployment }) => deployment.cluster.crashAndRecover(),
   },
   {
     kind: 'cut connections',
@@ -36,17 +36,57 @@ export const FAULTS = [
       await waitFor('a commit to lose', () => !relay.loseAnswerTo);
     },
   },
+  {
+    kind: 'kill -9 an executor in mid-step',
+    excuses: () => false,
+    strike: ({ executors }) => executors.killOneAtWork(),
+  },
+  {
+    kind: 'promote a synchronous standby',
+    excuses: (request) => request.status === 503,
+    prepare: addSynchronousStandby,
+    async strike({ deployment, prepared: standby }) {
+      const { cluster: primary, replicas } = deployment;
+      await primary.crash();
+      // The primary's port may pass to another program.
+      for (const { relay } of replicas) relay.refusing = true;
+      await standby.promote();
+      for (const { relay } of replicas) Object.assign(relay, { target: standby.url, refusing: false });
+      deployment.cluster = standby;
+      await primary.remove();
+    },
+  },
 ];
 
 function unavailableAt(request, victim) {
   return request.status === 503 && request.replica === victim;
 }
 
+/** Each promotion gets a new standby, which is copied from the primary under load. */
+async function addSynchronousStandby({ cluster, addCluster }) {
+  const standby = await addCluster(cluster);
+  await cluster.sql("ALTER SYSTEM SET synchronous_standby_names = '*'");
+  await cluster.sql('SELECT pg_reload_conf()');
+  const standbyHas = (what, condition) =>
+    waitFor(
+      what,
+      async () => (await cluster.sql(`SELECT FROM pg_stat_replication WHERE ${condition}`)).length > 0,
+      100,
+    );
+  await standbyHas('the standby to be synchronous', "sync_state = 'sync'");
+  // Until now, commits did not wait for it.
+  const [{ position }] = await cluster.sql('SELECT pg_current_wal_lsn() AS position');
+  await standbyHas('the standby to catch up', `flush_lsn > '${position}'`);
+  return standby;
+}
+
 /** Resolves when both replicas answer again. */
-export async function inflict({ kind, excuses, strike }, { cluster, replicas }, history, random) {
+export async function inflict({ kind, excuses, prepare, strike }, { deployment, executors, history, random }) {
+  const { replicas } = deployment;
   const replica = random.pick(replicas);
+  const prepared = await prepare?.(deployment);
   const beganAt = history.now();
-  await strike({ cluster, replica, random });
+  await strike({ deployment, executors, replica, random, prepared });
   for (const { name, url } of replicas) {
     await waitFor(`the ${name} replica`, async () => (await send(url, { path: '/resource_providers' })).status === 200);
   }

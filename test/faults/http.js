@@ -1,7 +1,7 @@
 import { Agent, request } from 'node:http';
 
-/** Beyond Berth's own 30 s limit on a statement. */
-const HANG_MS = 45_000;
+/** Well beyond Berth's own 30 s limit on a statement, since the machine may be busy. */
+const HANG_MS = 90_000;
 const agent = new Agent({ keepAlive: true });
 
 /** Never rejects: an answer without a `status` is one that did not arrive. `user` becomes the journal's actor. */

@@ -1,10 +1,9 @@
 // npm run test:faults. docs/guarantees.md says what it shows.
-import { Command, InvalidArgumentError } from 'commander';
+import { Command, InvalidArgumentError, Option } from 'commander';
+import { copyWithout, DEFECTS } from './defects.js';
 import { deploy } from './deployment.js';
 import { run } from './run.js';
-import { summarise } from './summary.js';
 import { CHECKS } from './verdicts.js';
-import { copyWithoutLock } from './without-lock.js';
 
 function positive(value) {
   if (/^[1-9]\d*$/.test(value)) return Number(value);
@@ -14,8 +13,13 @@ function positive(value) {
 const options = new Command('npm run test:faults --')
   .option('--seed <n>', 'fixes the random choices, but not the timing', positive, 1)
   .option('--operations <n>', 'the least number of writes to send', positive, 10_000)
-  .option('--faults <n>', 'how many faults to cause', positive, 12)
-  .option('--without-lock', 'test a copy of Berth without the provider row lock, and succeed only if that is noticed')
+  .option('--faults <n>', 'the least number of faults to cause', positive, 12)
+  .addOption(
+    new Option(
+      '--without <parts...>',
+      'test a copy of Berth that lacks these, and succeed only if that is noticed',
+    ).choices(Object.keys(DEFECTS)),
+  )
   .parse()
   .opts();
 
@@ -39,16 +43,16 @@ process.on('uncaughtException', (error) => {
   void exit(1);
 });
 
-console.log(`Seed ${options.seed}: at least ${options.operations} operations, and ${options.faults} faults.\n`);
-const deployment = await deploy(options.withoutLock ? copyWithoutLock(atEnd) : undefined, atEnd);
-const { history, verdicts } = await run(deployment, options);
-console.log([...summarise(history), '', ...verdicts.lines(), ''].join('\n'));
+console.log(`Seed ${options.seed}: at least ${options.operations} operations and ${options.faults} faults.\n`);
+const main = options.without && copyWithout(options.without, atEnd);
+const mustFail = options.without?.flatMap((part) => DEFECTS[part].breaks);
+const { tally, verdicts } = await run(await deploy(main, atEnd), { ...options, main, mustFail, atEnd });
+console.log([...tally.lines(), '', ...verdicts.lines(), ''].join('\n'));
 
-let results = Object.values(CHECKS).map((check) => !verdicts.failed(check));
-if (options.withoutLock) {
-  results = [verdicts.failed(CHECKS.capacity), verdicts.failed(CHECKS.counters)];
-  console.log('Without the lock, the checks of capacity and of counters pass only by finding violations.');
-}
+const results =
+  mustFail?.map((check) => verdicts.failed(check)) ?? Object.values(CHECKS).map((check) => !verdicts.failed(check));
+for (const check of mustFail ?? [])
+  console.log(`${verdicts.failed(check) ? 'Failed, as it must' : 'DID NOT FAIL'}: ${check}`);
 const failures = results.filter((passed) => !passed).length;
 console.log(`${results.length - failures} passed, ${failures} failed`);
 await exit(failures === 0 ? 0 : 1);

@@ -1,69 +1,84 @@
-// A run is one round for each fault: load, the fault under load, more load, and a pause to look at the tables.
-import { checkCoverage, checkFailures } from './check-answers.js';
-import { checkReads } from './check-reads.js';
+// A run is one round for each fault: load, the fault under load, more load, and a pause in which the round is checked.
+import { checkFailures } from './check-answers.js';
 import { checkCounters, checkReplica } from './check-replicas.js';
-import { checkOrder, checkOutcomes, replay } from './check-writes.js';
-import { Client } from './client.js';
-import { readCommitted, readState, waitForWriters } from './database.js';
+import { ClaimWorkload } from './claims/workload.js';
+import { readState, takeJournal, waitForWriters } from './database.js';
 import { FAULTS, inflict } from './faults.js';
-import { buildFleet } from './fleet.js';
 import { History } from './history.js';
-import { waitFor } from './polling.js';
+import { during, waitFor } from './polling.js';
 import { randomFor } from './random.js';
+import { SchedulingWorkload } from './scheduling/workload.js';
+import { Tally } from './tally.js';
 import { CHECKS, Verdicts } from './verdicts.js';
 
-const CLIENTS = 16;
+/** Timing decides what a run meets, so one that still lacks a case goes on for up to this many rounds. */
+const EXTRA_ROUNDS = 18;
+const PROGRESS_EVERY_ROUNDS = 25;
 
-export async function run(deployment, { seed, operations, faults }) {
-  const { cluster, replicas } = deployment;
-  const [history, verdicts, random] = [new History(), new Verdicts(), randomFor(seed)];
-  const clients = Array.from(
-    { length: CLIENTS },
-    (_, n) => new Client(n, randomFor(`${seed}/${n}`), history, replicas),
-  );
-  const moreWrites = (count) => {
-    const target = history.writes.length + count;
-    return waitFor('the clients to make progress', () => history.writes.length >= target);
-  };
+/** With `mustFail`, the run ends as soon as those checks have failed. */
+export async function run(deployment, { seed, operations, faults, main, mustFail, atEnd }) {
+  const [history, verdicts, tally] = [new History(), new Verdicts(), new Tally()];
+  const context = { deployment, history, verdicts, tally, seed, random: randomFor(seed) };
+  const [scheduling, claims] = [new SchedulingWorkload(context), new ClaimWorkload(context)];
+  await scheduling.setUp(main, atEnd);
+  await claims.setUp();
 
-  await buildFleet(history, replicas[0], random);
-  const pauses = [];
   const perRound = Math.ceil(operations / faults);
-  for (let round = 0; round < faults; round++) {
-    const before = random.between(0, Math.floor(perRound / 2));
-    await underLoad(clients, async () => {
-      await moreWrites(before);
-      await inflict(FAULTS[round % FAULTS.length], deployment, history, random);
-      await moreWrites(perRound - before);
+  const isEnough = (rounds) =>
+    mustFail?.every((check) => verdicts.failed(check)) ?? (rounds >= faults && tally.lacking().length === 0);
+  for (let round = 0; round < faults + EXTRA_ROUNDS && !isEnough(round); round++) {
+    const reach = (target) =>
+      waitFor(
+        'the clients to make progress',
+        () => scheduling.checkHolds().then(() => history.operations >= target),
+        200,
+      );
+    const more = (count) => reach(history.operations + count);
+    // The claims go on while the plans finish, and what they add counts towards the next round.
+    await during(claims.clients, async () => {
+      await scheduling.during(async () => {
+        await more(context.random.between(0, Math.floor(perRound / 4)));
+        await inflict(FAULTS[round % FAULTS.length], { ...context, executors: scheduling.executors });
+        await more(perRound / 4);
+        await reach(perRound * (round + 1));
+      });
     });
-    pauses.push(await inspect(verdicts, deployment, history, pauses.at(-1)));
+    await checkRound(context, claims, scheduling);
+    if ((round + 1) % PROGRESS_EVERY_ROUNDS === 0) console.log(tally.progress());
   }
-
-  const committed = checkOutcomes(verdicts, history.writes, await readCommitted(cluster));
-  checkOrder(verdicts, committed);
-  checkReads(verdicts, history.reads, replay(verdicts, committed, pauses));
-  checkFailures(verdicts, history);
-  checkCoverage(verdicts, history);
-  for (const error of deployment.loggedErrors) verdicts.report(CHECKS.log, error);
-  return { history, verdicts };
-}
-
-async function underLoad(clients, work) {
-  const done = new AbortController();
-  const keepStepping = async (client) => {
-    while (!done.signal.aborted) await client.step();
-  };
-  await Promise.all([...clients.map(keepStepping), work().finally(() => done.abort())]);
+  if (!mustFail) for (const lacked of tally.lacking()) verdicts.report(CHECKS.coverage, `no ${lacked}`);
+  return { tally, verdicts };
 }
 
 /** A fault makes a replica load its picture anew, so a wrong one must be caught before the next. */
-async function inspect(verdicts, { cluster, replicas }, history, lastPause) {
+async function checkRound({ deployment, history, verdicts, tally }, claims, scheduling) {
+  const { cluster, replicas, loggedErrors } = deployment;
   await waitForWriters(cluster);
-  const state = await readState(cluster);
-  const claims = history.writes.slice(lastPause?.writes).flatMap(({ effect }) => Object.values(effect.claims ?? {}));
-  const holders = [...claims, ...state.consumers.values(), ...(lastPause?.state.consumers.values() ?? [])];
-  const projects = new Set(holders.map(({ project }) => project));
-  await checkCounters(verdicts, cluster);
-  for (const replica of replicas) await checkReplica(verdicts, replica, state, projects);
-  return { at: history.now(), writes: history.writes.length, state };
+  const round = history.endRound();
+  const stored = await readState(cluster);
+  const projects = new Set([
+    ...claims.projectsOf(round),
+    ...[...stored.consumers.values()].map(({ project }) => project),
+  ]);
+  await Promise.all([
+    checkCounters(verdicts, cluster),
+    ...replicas.map((replica) => checkReplica(verdicts, replica, stored, projects)),
+  ]);
+
+  const byName = new Map(round.writes.map((write) => [write.name, write]));
+  const commits = (await takeJournal(cluster)).map(({ actor, entries }) => {
+    // Berth's background work has no request.
+    const write = byName.get(actor) ?? { name: actor, entries: [] };
+    write.entries.push(...entries);
+    return { write, entries };
+  });
+  claims.check(round, commits, stored);
+  await scheduling.check(
+    round,
+    commits.filter(({ write }) => !claims.made(write)),
+    stored,
+  );
+  checkFailures(verdicts, round);
+  for (const error of loggedErrors.splice(0)) verdicts.report(CHECKS.log, error);
+  tally.addRound(round);
 }

@@ -18,14 +18,6 @@ export const capacityOf = (spec) => Math.floor((spec.total - spec.reserved) * sp
 export const mapValues = (object, change) =>
   Object.fromEntries(Object.entries(object).map(([key, value]) => [key, change(value, key)]));
 
-/** Equal values give equal text, whatever the order of their keys. */
-export const canonical = (value) =>
-  JSON.stringify(value, (_key, part) =>
-    part?.constructor === Object
-      ? Object.fromEntries(Object.entries(part).toSorted(([a], [b]) => (a < b ? -1 : 1)))
-      : part,
-  );
-
 function sum(shares) {
   const totals = {};
   for (const share of shares) for (const name in share) totals[name] = (totals[name] ?? 0) + share[name];
@@ -53,6 +45,11 @@ export const views = {
     return { usages: members.length > 0 ? { INSTANCE: { ...totals, consumer_count: members.length } } : {} };
   },
 };
+
+export function viewAt(state, path) {
+  const id = path.includes('=') ? path.split('=')[1] : path.split('/')[2];
+  return views[Object.keys(paths).find((view) => paths[view](id) === path)](state, id);
+}
 
 /** An answer in the shape of `views`, or undefined if it says nothing about the state. */
 export function viewOfAnswer(path, { status, body }) {

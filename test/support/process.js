@@ -7,11 +7,11 @@ import { fileURLToPath } from 'node:url';
 
 const MAIN = fileURLToPath(new URL('../../dist/cli/main.js', import.meta.url));
 
-const launch = (args, { env, cwd, main = MAIN }) =>
+export const launchBerth = (args, { env, cwd, main = MAIN }) =>
   spawn(process.execPath, [main, ...args], { cwd, env: { ...process.env, ...env } });
 
 export async function runBerth(args, { input = '', ...options } = {}) {
-  const child = launch(args, options);
+  const child = launchBerth(args, options);
   child.stdin.on('error', () => {}).end(input);
   const [stdout, stderr, [code]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, 'close')]);
   return { code, stdout, stderr };
@@ -19,7 +19,7 @@ export async function runBerth(args, { input = '', ...options } = {}) {
 
 /** Resolves once the server listens. `onLog` gets each log entry; without it they are kept in `log`. */
 export async function startServer(flags, { onLog, ...options } = {}) {
-  const child = launch(['serve', '--port', '0', ...flags], options);
+  const child = launchBerth(['serve', '--port', '0', ...flags], options);
   const log = [];
   const stderr = text(child.stderr);
   const closed = once(child, 'close');

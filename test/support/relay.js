@@ -3,9 +3,10 @@ import { once } from 'node:events';
 import { connect, createServer } from 'node:net';
 
 export async function startRelay(databaseUrl) {
-  const target = new URL(databaseUrl);
   const sockets = new Set();
   const relay = {
+    /** Where new connections go. */
+    target: databaseUrl,
     refusing: false,
     /** If set, the next client message that holds this text is delivered, and its answer is lost. */
     loseAnswerTo: undefined,
@@ -14,6 +15,7 @@ export async function startRelay(databaseUrl) {
   };
   const server = createServer({ noDelay: true }, (client) => {
     if (relay.refusing) return void client.destroy();
+    const target = new URL(relay.target);
     const upstream = connect({ port: Number(target.port || 5432), host: target.hostname, noDelay: true });
     for (const [from, to] of [
       [client, upstream],

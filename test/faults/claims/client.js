@@ -1,7 +1,7 @@
 // One client: it sends a write to either replica, and then reads what it touched from the other.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { anyHoldings, anyInventories, COMMON_CONSUMERS, consumersOf, DEVICES, parentOf, PROVIDERS } from './fleet.js';
-import { paths } from './views.js';
+import { paths } from '../views.js';
 import * as writes from './writes.js';
 
 /** Keeps an outage from using up the run's operations. */
@@ -27,7 +27,7 @@ export class Client {
     const write = await this.#choose();
     if (!write) return;
     const replica = this.#replica();
-    const outcome = await this.#history.write(replica, write);
+    const { outcome, lackedRoom } = await this.#history.write(replica, write);
     if (outcome === 'unknown') {
       this.#unknownWrites++;
       await sleep(BACK_OFF_MS);
@@ -35,7 +35,7 @@ export class Client {
     const { claims = {}, released } = write.effect;
     for (const uuid of released ? [released] : Object.keys(claims)) {
       if (outcome === 'acknowledged') this.#generations.set(uuid, released ? null : claims[uuid].generation + 1);
-      else this.#generations.set(uuid, (await this.#read(paths.consumer(uuid)))?.generation ?? null);
+      else if (!lackedRoom) this.#generations.set(uuid, (await this.#read(paths.consumer(uuid)))?.generation ?? null);
     }
     if (outcome === 'acknowledged') await this.#read(this.#random.pick(this.#pathsShowing(write.effect)), replica);
   }

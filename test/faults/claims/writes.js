@@ -1,7 +1,7 @@
 // Each kind of write, as the request to send and as the effect that model.js replays.
 //   claims:      { consumer: { project, generation, holdings } }, with the generation that the client expects
 //   inventories: { provider: { generation, inventories } }
-import { mapValues, paths } from './views.js';
+import { mapValues, paths } from '../views.js';
 
 export const KINDS = {
   claim: 'claim',

@@ -1,5 +1,5 @@
 // Placement's rules, one write at a time, on a state as views.js describes it. It shares no code with src/.
-import { capacityOf, heldOn } from './views.js';
+import { capacityOf, heldOn } from '../views.js';
 
 /** What a write changes when applied to this state: the arguments for each of `views`. */
 export function touchedBy(state, { claims = {}, inventories = {}, released, created, deleted }) {
