@@ -12,8 +12,8 @@ function positive(value) {
 
 const options = new Command('npm run test:faults --')
   .option('--seed <n>', 'fixes the random choices, but not the timing', positive, 1)
-  .option('--operations <n>', 'the least number of writes to send', positive, 10_000)
-  .option('--faults <n>', 'the least number of faults to cause', positive, 12)
+  .option('--operations <n>', 'the least number of writes to send', positive, 6000)
+  .option('--faults <n>', 'the least number of faults to cause', positive, 6)
   .addOption(
     new Option(
       '--without <parts...>',

@@ -44,7 +44,11 @@ export async function run(deployment, { seed, operations, faults, main, mustFail
       });
     });
     await checkRound(context, claims, scheduling);
-    if ((round + 1) % PROGRESS_EVERY_ROUNDS === 0) console.log(tally.progress());
+    if (mustFail)
+      console.log(
+        `${tally.progress()}. Yet to fail: ${mustFail.filter((check) => !verdicts.failed(check)).join('; ') || 'none'}.`,
+      );
+    else if ((round + 1) % PROGRESS_EVERY_ROUNDS === 0) console.log(tally.progress());
   }
   if (!mustFail) for (const lacked of tally.lacking()) verdicts.report(CHECKS.coverage, `no ${lacked}`);
   return { tally, verdicts };

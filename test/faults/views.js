@@ -24,7 +24,11 @@ function sum(shares) {
   return totals;
 }
 
-export const heldOn = (state, provider) => sum([...state.consumers.values()].map(({ holdings }) => holdings[provider]));
+export function heldOn(state, provider) {
+  const shares = [];
+  for (const { holdings } of state.consumers.values()) if (holdings[provider]) shares.push(holdings[provider]);
+  return sum(shares);
+}
 
 /** By the names in `paths`. Null stands for something that does not exist. */
 export const views = {

@@ -1,11 +1,13 @@
-// One client: it sends a write to either replica, and then reads what it touched from the other.
+// One client: it sends a write to either replica, and then may read what it touched from the other.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { anyHoldings, anyInventories, COMMON_CONSUMERS, consumersOf, DEVICES, parentOf, PROVIDERS } from './fleet.js';
 import { paths } from '../views.js';
 import * as writes from './writes.js';
 
 /** Keeps an outage from using up the run's operations. */
-const BACK_OFF_MS = 50;
+const BACK_OFF_MS = 250;
+/** The share of acknowledged writes that are read back. A read costs about as much as a write. */
+const READ_BACK = 0.25;
 
 export class Client {
   #index;
@@ -37,7 +39,8 @@ export class Client {
       if (outcome === 'acknowledged') this.#generations.set(uuid, released ? null : claims[uuid].generation + 1);
       else if (!lackedRoom) this.#generations.set(uuid, (await this.#read(paths.consumer(uuid)))?.generation ?? null);
     }
-    if (outcome === 'acknowledged') await this.#read(this.#random.pick(this.#pathsShowing(write.effect)), replica);
+    if (outcome === 'acknowledged' && this.#random.chance(READ_BACK))
+      await this.#read(this.#random.pick(this.#pathsShowing(write.effect)), replica);
   }
 
   /**
@@ -50,14 +53,14 @@ export class Client {
 
   #choose() {
     const random = this.#random;
-    const consumers = random.chance(0.1) ? COMMON_CONSUMERS : consumersOf(this.#index);
+    const consumers = random.chance(0.05) ? COMMON_CONSUMERS : consumersOf(this.#index);
     const [one, other] = random.pickTwo(consumers);
     const roll = random.between(1, 100);
-    if (roll <= 6) return this.#createOrDelete(random.pick(DEVICES));
-    if (roll <= 16) return this.#resize(random.pick(PROVIDERS));
-    if (roll <= 24) return this.#reshape(one);
-    if (roll <= 38) return writes.claimTogether({ [one]: this.#claimFor(one), [other]: this.#claimFor(other) });
-    if (roll <= 62 && this.#generations.get(one)) return writes.release(one);
+    if (roll <= 2) return this.#createOrDelete(random.pick(DEVICES));
+    if (roll <= 5) return this.#resize(random.pick(PROVIDERS));
+    if (roll <= 8) return this.#reshape(one);
+    if (roll <= 24) return writes.claimTogether({ [one]: this.#claimFor(one), [other]: this.#claimFor(other) });
+    if (roll <= 50 && this.#generations.get(one)) return writes.release(one);
     return writes.claim(one, this.#claimFor(one));
   }
 

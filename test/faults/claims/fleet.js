@@ -13,7 +13,7 @@ export const DEVICES = uuids('d', 6);
 export const PROVIDERS = [...HOSTS, ...DEVICES];
 /** Every client writes these, so that writers race for a consumer as well as for room. */
 export const COMMON_CONSUMERS = uuids('c', 3);
-export const consumersOf = (clientIndex) => uuids(`e${clientIndex}`, 3);
+export const consumersOf = (clientIndex) => uuids(`e${clientIndex}`, 2);
 
 export const parentOf = (provider) => HOSTS[DEVICES.indexOf(provider)] ?? null;
 
@@ -27,7 +27,7 @@ export function anyInventories(random) {
     step_size: 1,
     allocation_ratio: random.pick([1, 1, 1.5]),
   });
-  return { VCPU: spec(6, 22), MEMORY_MB: spec(30, 90), ...(random.chance(0.7) && { DISK_GB: spec(4, 12) }) };
+  return { VCPU: spec(12, 40), MEMORY_MB: spec(60, 160), ...(random.chance(0.7) && { DISK_GB: spec(8, 22) }) };
 }
 
 export function anyHoldings(random, provider = random.pick(random.chance(0.15) ? DEVICES : HOSTS)) {

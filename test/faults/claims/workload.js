@@ -8,7 +8,8 @@ import { Client } from './client.js';
 import { buildFleet, PROVIDERS } from './fleet.js';
 import { KINDS } from './writes.js';
 
-const CLIENTS = 16;
+/** Berth commits the claims that arrive together in one transaction, so more clients make each operation cheaper. */
+const CLIENTS = 48;
 const OWN_KINDS = new Set(Object.values(KINDS));
 
 export class ClaimWorkload {

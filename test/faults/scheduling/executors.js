@@ -68,7 +68,10 @@ export class Executors {
     const answer =
       body && this.#isOpen && (await (isCommand ? this.#run(request.url, body) : this.#relay(request.url, body)));
     // Berth's client takes no answer that lacks a request id.
-    response.writeHead(answer?.status ?? 503, { 'content-type': 'application/json', 'x-openstack-request-id': 'relayed' });
+    response.writeHead(answer?.status ?? 503, {
+      'content-type': 'application/json',
+      'x-openstack-request-id': 'relayed',
+    });
     response.end(JSON.stringify(answer?.body ?? {}));
   }
 

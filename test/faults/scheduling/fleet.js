@@ -13,7 +13,7 @@ export const HOSTS = [...'aaabbbcc'].map((room, index) => ({
 }));
 
 /** The time-out is short enough to pass while Berth or an executor is away. */
-export const TEMPLATE = { name: 'spare', room: 'cloud', capacity: 6, maxHosts: 3, startTimeoutSeconds: 3 };
+export const TEMPLATE = { name: 'spare', room: 'cloud', capacity: 6, maxHosts: 2, startTimeoutSeconds: 3 };
 
 export const LOCATED_ROOMS = ['a', 'b'];
 /** A consumer is under one of these. Few groups, which all tenants share, make placements race for the same one. */

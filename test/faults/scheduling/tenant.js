@@ -3,7 +3,7 @@ import { KINDS } from './caller.js';
 import { CLASS, consumerUuid, GROUPS, PROJECT, requestOf, RULES } from './fleet.js';
 
 /** All tenants together ask for about as much as the hosts have. */
-const MOST_CONSUMERS = 9;
+const MOST_CONSUMERS = 7;
 
 export class Tenant {
   #random;
@@ -29,7 +29,7 @@ export class Tenant {
     const consumers = Array.from({ length: random.pick([1, 1, 2, 3]) }, (_, member) =>
       consumerUuid({ ...shared, member, size: random.between(1, 3) }),
     );
-    const allowNewHosts = random.chance(0.1);
+    const allowNewHosts = random.chance(0.25);
     const place = (repeats) =>
       this.#caller.write(
         consumers.length > 1 ? KINDS.placeGroup : KINDS.place,
@@ -41,7 +41,8 @@ export class Tenant {
     let write = await place();
     // With new hosts, a failed start may release the first placement, and a repeat would then rightly make a second.
     if (write.outcome === 'unknown' && !allowNewHosts) write = await place(write);
-    if (write.outcome === 'acknowledged') this.#consumers.push(...consumers);
+    // Those that may exist are released like any others.
+    if (write.outcome !== 'refused' || write.effect.repeats) this.#consumers.push(...consumers);
     else for (const uuid of consumers) this.#platform.owners.delete(uuid);
   }
 
@@ -53,6 +54,7 @@ export class Tenant {
     // Nova does not delete a server in the middle of its migration.
     await this.#platform.migrations.get(uuid);
     this.#platform.owners.delete(uuid);
+    // An undo ignores the rules, so it could split a group that must stay together.
     if (requestOf(uuid).rule !== 'together' && random.chance(0.02)) return;
     await this.#caller.insist(KINDS.release, `DELETE /allocations/${uuid}`, undefined, { consumers: [uuid] });
   }

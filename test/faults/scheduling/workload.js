@@ -20,7 +20,7 @@ import { Rival } from './rival.js';
 import { readHolds, readHostStates, readPlansAfter, readStepCounts } from './tables.js';
 import { Tenant } from './tenant.js';
 
-const TENANTS = 5;
+const TENANTS = 8;
 const OPERATORS = 2;
 const OWN_KINDS = new Set([...Object.values(KINDS), RENEWAL]);
 
