@@ -12,7 +12,7 @@ import { Tally } from './tally.js';
 import { CHECKS, Verdicts } from './verdicts.js';
 
 /** Timing decides what a run meets, so one that still lacks a case goes on for up to this many rounds. */
-const EXTRA_ROUNDS = 18;
+const EXTRA_ROUNDS = 42;
 const PROGRESS_EVERY_ROUNDS = 25;
 
 /** With `mustFail`, the run ends as soon as those checks have failed. */
@@ -44,11 +44,10 @@ export async function run(deployment, { seed, operations, faults, main, mustFail
       });
     });
     await checkRound(context, claims, scheduling);
-    if (mustFail)
-      console.log(
-        `${tally.progress()}. Yet to fail: ${mustFail.filter((check) => !verdicts.failed(check)).join('; ') || 'none'}.`,
-      );
-    else if ((round + 1) % PROGRESS_EVERY_ROUNDS === 0) console.log(tally.progress());
+    if (mustFail || (round + 1) % PROGRESS_EVERY_ROUNDS === 0) {
+      const failed = Object.keys(CHECKS).filter((name) => verdicts.failed(CHECKS[name]));
+      console.log(`${tally.progress()}. Failed so far: ${failed.join(', ') || 'none'}.`);
+    }
   }
   if (!mustFail) for (const lacked of tally.lacking()) verdicts.report(CHECKS.coverage, `no ${lacked}`);
   return { tally, verdicts };

@@ -21,7 +21,7 @@ export class Operator {
   step() {
     const jobs = [
       () => this.#empty('drain'),
-      () => this.#carryOut({ goal: 'rebalance', select: POOL, max_moves: 3 }),
+      () => this.#carryOut({ goal: 'rebalance', select: POOL, max_moves: this.#random.pick([1, 1, 3]) }),
       () => this.#empty('recover'),
       () => this.#scaleIn(),
     ];

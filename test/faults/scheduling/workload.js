@@ -21,7 +21,7 @@ import { readHolds, readHostStates, readPlansAfter, readStepCounts } from './tab
 import { Tenant } from './tenant.js';
 
 const TENANTS = 8;
-const OPERATORS = 2;
+const OPERATORS = 3;
 const OWN_KINDS = new Set([...Object.values(KINDS), RENEWAL]);
 
 export class SchedulingWorkload {
