@@ -4,13 +4,13 @@ import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { startBerth } from '../support/berth.ts';
 import { addConsumer, addProvider, holdingsOf, times } from '../support/ledger.ts';
-import { launch, runBerth } from '../support/process.js';
+import { launchBerth, runBerth } from '../support/process.js';
 import { createStore, describeOnPostgres, scratchFolder } from '../support/store.ts';
 
 test('SIGTERM stops it while it waits for its database', async () => {
   const silent = createServer((socket) => socket.on('error', () => {}).resume());
   await once(silent.listen(0, '127.0.0.1'), 'listening');
-  const child = launch(['serve', '--database-url', `postgresql://berth@127.0.0.1:${silent.address().port}/berth`]);
+  const child = launchBerth(['serve', '--database-url', `postgresql://berth@127.0.0.1:${silent.address().port}/berth`]);
   await once(silent, 'connection');
   child.kill('SIGTERM');
   // Not the signal's default action, which a container's first process does not get.
