@@ -108,8 +108,10 @@ function checkedBody({ path }: Route, operation: Operation, bytes: Buffer | unde
     const body = yield* parseJson(bytes);
     refuseDryRunIn(body, operation);
     const schema = jsonSchemaOf(operation.requestBody)!;
+    yield;
     if (path.startsWith('/berth/')) yield* checkFieldsInSlices(schema, body);
     else checkJson(schema, body);
+    yield;
     return body;
   }
   return paced(read()).catch((error: unknown) => {

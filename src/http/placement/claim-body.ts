@@ -41,12 +41,15 @@ export function claimFrom(uuid: string, body: ClaimBody): Claim {
 }
 
 export function claimsFrom(bodies: Record<string, ClaimBody>): Claim[] {
-  const claims = byUuid(Object.entries(bodies), 'the consumers').map(([uuid, body]) => claimFrom(uuid, body));
-  checkSize(claims.reduce((sum, { allocations }) => sum + 1 + allocations.length, 0));
-  return claims;
+  let size = 0;
+  return byUuid(Object.entries(bodies), 'the consumers').map(([uuid, body]) => {
+    const claim = claimFrom(uuid, body);
+    checkSize((size += 1 + claim.allocations.length));
+    return claim;
+  });
 }
 
 function checkSize(size: number): void {
   if (size <= MAX_SIZE) return;
-  throw new Refusal(413, `The request has ${size} consumers and amounts together, and the limit is ${MAX_SIZE}.`);
+  throw new Refusal(413, `The request has more than ${MAX_SIZE} consumers and amounts together, which is the limit.`);
 }

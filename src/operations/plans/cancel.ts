@@ -6,6 +6,7 @@ import { lockConsumers, lockProviders, lockSteps } from '../../store/locks.ts';
 import { markCancelled, readPlanHead } from '../../store/plans.ts';
 import type { Transaction } from '../../store/session.ts';
 import { countOpen, markStepsCancelled, readUnleased } from '../../store/steps.ts';
+import { forEachPaced } from '../../support/pacing.ts';
 import type { Author, Service } from '../service.ts';
 import { endStep, releaseHolds } from './endings.ts';
 import { getPlan, planNotFound, readJudged } from './read.ts';
@@ -33,7 +34,8 @@ async function cancel(transaction: Transaction, author: Author, id: number): Pro
   if (plan.isCancelled || (plan.isStarted && (await countOpen(transaction, id)) === 0)) return;
   markCancelled(transaction, id);
   // All at once, since locks that were taken a part at a time would not be in their order.
-  const movers = steps.flatMap(consumersAndHolds);
+  const movers: string[] = [];
+  await forEachPaced([steps], (step) => movers.push(...consumersAndHolds(step)));
   if (movers.length > 0) {
     lockConsumers(transaction, movers);
     await lockProviders(transaction, [], movers);
