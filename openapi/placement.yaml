@@ -636,6 +636,7 @@ components:
         resource_provider_generation: { type: integer }
         inventories:
           type: object
+          maxProperties: 10000
           description: By resource class.
           additionalProperties: { $ref: '#/components/schemas/Inventory' }
 
@@ -667,7 +668,7 @@ components:
       required: [traits, resource_provider_generation]
       additionalProperties: false
       properties:
-        traits: { type: array, items: { type: string, minLength: 1, maxLength: 255 } }
+        traits: { type: array, maxItems: 10000, items: { type: string, minLength: 1, maxLength: 255 } }
         resource_provider_generation: { type: integer }
 
     AggregateUuids: { type: array, maxItems: 10000, uniqueItems: true, items: { $ref: '#/components/schemas/Uuid' } }
@@ -687,11 +688,13 @@ components:
       type: object
       description: By resource class.
       minProperties: 1
+      maxProperties: 10000
       additionalProperties: false
       patternProperties:
         '^[A-Z0-9_]+$': { type: integer, minimum: 1 }
     AllocationsByProvider:
       type: object
+      maxProperties: 20000
       additionalProperties: false
       patternProperties:
         '^[0-9a-fA-F-]{32,36}$':

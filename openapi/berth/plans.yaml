@@ -214,7 +214,7 @@ schemas:
       host: { $ref: 'common.yaml#/schemas/Named' }
       cause:
         type: string
-        description: '`no_fit`, `gave_up`, `script`, `no_request`, `never_move`, `in_motion`, `arrived` or `host_down`. More may be added.'
+        description: '`no_fit`, `gave_up`, `script`, `no_request`, `never_move`, `in_motion`, `arrived`, `host_down` or `two_hosts`. More may be added.'
       rules: { $ref: 'common.yaml#/schemas/Texts', description: The rules that removed hosts. }
       detail: { type: string }
 

@@ -110,6 +110,7 @@ schemas:
   Request:
     type: object
     description: An /allocation_candidates query as JSON. Keys with one suffix form a group.
+    maxProperties: 1000
     additionalProperties: false
     properties:
       group_policy: { type: string, enum: [none, isolate] }

@@ -27,7 +27,7 @@ export function* rosterOf(fleet: Fleet, owners: readonly (Owner | string)[]): Ge
   const roster = new Map<string, Listed>();
   for (const [position, given] of owners.entries()) {
     const owner: Owner = typeof given === 'string' ? { uuid: given } : given;
-    if (position % 1000 === 0 || owner.may_be_cut) yield;
+    if (position % 1000 === 0 || owner.may_be_cut || owner.resources) yield;
     const uuid = canonicalUuid(owner.uuid)!;
     const named = owner.host ? matching(owner.host) : NOWHERE;
     const homes = owner.may_be_cut === 'host' && named.length > 0 ? withLongerNames(fleet, named, owner.host!) : named;

@@ -2,7 +2,7 @@ import { Failure } from '../model/failure.ts';
 import { openDatabase, type DatabaseLocation } from '../store/connect.ts';
 import { adviceFor } from '../store/database-url.ts';
 import type { Database } from '../store/database.ts';
-import { DatabaseUnavailable, isDenied } from '../store/errors.ts';
+import { DatabaseUnavailable, isDenied, serverMessageOf } from '../store/errors.ts';
 
 /** Opens the database for one command, and turns the ways that can fail into a message for the operator. */
 export async function withDatabase<Result>(
@@ -17,6 +17,8 @@ export async function withDatabase<Result>(
       throw new Failure(
         'The database user lacks a privilege. It must own the database, or be able to create tables in it.',
       );
+    const message = serverMessageOf(error);
+    if (message) throw new Failure(`The database refused: ${message}.`);
     if (!(error instanceof DatabaseUnavailable)) throw error;
     throw cannotUse('the database', '--database-url', error);
   } finally {

@@ -7,6 +7,7 @@ import { MAX_DEPTH, parseInPieces } from './json-pieces.ts';
 
 const DEFAULT_MAX_BYTES = 8 * 1024 * 1024;
 const LARGE_BYTES = 1024 * 1024;
+const MAX_SILENCE_SECONDS = 10;
 const VALUES_BETWEEN_PAUSES = 10_000;
 const BYTE_ORDER_MARK = Buffer.from('\ufeff');
 
@@ -40,7 +41,16 @@ export function readBody(
 ): Promise<Buffer | undefined> {
   const read = entryOf(readers, limit, () => express.raw({ type: () => true, limit }));
   return new Promise((resolve, reject) => {
+    // Only a few large bodies are read at a time, so one that has stopped arriving must give up its turn.
+    if (mayBeLarge(request, limit))
+      request.setTimeout(MAX_SILENCE_SECONDS * 1000, () => {
+        response.setHeader('connection', 'close');
+        reject(
+          new Refusal(408, `No more of the request body came for ${MAX_SILENCE_SECONDS} seconds, which is the limit.`),
+        );
+      });
     void read(request, response, (error?: unknown) => {
+      if (request.socket.timeout) request.setTimeout(0);
       if (!error) return resolve(request.body as Buffer | undefined);
       const { status, message } = error as { status?: number; message: string };
       if (status === 413) return reject(new Refusal(413, `The request body is larger than ${limit} bytes.`));

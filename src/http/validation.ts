@@ -15,7 +15,7 @@ const OPTIONS = {
   allowUnionTypes: true,
   formats: { uuid: (text: string) => canonicalUuid(text) !== undefined, 'date-time': isTime },
 };
-const SLICE_ITEMS = 1000;
+const SLICE_VALUES = 5000;
 const bodies = new Ajv2020(OPTIONS);
 const queries = new Ajv2020({ ...OPTIONS, coerceTypes: true });
 
@@ -35,21 +35,21 @@ export function checkFields(schema: Schema, value: unknown): void {
   if (errors) throw fieldRefusal(errors[0]!, value);
 }
 
-/** As checkFields, with a pause between slices of the body's long lists. */
+/** As checkFields, with a pause between slices of the body's large lists. */
 export function* checkFieldsInSlices(schema: Schema, value: unknown): Generator<void, void> {
   const lists = Object.entries((schema.properties ?? {}) as Record<string, Schema>).flatMap(([key, own]) => {
     const items = (value as Record<string, unknown> | null)?.[key];
     // One past its limit stays whole, since that is found at once.
-    const isSliced =
-      Array.isArray(items) && items.length > SLICE_ITEMS && items.length <= Number(own.maxItems ?? Infinity);
-    return isSliced ? [{ key, own, items }] : [];
+    if (!Array.isArray(items) || items.length > Number(own.maxItems ?? Infinity)) return [];
+    return [{ key, own, items, headEnd: sliceEnd(items, 0) }];
   });
-  const heads = Object.fromEntries(lists.map(({ key, items }) => [key, items.slice(0, SLICE_ITEMS)]));
+  const heads = Object.fromEntries(lists.map(({ key, items, headEnd }) => [key, items.slice(0, headEnd)]));
   checkFields(schema, lists.length > 0 ? { ...(value as object), ...heads } : value);
-  for (const { key, own, items } of lists) {
-    for (let start = SLICE_ITEMS; start < items.length; start += SLICE_ITEMS) {
+  for (const { key, own, items, headEnd } of lists) {
+    for (let start = headEnd, end; start < items.length; start = end) {
       yield;
-      const [error] = errorsIn(own, items.slice(start, start + SLICE_ITEMS)) ?? [];
+      end = sliceEnd(items, start);
+      const [error] = errorsIn(own, items.slice(start, end)) ?? [];
       if (!error) continue;
       const instancePath = error.instancePath.replace(
         /^\/(\d+)/,
@@ -58,6 +58,17 @@ export function* checkFieldsInSlices(schema: Schema, value: unknown): Generator<
       throw fieldRefusal({ ...error, instancePath }, value);
     }
   }
+}
+
+function sliceEnd(items: readonly unknown[], start: number): number {
+  let end = start;
+  for (let values = 0; end < items.length && values < SLICE_VALUES; end++) values += valuesIn(items[end]);
+  return end;
+}
+
+function valuesIn(value: unknown): number {
+  if (typeof value !== 'object' || value === null) return 1;
+  return Object.values(value).reduce((sum: number, each) => sum + valuesIn(each), 1);
 }
 
 function errorsIn(schema: Schema, value: unknown): ErrorObject[] | undefined {

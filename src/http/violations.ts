@@ -17,6 +17,7 @@ const PHRASES: Record<string, (value: string, error: ErrorObject) => string> = {
   maxLength: (value, { schema }) => `${value} is too long (at most ${literal(schema)} characters)`,
   minItems: (value) => `${value} is too short`,
   maxItems: (value, { schema }) => `${value} is too long (at most ${literal(schema)} items)`,
+  maxProperties: (value, { schema }) => `${value} has too many properties (at most ${literal(schema)})`,
   minProperties: (value) => `${value} does not have enough properties`,
   uniqueItems: (value) => `${value} has non-unique elements`,
   additionalProperties: (_, { params, parentSchema }) => {

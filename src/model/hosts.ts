@@ -15,17 +15,29 @@ export function hostOf(fleet: Fleet, providerUuid: string): Tree | undefined {
 }
 
 /**
- * Where rules and plans take a consumer to be: its hosts or, if it draws only on sharing providers, theirs. A host that
- * is down does not count beside one that is not, since an evacuation leaves its share there until that host restarts.
+ * Where rules take a consumer to be: its hosts or, if it draws only on sharing providers, theirs. A host that is down
+ * does not count beside one that is not, since an evacuation leaves its share there until that host restarts.
  */
-export function homesAmong(providers: readonly TreeProvider[]): Tree[] {
+export function homesAmong(providers: readonly TreeProvider[], wasLeft: (down: Tree) => boolean = () => true): Tree[] {
   const own = providers.filter((provider) => !isSharing(provider));
   const homes = unique((own.length > 0 ? own : providers).map(({ tree }) => tree));
-  return homes.length > 1 && !homes.every(isDown) ? homes.filter((home) => !isDown(home)) : homes;
+  return homes.every(isDown) ? homes : homes.filter((home) => !isDown(home) || !wasLeft(home));
 }
 
+/** As homesAmong, but a consumer has left a host that is down only if live ones give it every class that it has there. */
 export function homesOf(fleet: Fleet, allocations: readonly Allocation[]): Tree[] {
-  return homesAmong(allocations.flatMap(({ provider }) => fleet.providers.get(provider) ?? []));
+  const isReplaced = ({ resourceClass }: Allocation): boolean =>
+    allocations.some((other) => {
+      const host = other.resourceClass === resourceClass && hostOf(fleet, other.provider);
+      return host && !isDown(host);
+    });
+  return homesAmong(providersOf(fleet, allocations), (down) =>
+    allocations.filter(({ provider }) => hostOf(fleet, provider) === down).every(isReplaced),
+  );
+}
+
+function providersOf(fleet: Fleet, allocations: readonly Allocation[]): TreeProvider[] {
+  return allocations.flatMap(({ provider }) => fleet.providers.get(provider) ?? []);
 }
 
 /** What a consumer holds on one of its hosts, and on sharing providers. */
@@ -35,8 +47,8 @@ export function sharesAt(fleet: Fleet, allocations: readonly Allocation[], { roo
 
 /** The trees that a consumer depends on: its homes, and those of the sharing providers that it draws on. */
 export function treesUsedBy(fleet: Fleet, allocations: readonly Allocation[]): Tree[] {
-  const providers = allocations.flatMap(({ provider }) => fleet.providers.get(provider) ?? []);
-  return unique([...homesAmong(providers), ...providers.filter(isSharing).map(({ tree }) => tree)]);
+  const sharers = providersOf(fleet, allocations).filter(isSharing);
+  return unique([...homesOf(fleet, allocations), ...sharers.map(({ tree }) => tree)]);
 }
 
 export function named({ root: { uuid, name } }: Tree): { uuid: string; name: string } {

@@ -1,5 +1,6 @@
 // How a connection is made to an OpenStack service, by the variables that OpenStack's own client reads.
 import { readFileSync } from 'node:fs';
+import { BlockList, isIP } from 'node:net';
 import { createSecureContext } from 'node:tls';
 import { Agent, EnvHttpProxyAgent, type Dispatcher } from 'undici';
 import { Failure } from '../model/failure.ts';
@@ -21,14 +22,33 @@ export function isInsecure({ OS_INSECURE: value = '' }: Environment): boolean {
 
 export function dispatcherFor(env: Environment, { caFile, isDirect, timeoutMs }: Route): Dispatcher {
   const options = { headersTimeout: timeoutMs, bodyTimeout: timeoutMs, connect: tlsFrom(env, caFile) };
-  if (isDirect) return new Agent(options);
+  const direct = new Agent(options);
+  if (isDirect) return direct;
+  const [httpProxy, httpsProxy] = [env.http_proxy ?? env.HTTP_PROXY, env.https_proxy ?? env.HTTPS_PROXY].map((url) =>
+    url && !url.includes('://') ? `http://${url}` : url,
+  );
+  const isExempt = inSubnetsOf(env.no_proxy ?? env.NO_PROXY ?? '');
   try {
     // Most proxies refuse a tunnel to a port that does not speak TLS, so plain HTTP is forwarded.
-    return new EnvHttpProxyAgent({ ...options, proxyTunnel: false });
+    return new EnvHttpProxyAgent({ ...options, httpProxy, httpsProxy, proxyTunnel: false }).compose(
+      (proxied) => (request, handler) =>
+        isExempt(new URL(request.origin ?? '').hostname)
+          ? direct.dispatch(request, handler)
+          : proxied(request, handler),
+    );
   } catch {
     // The value is not repeated, since it may hold a password.
     throw new Failure('HTTPS_PROXY and HTTP_PROXY must look like http://HOST:PORT.');
   }
+}
+
+/** OpenStack's own client takes IPv4 subnets in NO_PROXY, and undici does not. */
+function inSubnetsOf(noProxy: string): (host: string) => boolean {
+  const subnets = new BlockList();
+  for (const [, address = '', bits] of noProxy.matchAll(/([\d.]+)\/(3[0-2]|[12]?\d)\b/g)) {
+    if (isIP(address) === 4) subnets.addSubnet(address, Number(bits));
+  }
+  return (host) => subnets.check(host);
 }
 
 function tlsFrom(env: Environment, caFile: string | undefined): object {

@@ -2,14 +2,15 @@
 import { chunksOf, filtering } from '../model/collections.ts';
 import type { Consumer } from '../model/consumer.ts';
 import { holdUuidFor } from '../model/holds.ts';
-import { standInLabels, standsFor } from '../model/stand-ins.ts';
+import { migrationOf, standInLabels, standsFor } from '../model/stand-ins.ts';
 import { hostsOf } from '../model/hosts.ts';
 import { sameLabels, type LabelChanges } from '../model/labels.ts';
 import { checkCount, checkSize, consumerLabelsAfter, type BulkChange, type BulkOutcome } from '../model/relabelling.ts';
 import { consumerMeets } from '../model/criteria.ts';
 import { compareText } from '../model/text.ts';
 import { countConsumers, findConsumerUuids } from '../store/consumer-list.ts';
-import { readConsumers, readMigrationsOf, type StoredConsumer } from '../store/consumers.ts';
+import { readConsumers, readMigratingUuids, readMigrationsOf, type StoredConsumer } from '../store/consumers.ts';
+import { saveFormerLabels } from '../store/former-consumers.ts';
 import { consumerEntry, record, type Author } from '../store/journal.ts';
 import { saveConsumerLabels } from '../store/labels.ts';
 import { lockConsumers } from '../store/locks.ts';
@@ -77,9 +78,12 @@ function changesFor(consumers: readonly Consumer[], changes: LabelChanges): Rela
 
 /** Gives their holds and migrations. A migration is known only by looking, and it may end before the lock is granted. */
 async function lockWithStandIns(transaction: Transaction, uuids: readonly string[]): Promise<Consumer[]> {
-  const migrations = await readMigrationsOf(transaction, uuids);
+  const [migrations, migrating] = await Promise.all([
+    readMigrationsOf(transaction, uuids),
+    readMigratingUuids(transaction, uuids),
+  ]);
   const standIns = [...uuids.map(holdUuidFor), ...migrations.map(({ uuid }) => uuid)];
-  lockConsumers(transaction, [...uuids, ...standIns]);
+  lockConsumers(transaction, [...uuids, ...standIns, ...migrating]);
   return (await readConsumers(transaction, standIns)).filter((each) => standsFor(each) !== each);
 }
 
@@ -96,6 +100,9 @@ async function save(
     return consumer ? { uuid: before.uuid, before, after: { ...before, labels: standInLabels(before, consumer) } } : [];
   });
   const changes = [...new Map([...own, ...following].map((change) => [change.uuid, change])).values()];
+  // While only its migration holds anything, that is all there is to label, and the consumer must come back with the change.
+  const parked = own.flatMap(({ after }) => (migrationOf(after) ? standsFor(after) : []));
+  saveFormerLabels(transaction, [...new Map(parked.map((each) => [each.uuid, each])).values()]);
   await forEachPaced([[...chunksOf(changes, CONSUMERS_A_STATEMENT)]], (some) => {
     saveConsumerLabels(
       transaction,

@@ -3,15 +3,17 @@ import { entryOf } from '../model/collections.ts';
 import type { Consumer } from '../model/consumer.ts';
 import type { Fleet } from '../model/fleet.ts';
 import { isHold } from '../model/holds.ts';
-import { named, treesUsedBy } from '../model/hosts.ts';
+import { hostsOf, named, treesUsedBy } from '../model/hosts.ts';
 import { isInService } from '../model/provider.ts';
 import { standsFor } from '../model/stand-ins.ts';
 import { firstFew, plural } from '../model/text.ts';
 import { takesWork, type Tree } from '../model/tree.ts';
+import { isAsPlanned } from './arrival.ts';
 import type { GoalCheck, Leftover, Outline, PlanSummary, Step, Verdict } from './plan.ts';
 
 const LEFT_LISTED = 1000;
 
+type MustLeave = (holder: Consumer, host: string) => boolean;
 type Intent = Pick<PlanSummary, 'goal'> & Pick<Outline, 'hosts' | 'blockers'> & { readonly steps: readonly Step[] };
 
 /** Give it every holder of `hosts`, and then ask for the verdict or the check. */
@@ -20,7 +22,9 @@ export class GoalJudge {
   readonly hosts: readonly Tree[];
   readonly #fleet: Fleet;
   readonly #plan: Intent;
-  readonly #mustLeave: (consumer: string, host: string) => boolean;
+  readonly #mustLeave: MustLeave;
+  /** For these, a share on a live host is no sign of an evacuation: Nova claims before it rebuilds, which may fail. */
+  readonly #unmoved: ReadonlySet<string>;
   readonly #left: Leftover[] = [];
 
   constructor(fleet: Fleet, plan: Intent) {
@@ -29,11 +33,17 @@ export class GoalJudge {
     this.#fleet = fleet;
     this.#plan = plan;
     this.#mustLeave = mustLeave;
+    this.#unmoved = new Set([
+      ...plan.steps.flatMap(({ state, consumers }) => (state === 'failed' ? consumers.map(({ uuid }) => uuid) : [])),
+      ...plan.blockers.flatMap(({ cause, consumer }) => (cause === 'two_hosts' ? consumer : [])),
+    ]);
   }
 
   see(holder: Consumer): void {
     const { uuid, labels } = standsFor(holder);
-    const host = treesUsedBy(this.#fleet, holder.allocations).find(({ root }) => this.#mustLeave(uuid, root.uuid));
+    const used = treesUsedBy(this.#fleet, holder.allocations);
+    if (this.#unmoved.has(uuid)) used.push(...hostsOf(this.#fleet, holder.allocations));
+    const host = used.find(({ root }) => this.#mustLeave(holder, root.uuid));
     if (!host) return;
     const through =
       uuid === holder.uuid ? null : ({ kind: isHold(holder) ? 'hold' : 'migration', uuid: holder.uuid } as const);
@@ -66,11 +76,18 @@ export class GoalJudge {
     const { goal, hosts, steps, blockers } = this.#plan;
     const isGone = ({ uuid }: Leftover['host']): boolean => !this.#fleet.trees.has(uuid);
     const isUp = ({ uuid }: Leftover['host']): boolean => this.#hostIs(uuid, ({ root }) => isInService(root));
-    if (goal === 'scale-in')
-      return about(
-        hosts.filter((host) => !isGone(host)),
-        'still in the fleet',
+    if (goal === 'scale-in') {
+      const unstopped = steps.flatMap(({ state, host }) => (state === 'failed' && host ? host : []));
+      return (
+        about(
+          hosts.filter((host) => !isGone(host)),
+          'still in the fleet',
+        ) ?? about(unstopped, 'gone from the fleet, but may still be running')
       );
+    }
+    const replaced = hosts.filter((host) => isGone(host) && this.#fleet.named(host.name));
+    if (goal === 'drain' && replaced.length > 0)
+      return about(replaced, 'new since this plan, which drained what had the name before');
     if (goal === 'grow')
       return about(
         hosts.filter((host) => !isUp(host)),
@@ -90,13 +107,17 @@ export class GoalJudge {
 /** A drain or a recovery wants everybody off its hosts, but those that it has stopped. A rebalance wants only its movers off. */
 function departuresOf({ goal, hosts, steps }: Intent): {
   hosts: Set<string>;
-  mustLeave: (consumer: string, host: string) => boolean;
+  mustLeave: MustLeave;
 } {
   if (goal === 'drain' || goal === 'recover') {
     const emptied = new Set(hosts.map(({ uuid }) => uuid));
     const stops = steps.filter(({ kind, state }) => kind === 'stop' && state === 'succeeded');
-    const stopped = new Set(stops.flatMap(({ consumers }) => consumers.map(({ uuid }) => uuid)));
-    return { hosts: emptied, mustLeave: (consumer, host) => emptied.has(host) && !stopped.has(consumer) };
+    const stopped = new Map(stops.flatMap(({ consumers }) => consumers.map((each) => [each.uuid, each] as const)));
+    const isStopped = (holder: Consumer): boolean => {
+      const planned = stopped.get(holder.uuid);
+      return planned !== undefined && isAsPlanned(holder, planned);
+    };
+    return { hosts: emptied, mustLeave: (holder, host) => emptied.has(host) && !isStopped(holder) };
   }
   const sources = new Map<string, Set<string>>();
   for (const { uuid, from, to } of steps.flatMap(({ consumers }) => consumers)) {
@@ -107,7 +128,7 @@ function departuresOf({ goal, hosts, steps }: Intent): {
   }
   return {
     hosts: new Set([...sources.values()].flatMap((own) => [...own])),
-    mustLeave: (consumer, host) => sources.get(consumer)?.has(host) ?? false,
+    mustLeave: (holder, host) => sources.get(standsFor(holder).uuid)?.has(host) ?? false,
   };
 }
 

@@ -29,6 +29,8 @@ export interface MoveTerms {
   readonly isRecovery: boolean;
   /** The consumers that are being moved already, each with a sentence that says by whom. */
   readonly inMotion: ReadonlyMap<string, string>;
+  /** Picks among a consumer's hosts. It has several if it was evacuated onto one that then died too. */
+  readonly isSource?: (consumer: Consumer, host: Tree) => boolean;
 }
 
 /** `held` are the consumers that another plan is moving. */
@@ -71,7 +73,8 @@ export function* sortOut(
     yield;
     // By the fleet, not the board: a host that only a what-if has taken down has not been evacuated.
     const homes = homesOf(board.fleet, consumer.allocations);
-    const home = board.provider(homes[0]?.root.uuid ?? '')?.tree;
+    const source = homes.find((host) => terms.isSource?.(consumer, host)) ?? homes[0];
+    const home = board.provider(source?.root.uuid ?? '')?.tree;
     if (!home) continue;
     const request = placementOf(board.fleet, consumer)?.request;
     const obstacle = obstacleFor(consumer, homes, terms) ?? requestFault(board, request, terms);

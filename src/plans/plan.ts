@@ -87,7 +87,8 @@ export interface Blocker {
   readonly consumer: string;
   readonly labels: Labels;
   readonly host: { readonly uuid: string; readonly name: string };
-  readonly cause: 'no_fit' | 'gave_up' | 'script' | 'no_request' | 'never_move' | 'in_motion' | 'arrived' | 'host_down';
+  readonly cause:
+    'no_fit' | 'gave_up' | 'script' | 'no_request' | 'never_move' | 'in_motion' | 'arrived' | 'host_down' | 'two_hosts';
   /** The rules that removed hosts. */
   readonly rules: readonly string[];
   readonly detail: string;
@@ -95,7 +96,7 @@ export interface Blocker {
 
 /** One that is between two hosts is somebody else's to settle, and nothing can be stopped on a dead host. */
 export function mayBeStopped({ cause }: Blocker): boolean {
-  return cause !== 'in_motion' && cause !== 'host_down';
+  return cause !== 'in_motion' && cause !== 'host_down' && cause !== 'two_hosts';
 }
 
 /** What a plan says beside its steps. */

@@ -1,4 +1,5 @@
 // Whether the steps of a preview still make sense when their turn comes, and what they become if the fleet has changed.
+import type { Consumer } from '../model/consumer.ts';
 import type { Claim } from '../model/claims.ts';
 import { allocationsOf, amountsOf } from '../model/consumer.ts';
 import { compareText, describeAmounts, firstFew } from '../model/text.ts';
@@ -48,7 +49,9 @@ export async function reconsider(
   for (const step of steps) {
     const present = step.consumers.filter((each) => isStillThere(situation, each));
     const current = present.map((each) => holderOfSource(situation, each)!);
-    const { movers, blockers } = await chooser.pace(sortOut(board, current, terms));
+    const sources = new Map(present.map(({ uuid, from }) => [uuid, from.uuid]));
+    const isSource = ({ uuid }: Consumer, { root }: Tree): boolean => sources.get(uuid) === root.uuid;
+    const { movers, blockers } = await chooser.pace(sortOut(board, current, { ...terms, isSource }));
     if (present.length === 0)
       verdicts.push({ state: 'cancelled', note: 'It has been released or moved since the preview.' });
     else if (step.kind === 'stop') verdicts.push({ action: step, note: step.note, choices: [], holds: [] });

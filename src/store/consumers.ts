@@ -1,6 +1,6 @@
 import type { Allocation, Consumer } from '../model/consumer.ts';
 import type { Blockers } from '../model/refusals.ts';
-import { MIGRATION_LABEL } from '../model/stand-ins.ts';
+import { MIGRATION_LABEL, migrationOf } from '../model/stand-ins.ts';
 import { blockersFrom } from './blockers.ts';
 import type { Queryable, Transaction } from './session.ts';
 
@@ -30,6 +30,15 @@ export function readMigrationsOf(source: Queryable, consumers: readonly string[]
     `SELECT ${CONSUMER_COLUMNS} FROM consumers WHERE labels ->> '${MIGRATION_LABEL}' = ANY ($1::text[])`,
     [consumers],
   );
+}
+
+/** The consumers whose migrations are among these. */
+export async function readMigratingUuids(source: Queryable, migrations: readonly string[]): Promise<string[]> {
+  const rows = await source.query<Pick<StoredConsumer, 'labels'>>(
+    `SELECT labels FROM consumers WHERE uuid = ANY ($1::uuid[]) AND labels ->> '${MIGRATION_LABEL}' IS NOT NULL`,
+    [migrations],
+  );
+  return rows.flatMap((each) => migrationOf(each) ?? []);
 }
 
 /** Those that were placed all or none with any of these, and whose allocations are still as Berth wrote them. */

@@ -4,7 +4,7 @@ import { Client } from 'pg';
 import { Failure } from '../model/failure.ts';
 
 const PARTS =
-  /^(?<scheme>postgres(?:ql)?:\/\/)(?<login>(?![^/]*\?\w+=[^/@]*@[^/]*$)[^/]*@)?(?<rest>[^?]*)(?:\?(?<query>[^#]*))?/;
+  /^(?<scheme>postgres(?:ql)?:\/\/)(?<login>(?![^/]*\?\w+=[^/@]*@[^/]*$)[^/]*@)?(?<rest>[^?]*)(?:\?(?<query>[^#]*)(?<fragment>#.)?)?/;
 
 /** The driver takes these three for verify-full. Saying so keeps them that strict in a later driver, which would not. */
 const FULLY_VERIFIED_MODES = ['prefer', 'require', 'verify-ca'];
@@ -18,6 +18,7 @@ const IGNORED = [
   'channel_binding',
   'gssencmode',
   'require_auth',
+  'requiressl',
 ];
 
 export interface DatabaseUrl {
@@ -27,7 +28,8 @@ export interface DatabaseUrl {
 
 export function readDatabaseUrl(url: string, flag: string): DatabaseUrl {
   const refusal = (problem: string): Failure => new Failure(`${flag} ${problem}`);
-  const { scheme, login = '', rest = '', query = '' } = PARTS.exec(url)?.groups ?? {};
+  const escaped = url.replace(/[?&]password=[^&]*/g, (pair) => pair.replaceAll('#', '%23'));
+  const { scheme, login = '', rest = '', query = '', fragment } = PARTS.exec(escaped)?.groups ?? {};
   if (!scheme) throw refusal('must look like postgresql://USER:PASSWORD@HOST:PORT/DATABASE.');
   const pairs = query.split('&').filter(Boolean);
   const given = new URLSearchParams(query);
@@ -45,10 +47,12 @@ export function readDatabaseUrl(url: string, flag: string): DatabaseUrl {
   const hostAddress = given.get('hostaddr');
   if (hostAddress && /^(:|$)/.test(address) && !given.has('host'))
     pairs.push(`host=${encodeURIComponent(hostAddress)}`);
-  const database = given.has('dbname') ? encodeURI(given.get('dbname')!) : path.join('/');
+  // psql lets dbname win. But format version 1 did not, and its data is in the database that the path names.
+  const database = path.join('/') || encodeURI(given.get('dbname') ?? '');
   const connectionString = `${scheme}${login.replace(/[#?]/g, encodeURIComponent)}${address}/${database}?${pairs.join('&')}`;
   checkReadable(connectionString, refusal);
-  return { connectionString, ignored: IGNORED.filter((name) => given.has(name)) };
+  const ignored = [...IGNORED, ...(path.join('/') ? ['dbname'] : [])].filter((name) => given.has(name));
+  return { connectionString, ignored: fragment ? [...ignored, 'all that follows #'] : ignored };
 }
 
 function checkReadable(connectionString: string, refusal: (problem: string) => Failure): void {

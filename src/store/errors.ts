@@ -27,6 +27,7 @@ const OUTAGE = /^(08|53|57|58|25006|25P0[34])/;
 // A statement or its wait for a lock timed out.
 const TIMEOUT = /^(57014|55P03)/;
 const INSUFFICIENT_PRIVILEGE = '42501';
+const UNTRANSLATABLE_CHARACTER = '22P05';
 const DEADLOCK = '40P01';
 const UNIQUE_VIOLATION = '23505';
 
@@ -34,6 +35,8 @@ const UNIQUE_VIOLATION = '23505';
 export function classified(error: unknown): unknown {
   if (!(error instanceof DatabaseError)) return new DatabaseUnavailable(error);
   if (TIMEOUT.test(error.code ?? '')) return new DatabaseBusy(error);
+  if (error.code === UNTRANSLATABLE_CHARACTER)
+    return new Refusal(400, `The database cannot store this text, since its encoding is not UTF8: ${error.message}.`);
   return OUTAGE.test(error.code ?? '') ? new DatabaseUnavailable(error) : error;
 }
 
@@ -44,4 +47,9 @@ export function isLostRace(error: unknown): boolean {
 
 export function isDenied(error: unknown): boolean {
   return error instanceof DatabaseError && error.code === INSUFFICIENT_PRIVILEGE;
+}
+
+/** The server's own words, if it was the server that refused. */
+export function serverMessageOf(error: unknown): string | undefined {
+  return error instanceof DatabaseError ? error.message : undefined;
 }

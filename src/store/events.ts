@@ -100,3 +100,15 @@ export async function readDeletedSince(
   );
   return rows.map(({ uuid }) => uuid);
 }
+
+/** By consumer, the providers that were new to it in the last change that gave it any. */
+export async function readLastGained(source: Queryable, consumers: readonly string[]): Promise<Map<string, string[]>> {
+  const rows = await source.query<{ uuid: string; gained: string[] }>(
+    `SELECT DISTINCT ON (consumer_uuid) consumer_uuid AS uuid, gained
+     FROM journal, LATERAL (SELECT ARRAY(
+       SELECT json_object_keys(after -> 'allocations') EXCEPT SELECT json_object_keys(before -> 'allocations')) AS gained) AS change
+     WHERE consumer_uuid = ANY ($1::uuid[]) AND kind LIKE 'consumer.%' AND gained <> '{}' ORDER BY consumer_uuid, id DESC`,
+    [consumers],
+  );
+  return new Map(rows.map(({ uuid, gained }) => [uuid, gained]));
+}

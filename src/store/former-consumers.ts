@@ -1,5 +1,5 @@
 // The labels and requests of consumers that have ended. A row is written and read under its consumer's lock.
-import type { FormerConsumer } from '../model/consumer.ts';
+import type { Consumer, FormerConsumer } from '../model/consumer.ts';
 import type { Queryable, Transaction } from './session.ts';
 
 /** A server may stay shelved for months. */
@@ -38,4 +38,19 @@ export async function pruneFormerConsumers(source: Queryable): Promise<number> {
     [RETENTION_DAYS, PRUNE_BATCH_ROWS],
   );
   return rows.length;
+}
+
+/** For those of them that do not exist now. */
+export function saveFormerLabels(
+  transaction: Transaction,
+  consumers: readonly Pick<Consumer, 'uuid' | 'labels'>[],
+): void {
+  if (consumers.length === 0) return;
+  transaction.send(
+    `INSERT INTO former_consumers (uuid, labels)
+     SELECT uuid, labels FROM json_populate_recordset(NULL::former_consumers, $1) AS given
+     WHERE NOT EXISTS (SELECT FROM consumers WHERE uuid = given.uuid)
+     ON CONFLICT (uuid) DO UPDATE SET labels = excluded.labels`,
+    [JSON.stringify(consumers.map(({ uuid, labels }) => ({ uuid, labels })))],
+  );
 }

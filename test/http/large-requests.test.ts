@@ -1,5 +1,7 @@
 // What is done with requests near the limits. How long they keep others waiting is the benchmark's to measure.
 import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import { request } from 'node:http';
 import * as fc from 'fast-check';
 import { parseInPieces } from '../../src/http/json-pieces.ts';
 import { fileWith } from '../support/audits.ts';
@@ -54,6 +56,15 @@ test('a long list is checked to its end, and a long answer arrives whole', async
   expect((await audit(owners.with(4321, { uuid: 'x' }))).detail).toContain('owners[4321].uuid');
   expect((await audit(owners.with(4321, 'a\0'))).detail).toContain("field 'owners.4321'");
   expect((await must(audit(owners))).findings.map(({ consumer }) => consumer)).toEqual(owners);
+});
+
+test('uploads that have stalled give up their turn', async () => {
+  const headers = { 'x-auth-token': 'admin', 'content-type': 'application/json', 'content-length': 2e6 };
+  const stalled = numbered(2, () => request(`${berth.url}/berth/v1/audits`, { method: 'POST', headers }));
+  for (const each of stalled) each.on('error', () => {}).write('{');
+  const answers = await Promise.all(stalled.map((each) => once(each, 'response')));
+  expect(answers.map(([{ statusCode }]) => statusCode)).toEqual([408, 408]);
+  await must(berth.api.post('/berth/v1/audits', `{${' '.repeat(2e6)}}`));
 });
 
 test('too many claims in one are refused with the limit', async () => {

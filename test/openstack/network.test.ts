@@ -39,14 +39,15 @@ test.each([
   ['a key that is not there', { OS_KEY: '/absent' }, fails('Cannot read OS_KEY')],
   ['a token', { OS_AUTH_TYPE: 'token', OS_TOKEN: 'open sesame', OS_PASSWORD: 'unused' }, { code: 0 }],
   ['OpenID Connect', { OS_AUTH_TYPE: 'v3oidcpassword' }, fails('OS_AUTH_TYPE=v3oidcpassword is not supported')],
-  ['a proxy that is no URL', { HTTPS_PROXY: 'user:secret@' }, fails('must look like http://HOST:PORT')],
+  ['a proxy that is no URL', { HTTPS_PROXY: 'http://user:secret@' }, fails('must look like http://HOST:PORT')],
 ])('with %s', async (_, env, outcome) => {
   expect(await audit(env)).toMatchObject(outcome);
 });
 
 test('HTTPS_PROXY is used, unless NO_PROXY names the host', async () => {
-  const HTTPS_PROXY = `http://127.0.0.1:${proxy.address().port}`;
-  expect([(await audit({ HTTPS_PROXY, NO_PROXY: '127.0.0.1' })).code, tunnels]).toEqual([0, []]);
+  const HTTPS_PROXY = `127.0.0.1:${proxy.address().port}`;
+  for (const NO_PROXY of ['127.0.0.1', 'example.org, 127.0.0.0/8'])
+    expect([(await audit({ HTTPS_PROXY, NO_PROXY })).code, tunnels]).toEqual([0, []]);
   // Berth itself is on loopback, so it is reached directly.
   expect([(await audit({ HTTPS_PROXY, HTTP_PROXY: HTTPS_PROXY })).code, new Set(tunnels)]).toEqual([
     0,

@@ -52,6 +52,26 @@ describe('a drain', () => {
     expect((await now()).unmet).toBe('n1 is in service, so new work may be placed there.');
   });
 
+  test('says nothing of a new host that has the same name', async () => {
+    await stage.carryOut(plan);
+    await must(berth.api.delete(`/berth/v1/hosts/${stage.uuids.n1}`));
+    await must(berth.api.put('/berth/v1/fleet', { hosts: [{ name: 'n1', inventories: { VCPU: 8 } }] }));
+    expect(await now()).toMatchObject({
+      state: 'done',
+      goal_holds: false,
+      unmet: expect.stringContaining('n1 is new'),
+    });
+  });
+
+  test('passes over what it has stopped only while that is unchanged', async () => {
+    await claimOn('direct', 'n1');
+    plan = await stage.plan({ ...DRAIN, stop_blocked: true });
+    expect((await stage.carryOut(plan)).goal_holds).toBe(true);
+    await release('direct');
+    await must(claim(berth.api, stage.uuids.direct, { [stage.uuids.n1]: { VCPU: 8 } }));
+    expect(await left()).toEqual(['direct n1']);
+  });
+
   test('that is cancelled counts and names who is left', async () => {
     await stage.start(plan);
     await must(berth.api.post(`/berth/v1/plans/${plan.id}/cancel`));

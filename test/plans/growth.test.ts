@@ -156,6 +156,15 @@ describe('scale-in', () => {
     expect([(await stage.carryOut(late)).steps[0].state, await stateNow()]).toEqual(['failed', 'active']);
   });
 
+  test('is incomplete if the stop of a host that was retired meanwhile fails', async () => {
+    const { id } = await stage.start(await stage.plan(now));
+    const taken = await stage.lease();
+    await must(berth.api.delete(`/berth/v1/hosts/${host.uuid}`));
+    await must(stage.report(taken, 'failed'));
+    const unmet = `${host.name} is gone from the fleet, but may still be running.`;
+    expect(await stage.own(`plans/${id}`)).toMatchObject({ state: 'incomplete', unmet });
+  });
+
   test('never drops a claim that came while the host was stopping', async () => {
     await stage.start(await stage.plan(now));
     const taken = await stage.lease();

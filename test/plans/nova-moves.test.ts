@@ -1,7 +1,7 @@
 // Plans over consumers whose allocations somebody else moves.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { useBerth } from '../support/berth.ts';
-import { must, replacePart } from '../support/ledger.ts';
+import { claim, must, replacePart } from '../support/ledger.ts';
 import { computes, novaOn } from '../support/nova-calls.ts';
 import { alike, setStage } from '../support/stage.ts';
 
@@ -172,7 +172,8 @@ describe('after an evacuation', () => {
   });
 
   test('the share on the dead host blocks no later plan', async () => {
-    expect(await stage.start(await recover())).toMatchObject({ state: 'done', steps: [], blockers: [] });
+    const notes = [`1 consumer holds a live host too, and is taken as evacuated: ${stage.uuids.vm}.`];
+    expect(await stage.start(await recover())).toMatchObject({ state: 'done', steps: [], blockers: [], notes });
     expect(await stage.plan({ goal: 'rebalance' })).toMatchObject({ blockers: [] });
     expect((await stage.own('resilience')).resilient).toBe(true);
     const plan = await stage.start(await drain('n2'));
@@ -180,13 +181,39 @@ describe('after an evacuation', () => {
     expect(plan.steps[0].consumers[0].to_allocations).toEqual({ [stage.uuids.n3]: { VCPU: 8 } });
   });
 
-  test('a second dead host can be recovered from too', async () => {
+  test.each([undefined, '@name=n2'])('a second dead host is the next source, with select %s', async (select) => {
     await stage.mark('down', 'n2');
-    const { steps, blockers } = await stage.start(await recover());
-    expect([steps.map(({ state, consumers }) => `${state} ${consumers[0].to.name}`), blockers]).toEqual([
-      ['pending n3'],
-      [],
-    ]);
+    const plan = await stage.start(await stage.plan({ goal: 'recover', select }));
+    expect([stage.describe(plan), plan.steps[0].state, plan.blockers]).toEqual([['vm n2>n3'], 'pending', []]);
+  });
+
+  test('the old share is not taken for an evacuation from the new host', async () => {
+    await stage.mark('cordoned', 'n1');
+    await stage.mark('down', 'n2');
+    const plan = await stage.start(await recover());
+    expect([plan.state, plan.goal_holds, causes(plan)]).toEqual(['incomplete', false, ['vm two_hosts']]);
+  });
+});
+
+describe('a recovery is incomplete', () => {
+  beforeEach(() => set({ ...computes(2), pool: { inventories: { IPV4_ADDRESS: 8 } } }));
+
+  test('if Nova claims the destination and then fails to rebuild', async () => {
+    await nova.claim('vm', SOURCE);
+    await stage.mark('down', 'n1');
+    const { id } = await stage.start(await recover());
+    const taken = await stage.lease();
+    await nova.claim('vm', { n1: 8, n2: 8 });
+    await must(stage.report(taken, 'failed'));
+    expect(await stage.own(`plans/${id}`)).toMatchObject({ state: 'incomplete', goal_holds: false, left_count: 1 });
+  });
+
+  test('if a live host gives the consumer only some other class', async () => {
+    const { n1, pool } = stage.uuids;
+    await must(claim(berth.api, stage.uuid('vm'), { [n1]: { VCPU: 4 }, [pool]: { IPV4_ADDRESS: 1 } }));
+    await stage.mark('down', 'n1');
+    const plan = await stage.start(await recover());
+    expect([plan.state, causes(plan)]).toEqual(['incomplete', ['vm in_motion']]);
   });
 });
 
@@ -200,17 +227,17 @@ describe('labels and the stored request', () => {
   const release = () => must(berth.api.delete(`/allocations/${stage.uuids.vm}`));
   const park = () => nova.park('vm', source);
   const back = () => nova.back('vm', source);
-  const claim = (hosts) => () => nova.claim('vm', hosts);
+  const land = (hosts) => () => nova.claim('vm', hosts);
 
   test.each([
-    ['a migration', [park, claim({ n2: 4 }), () => nova.free()], request],
+    ['a migration', [park, land({ n2: 4 }), () => nova.free()], request],
     ['a refused migration', [park, back], request],
-    ['a roll-back', [park, claim({ n2: 4 }), back], request],
-    ['a resize', [park, claim({ n2: 6 }), () => nova.free()], null],
-    ['a reverted resize', [park, claim({ n2: 6 }), back], request],
-    ['shelving', [release, claim({ n2: 4 })], request],
-    ['shelving, and a return with other amounts', [release, claim({ n2: 2 })], null],
-    ['an evacuation and its clean-up', [claim({ n1: 4, n2: 4 }), claim({ n2: 4 })], request],
+    ['a roll-back', [park, land({ n2: 4 }), back], request],
+    ['a resize', [park, land({ n2: 6 }), () => nova.free()], null],
+    ['a reverted resize', [park, land({ n2: 6 }), back], request],
+    ['shelving', [release, land({ n2: 4 })], request],
+    ['shelving, and a return with other amounts', [release, land({ n2: 2 })], null],
+    ['an evacuation and its clean-up', [land({ n1: 4, n2: 4 }), land({ n2: 4 })], request],
   ])('after %s', async (_, calls, expected) => {
     for (const call of calls) await call();
     const { labels, request: stored } = await shown('vm');
@@ -239,6 +266,14 @@ describe('labels and the stored request', () => {
     await nova.claim('vm', source);
     const policy = await stage.own('policy');
     expect((await must(berth.api.put('/berth/v1/policy?dry_run=true', policy))).breaches).toEqual([]);
+  });
+
+  test('take a change that was made while only the migration existed', async () => {
+    await park();
+    const labels = { 'berth/move': 'never' };
+    await must(berth.api.post('/berth/v1/labels', { kind: 'consumers', select: 'app=db', labels }));
+    await nova.claim('vm', { n2: 4 });
+    expect(await shown('vm')).toMatchObject({ labels: { app: 'db', ...labels }, request });
   });
 
   test('are followed by the migration, until an admin says that it is none', async () => {

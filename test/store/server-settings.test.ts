@@ -83,8 +83,21 @@ describeOnPostgres('a server with a self-signed certificate and odd defaults', (
 
   test('is reached by dbname and hostaddr, and says that it has no TLS', async () => {
     const url = `postgresql://postgres@/?dbname=other&hostaddr=127.0.0.1&port=${cluster.port}`;
-    expect([(await status(url)).code, (await status(cluster.url)).code]).toEqual([3, 0]);
+    expect([(await status(url)).code, (await status(`${cluster.url}?dbname=other`)).code]).toEqual([3, 0]);
     expect(await status(`${cluster.url}?sslmode=prefer`)).toMatchObject(oneLine('sslmode=disable'));
+    expect(await status(`${cluster.url}?password=a#b&sslmode=require`)).toMatchObject(oneLine('sslmode=disable'));
+  });
+
+  test('that has no schema to create tables in says so in one line', async () => {
+    const url = `${cluster.url}?options=-c%20search_path%3Dabsent`;
+    expect(await runBerth(['db', 'migrate', '--database-url', url])).toMatchObject(oneLine('no schema'));
+  });
+
+  test('in LATIN1 refuses a text that it cannot store', async () => {
+    await cluster.sql("CREATE DATABASE latin ENCODING 'LATIN1' LOCALE 'C' TEMPLATE template0");
+    const berth = await startBerth(['--database-url', `postgresql://postgres@${address}/latin`]);
+    const answer = await berth.api.post('/resource_providers', { name: 'łódź' }).finally(() => berth.stop());
+    expect(answer).toMatchObject({ status: 400, detail: expect.stringContaining('not UTF8') });
   });
 
   describe('that wants TLS and a password', () => {

@@ -10,6 +10,7 @@ const CAUSES: Readonly<Record<Blocker['cause'], string>> = {
   no_request: 'No stored request',
   never_move: 'Never to be moved',
   in_motion: 'Already moving',
+  two_hosts: 'On two hosts',
   arrived: 'Arrived since the preview',
   host_down: 'Its host is down',
 };

@@ -1,5 +1,6 @@
 // The candidates grammar as JSON. It is spelt as a query and read by the query's parser, so the two cannot differ.
 import type { RequestDocument } from '../../model/consumer.ts';
+import { Refusal } from '../../model/refusal.ts';
 import { documentOf } from '../../scheduling/request-document.ts';
 import { parseCandidateQuery } from '../placement/candidate-query.ts';
 import { LATEST } from '../placement/microversions.ts';
@@ -7,7 +8,12 @@ import { Query } from '../query.ts';
 
 type Terms = string | readonly (string | readonly string[])[];
 
+/** Twice what the URL of a query can hold. */
+const MAX_CHARACTERS = 256 * 1024;
+
 export function checkedRequest(given: RequestDocument): RequestDocument {
+  if (JSON.stringify(given).length > MAX_CHARACTERS)
+    throw new Refusal(400, `A request may have at most ${MAX_CHARACTERS} characters as JSON.`);
   const query = new URLSearchParams();
   for (const [key, value] of Object.entries(given)) {
     for (const text of valuesOf(key, value)) query.append(key, text);

@@ -1,7 +1,7 @@
 // Turning a goal into a plan. It stores the plan, and changes nothing else.
 import { chunksOf, filtering, visiting } from '../../model/collections.ts';
 import type { Fleet } from '../../model/fleet.ts';
-import { named } from '../../model/hosts.ts';
+import { hostsOf, named } from '../../model/hosts.ts';
 import { isInService } from '../../model/provider.ts';
 import { badField, inField, Refusal } from '../../model/refusal.ts';
 import { selectsHost } from '../../model/selection.ts';
@@ -14,6 +14,7 @@ import { homeOf } from '../../plans/movers.ts';
 import type { Plan, PlanRequest } from '../../plans/plan.ts';
 import { planRebalance } from '../../plans/rebalance.ts';
 import { Board } from '../../scheduling/board.ts';
+import { readLastGained } from '../../store/events.ts';
 import { readIdleHosts } from '../../store/idle-hosts.ts';
 import { insertPlan } from '../../store/plans.ts';
 import { insertSteps, readOpenSteps } from '../../store/steps.ts';
@@ -71,6 +72,11 @@ function* pickHosts({ trees }: Fleet, select: string | undefined): Generator<voi
 
 async function empty(service: Service, fleet: Fleet, hosts: readonly Tree[], request: PlanRequest): Promise<Proposal> {
   const { consumers, inMotion } = await survey(service, hosts);
+  const spread = await paced(filtering(consumers, ({ allocations }) => hostsOf(fleet, allocations).length > 1));
+  const lastGained = await readLastGained(
+    service.database,
+    spread.map(({ uuid }) => uuid),
+  );
   const board = new Board(fleet);
   const terms = {
     assumeSameResources: request.assume_same_resources ?? false,
@@ -78,7 +84,7 @@ async function empty(service: Service, fleet: Fleet, hosts: readonly Tree[], req
     stopBlocked: request.stop_blocked ?? false,
   };
   const chooser = chooserFor(service.scripts, board, service.database, { reason: 'evacuation', pace: pacer() });
-  return planDrain(board, { hosts, consumers, inMotion, ...terms }, chooser);
+  return planDrain(board, { hosts, consumers, inMotion, lastGained, ...terms }, chooser);
 }
 
 async function recover(

@@ -28,6 +28,11 @@ async function bodies(api, time) {
   await time('A map of a million keys', 413, audits, `{${numbered(1e6, (index) => `"${index}x":0`).join()}}`);
   await time('8 MB of 0, as a claim', 400, 'POST /allocations', `[${'0,'.repeat(4e6)}0]`);
   await declare(api, [{ name: 'h', inventories: { VCPU: 1 } }]);
+  const resources = Object.fromEntries(numbered(10_000, (index) => [`CUSTOM_${index}`, 1]));
+  await time('An audit of 450 owners of 10,000 classes', 201, audits, {
+    owners: numbered(450, (index) => ({ uuid: uuidOf(`${index}`), host: 'h', resources })),
+    owners_as_of: new Date().toISOString(),
+  });
   const owners = numbered(2e6, (index) => ({
     uuid: `${index.toString(16).padStart(8, '0')}-0000-4000-8000-000000000000`,
     host: 'h',
@@ -71,6 +76,9 @@ async function headroom(api, time) {
     { name: 'vast', inventories: vast, children: [{ name: 'child', inventories: vast }] },
     { name: 'wide', children: [{ name: 'card-[1-5000]', inventories: { PGPU: 1 } }] },
   ]);
+  await time('Applying a host of 9,000 children', 200, own('PUT fleet'), {
+    hosts: [{ name: 'wider', children: [{ name: 'port-[1-9000]', inventories: { SRIOV_NET_VF: 1 } }] }],
+  });
   await time('Headroom at a ratio of 3e38', 200, own('GET headroom?resources=VCPU:1'));
   await time('Headroom on a host of 5,000 children', 400, own('GET headroom?resources=PGPU:1'));
 }
