@@ -14,7 +14,7 @@ export const stalls = {
   async run(options) {
     const rows = [];
     const env = { NODE_OPTIONS: `--max-old-space-size=${HEAP_MEBIBYTES}` };
-    for (const requests of LARGE_REQUESTS.filter(({ name }) => (process.env.GROUP ?? name).includes(name))) {
+    for (const requests of LARGE_REQUESTS) {
       await withDatabase(options.databaseUrl, (databaseUrl) =>
         withBerth(databaseUrl, options.serveFlags, (berth) => requests(berth.api, timerFor(berth, rows)), env),
       );
