@@ -1,9 +1,9 @@
 // A small cloud, and the faults planted in it. It is the same every time.
-import type { Holdings } from '../model/consumer.ts';
-import type { InventorySpec } from '../model/inventory.ts';
-import type { RuleDocument } from '../model/policy.ts';
-import { SHARING_TRAIT } from '../model/provider.ts';
-import type { WantedConsumer } from '../scheduling/answers.ts';
+import type { Holdings } from '../core/ledger/consumer.ts';
+import type { InventorySpec } from '../core/ledger/inventory.ts';
+import { SHARING_TRAIT } from '../core/ledger/provider.ts';
+import type { RuleDocument } from '../core/policy/policy.ts';
+import type { WantedConsumer } from '../core/scheduling/answers.ts';
 
 type Inventories = Record<string, Partial<InventorySpec>>;
 

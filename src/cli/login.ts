@@ -1,8 +1,8 @@
 // Which server a command talks to, and with what token.
 import type { Dispatcher } from 'undici';
 import type { Connection } from '../client/transport.ts';
-import type { Environment } from '../openstack/credentials.ts';
-import type { KeystoneSession } from '../openstack/session.ts';
+import type { Environment } from '../platforms/openstack/credentials.ts';
+import type { KeystoneSession } from '../platforms/openstack/session.ts';
 
 export const DEFAULT_URL = 'http://127.0.0.1:8778';
 const LOOPBACK_HOST = /^(localhost|127(\.\d+){3}|\[::1\])$/;
@@ -20,7 +20,7 @@ export function connectionTo({ url, token, caFile }: Target, env: Environment): 
     return { url: url ?? DEFAULT_URL, token: () => Promise.resolve(token ?? NOAUTH_TOKEN), fetch };
 
   const session = lazily(async (): Promise<KeystoneSession> => {
-    const { KeystoneSession } = await import('../openstack/session.ts');
+    const { KeystoneSession } = await import('../platforms/openstack/session.ts');
     return new KeystoneSession(env);
   });
   const logIn = async (): Promise<string> => (await session()).token();
@@ -44,7 +44,10 @@ async function asksForKeystone(url: string, fetch: Connection['fetch']): Promise
 function fetchFor(env: Environment, caFile: string | undefined): Connection['fetch'] {
   let dispatcher: Dispatcher | undefined;
   return async (url, init) => {
-    const [{ fetch }, { dispatcherFor }] = await Promise.all([import('undici'), import('../openstack/network.ts')]);
+    const [{ fetch }, { dispatcherFor }] = await Promise.all([
+      import('undici'),
+      import('../platforms/openstack/network.ts'),
+    ]);
     // A proxy cannot reach this machine's loopback, and few people put it in NO_PROXY.
     dispatcher ??= dispatcherFor(env, { caFile, isDirect: LOOPBACK_HOST.test(new URL(url).hostname) });
     return fetch(url, { ...(init as Parameters<typeof fetch>[1]), dispatcher });

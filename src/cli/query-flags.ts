@@ -1,6 +1,6 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
-import type { RequestDocument } from '../model/consumer.ts';
-import { Failure } from '../model/failure.ts';
+import type { RequestDocument } from '../core/ledger/consumer.ts';
+import { Failure } from '../support/failure.ts';
 import type { RemoteOptions } from './remote.ts';
 
 /** For a command that takes an /allocation_candidates query as text, as flags, or as both. */

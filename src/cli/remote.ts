@@ -3,7 +3,7 @@ import { Command, Option } from 'commander';
 import { Client } from '../client/client.ts';
 import { connectionTo, DEFAULT_URL, type Target } from './login.ts';
 import { httpUrl, setting } from './options.ts';
-import type { Format } from './output.ts';
+import type { Format } from './output/print.ts';
 
 export interface RemoteOptions extends Format, Target {}
 

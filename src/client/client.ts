@@ -1,15 +1,24 @@
 // Berth's HTTP API, typed. The CLI and the dashboard share it.
-import type { Audit, AuditSummary, Undone } from '../audit/findings.ts';
-import type { HealAnswer } from '../audit/heal.ts';
-import type { AuditRequest, HealRequest } from '../audit/request.ts';
-import type { Explanation } from '../candidates/explain.ts';
-import type { ApiToken, Identity, IssuedToken, TokenRequest } from '../model/api-token.ts';
-import type { Grouping, UsageRow } from '../model/capacity.ts';
-import type { LabelChanges } from '../model/labels.ts';
-import type { HostState } from '../model/provider.ts';
-import type { Lease, LeaseRequest, Plan, PlanRequest, PlanSummary, Renewal, Step, StepResult } from '../plans/plan.ts';
-import type { Headroom, Resilience } from '../plans/what-if.ts';
-import type { PlacementRequest, Placements, PolicyAnswer } from '../scheduling/answers.ts';
+import type { ApiToken, Identity, IssuedToken, TokenRequest } from '../core/access/api-token.ts';
+import type { Audit, AuditSummary, Undone } from '../core/audit/findings.ts';
+import type { HealAnswer } from '../core/audit/heal.ts';
+import type { AuditRequest, HealRequest } from '../core/audit/request.ts';
+import type { Explanation } from '../core/candidates/explain.ts';
+import type { Grouping, UsageRow } from '../core/fleet/capacity.ts';
+import type { LabelChanges } from '../core/labels/labels.ts';
+import type { HostState } from '../core/ledger/provider.ts';
+import type {
+  Lease,
+  LeaseRequest,
+  Plan,
+  PlanRequest,
+  PlanSummary,
+  Renewal,
+  Step,
+  StepResult,
+} from '../core/plans/plan.ts';
+import type { Headroom, Resilience } from '../core/plans/what-if.ts';
+import type { PlacementRequest, Placements, PolicyAnswer } from '../core/scheduling/answers.ts';
 import type { ApplyOptions, ConsumerSelection, LabelRequest, PageQuery, Selection, WriteOptions } from './requests.ts';
 import { Transport } from './transport.ts';
 import type {

@@ -1,10 +1,10 @@
 // What an event changed, in one line.
-import { unique } from '../model/collections.ts';
-import type { ConsumerRecord } from '../model/consumer.ts';
-import type { Template } from '../model/host-spec.ts';
-import { labelIn, NO_LABELS, type Labels } from '../model/labels.ts';
-import type { PolicyDocument } from '../model/policy.ts';
-import { describeAmounts } from '../model/text.ts';
+import type { Template } from '../core/fleet/host-spec.ts';
+import { labelIn, NO_LABELS, type Labels } from '../core/labels/labels.ts';
+import type { ConsumerRecord } from '../core/ledger/consumer.ts';
+import type { PolicyDocument } from '../core/policy/policy.ts';
+import { unique } from '../support/collections.ts';
+import { describeAmounts } from '../support/text.ts';
 import type { EventView, ProjectView } from './views.ts';
 
 type Fields = Readonly<Record<string, string | number | null>>;

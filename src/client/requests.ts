@@ -1,7 +1,7 @@
 // The shapes of requests that no pure module defines already.
-import type { LabelChanges } from '../model/labels.ts';
-import type { HostState } from '../model/provider.ts';
-import type { Selectable } from '../model/selector.ts';
+import type { LabelChanges } from '../core/labels/labels.ts';
+import type { Selectable } from '../core/labels/selector.ts';
+import type { HostState } from '../core/ledger/provider.ts';
 
 export interface Selection {
   readonly select?: string | undefined;

@@ -1,5 +1,5 @@
 // How a request reaches Berth, and how its answer is read. It uses nothing that a browser lacks.
-import { Failure } from '../model/failure.ts';
+import { Failure } from '../support/failure.ts';
 
 const PAGE_SIZE = 5000;
 

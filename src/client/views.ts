@@ -1,10 +1,10 @@
 // The shapes of Berth's answers that no pure module defines already. openapi/ describes them all.
-import type { Figures } from '../model/capacity.ts';
-import type { RequestDocument } from '../model/consumer.ts';
-import type { Template } from '../model/host-spec.ts';
-import type { Inventory } from '../model/inventory.ts';
-import type { Labels } from '../model/labels.ts';
-import type { HostFields } from '../model/provider.ts';
+import type { Figures } from '../core/fleet/capacity.ts';
+import type { Template } from '../core/fleet/host-spec.ts';
+import type { Labels } from '../core/labels/labels.ts';
+import type { RequestDocument } from '../core/ledger/consumer.ts';
+import type { Inventory } from '../core/ledger/inventory.ts';
+import type { HostFields } from '../core/ledger/provider.ts';
 
 export interface Named {
   readonly uuid: string;

@@ -1,5 +1,5 @@
 // Numbers, amounts and times as people read them.
-import { compareText } from '../model/text.ts';
+import { compareText } from '../support/text.ts';
 
 const WHOLE = new Intl.NumberFormat('en');
 const ROUNDED = new Intl.NumberFormat('en', { maximumFractionDigits: 1 });

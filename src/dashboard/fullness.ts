@@ -1,5 +1,5 @@
 // How full an inventory or a host is.
-import type { Figures } from '../model/capacity.ts';
+import type { Figures } from '../core/fleet/capacity.ts';
 
 export type Level = 'room' | 'full' | 'over';
 

@@ -1,5 +1,5 @@
 import type { HostView } from '../client/views.ts';
-import { addTo } from '../model/collections.ts';
+import { addTo } from '../support/collections.ts';
 
 /** The hosts' label keys: `room` first, then by how many hosts have them. */
 export function labelKeysOf(hosts: readonly HostView[]): string[] {

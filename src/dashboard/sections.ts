@@ -1,6 +1,6 @@
 // The dashboard's views, and the access rule that opens each.
 import type { FunctionComponent } from 'preact';
-import type { RuleName } from '../http/auth/default-rules.ts';
+import type { RuleName } from '../core/access/default-rules.ts';
 import type { Params } from './address.ts';
 import { AuditPage } from './audit/audit-page.tsx';
 import { Audits } from './audit/audits.tsx';

@@ -2,8 +2,8 @@
 import { createContext } from 'preact';
 import { useContext } from 'preact/hooks';
 import { Client } from '../client/client.ts';
-import type { RuleName } from '../http/auth/default-rules.ts';
-import type { AuthMode, Identity } from '../model/api-token.ts';
+import type { AuthMode, Identity } from '../core/access/api-token.ts';
+import type { RuleName } from '../core/access/default-rules.ts';
 
 const TOKEN_KEY = 'berth-token';
 

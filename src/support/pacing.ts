@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import pLimit from 'p-limit';
-import { visiting } from '../model/collections.ts';
+import { visiting } from './collections.ts';
 
 /** Runs a computation to its end, and lets other work in between. */
 export type Pace = <Result>(computation: Generator<void, Result>) => Promise<Result>;

@@ -1,6 +1,6 @@
 import * as fc from 'fast-check';
-import { yamlOf } from '../../src/cli/documents/print.ts';
-import { withDocument } from '../../src/cli/documents/with-document.ts';
+import { withDocument } from '../../src/cli/files/with-document.ts';
+import { yamlOf } from '../../src/cli/output/print-document.ts';
 import { fileWith } from '../support/audits.ts';
 import { useBerth } from '../support/berth.ts';
 import { addProvider, must } from '../support/ledger.ts';

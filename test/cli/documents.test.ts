@@ -1,6 +1,6 @@
 // Files as people save and type them give the clean file's result, or a message that names the cause.
-import { withDocument } from '../../src/cli/documents/with-document.ts';
-import { badField } from '../../src/model/refusal.ts';
+import { withDocument } from '../../src/cli/files/with-document.ts';
+import { badField } from '../../src/core/ledger/refusal.ts';
 import { fileWith } from '../support/audits.ts';
 
 const read = (content, kind = 'fleet') => withDocument(fileWith(content), kind, async (document) => document);

@@ -1,9 +1,9 @@
 // An HTTP client that also holds every answer to the OpenAPI description.
 import { request } from 'node:http';
 import { text } from 'node:stream/consumers';
-import { APIS } from '../../src/http/app.ts';
-import { jsonSchemaOf } from '../../src/http/description.ts';
-import { checkJson } from '../../src/http/validation.ts';
+import { APIS } from '../../src/server/http/app.ts';
+import { jsonSchemaOf } from '../../src/server/http/description.ts';
+import { checkJson } from '../../src/server/http/validation.ts';
 
 function checkAgainstDescription(method, path, version, { status, body }) {
   for (const { description, routes } of APIS) {

@@ -1,8 +1,8 @@
 // Fleets in memory, for tests of the pure parts.
 import * as fc from 'fast-check';
-import { Fleet } from '../../src/model/fleet.ts';
-import { inventorySpec } from '../../src/model/inventory.ts';
-import { PLAIN_HOST, SHARING_TRAIT } from '../../src/model/provider.ts';
+import { Fleet } from '../../src/core/fleet/fleet.ts';
+import { inventorySpec } from '../../src/core/ledger/inventory.ts';
+import { PLAIN_HOST, SHARING_TRAIT } from '../../src/core/ledger/provider.ts';
 
 export const CLASSES = ['VCPU', 'DISK_GB', 'PGPU'];
 export const TRAITS = ['CUSTOM_A', 'CUSTOM_B'];

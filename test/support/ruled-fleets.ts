@@ -1,8 +1,8 @@
 // Small random fleets, rules and consumers, for property tests of scheduling and plans.
 import * as fc from 'fast-check';
-import { policyFrom } from '../../src/model/policy.ts';
-import { BACKTRACKING_STEPS } from '../../src/scheduling/solver.ts';
-import { wishFor } from '../../src/scheduling/wish.ts';
+import { policyFrom } from '../../src/core/policy/policy.ts';
+import { hostRequestFor } from '../../src/core/scheduling/host-request.ts';
+import { BACKTRACKING_STEPS } from '../../src/core/scheduling/solver.ts';
 import { finish, fleetOf, mostly, providerOf } from './fleets.ts';
 
 const size = (max) => fc.integer({ min: 1, max });
@@ -63,7 +63,7 @@ export const anyWishes = (maxLength, largest = 4) =>
     .map((drafts) =>
       drafts.map(({ VCPU, PGPU, labels }, index) => {
         const subject = { uuid: String(index).padStart(8, '0'), projectId: 'p', type: 'BERTH', labels };
-        return wishFor(subject, { resources: { VCPU, ...(PGPU && { PGPU }) } });
+        return hostRequestFor(subject, { resources: { VCPU, ...(PGPU && { PGPU }) } });
       }),
     );
 

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import { DEFAULT_MIN_AGE_SECONDS } from '../../audit/request.ts';
+import { DEFAULT_MIN_AGE_SECONDS } from '../../core/audit/request.ts';
 import { goTo, itemHref, type Params } from '../address.ts';
 import { Field, Form, Tick } from '../parts/form.tsx';
 import { Panel } from '../parts/layout.tsx';

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
-import { judgedIn, judgedNobody, type Audit, type FindingKind, type KeptFinding } from '../../audit/findings.ts';
-import { groupBy, unique } from '../../model/collections.ts';
+import { judgedIn, judgedNobody, type Audit, type FindingKind, type KeptFinding } from '../../core/audit/findings.ts';
+import { groupBy, unique } from '../../support/collections.ts';
 import { hrefOf } from '../address.ts';
 import { count, number, words } from '../format.ts';
 import { Badge } from '../parts/badge.tsx';

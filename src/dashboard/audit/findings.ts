@@ -1,4 +1,5 @@
 // What the page knows about audits and their findings.
+import type { Client } from '../../client/client.ts';
 import {
   CHANGES_TO_UNDO,
   FINDING_KINDS,
@@ -8,8 +9,7 @@ import {
   type Coverage,
   type FindingKind,
   type KeptFinding,
-} from '../../audit/findings.ts';
-import type { Client } from '../../client/client.ts';
+} from '../../core/audit/findings.ts';
 import type { BadgeState } from '../parts/badge.tsx';
 
 export const KIND_MEANINGS: Readonly<Record<FindingKind, string>> = {

@@ -1,7 +1,7 @@
 // An owners list, pasted or uploaded. The CLI's parser reads it, so both take and refuse the same lists.
-import type { Evidence } from '../../audit/request.ts';
-import { limitsOf, parseOwners } from '../../owners-file/parse.ts';
-import { Failure } from '../../model/failure.ts';
+import type { Evidence } from '../../core/audit/request.ts';
+import { limitsOf, parseOwners } from '../../core/owners-file/parse.ts';
+import { Failure } from '../../support/failure.ts';
 
 export async function readOwners(source: File | string, asOfMs: number, isComplete: boolean): Promise<Evidence> {
   try {

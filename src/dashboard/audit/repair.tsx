@@ -1,9 +1,9 @@
 // A repair and its undo, each after a preview of what it does.
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import { NO_ROOM, type Audit, type KeptFinding } from '../../audit/findings.ts';
-import { countRemovals } from '../../audit/guards.ts';
-import { allocationsOf, amountsOf } from '../../model/consumer.ts';
+import { NO_ROOM, type Audit, type KeptFinding } from '../../core/audit/findings.ts';
+import { countRemovals } from '../../core/audit/guards.ts';
+import { allocationsOf, amountsOf } from '../../core/ledger/consumer.ts';
 import { amounts, count, shortUuid, words } from '../format.ts';
 import { ConfirmDialog } from '../parts/dialog.tsx';
 import { Tick } from '../parts/form.tsx';

@@ -1,7 +1,7 @@
 // How consumers appear in tables.
 import type { ConsumerView } from '../../client/views.ts';
-import { addTo } from '../../model/collections.ts';
-import { isHold } from '../../model/holds.ts';
+import { isHold } from '../../core/ledger/holds.ts';
+import { addTo } from '../../support/collections.ts';
 import { amounts } from '../format.ts';
 import type { Column } from '../parts/table.tsx';
 import { ConsumerLink, HostLinks, LabelChips, ProjectLink, Time } from '../parts/text.tsx';

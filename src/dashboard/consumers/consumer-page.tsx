@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import type { ConsumerView } from '../../client/views.ts';
-import { labelIn } from '../../model/labels.ts';
+import { labelIn } from '../../core/labels/labels.ts';
 import { hrefOf } from '../address.ts';
 import { amounts } from '../format.ts';
 import { BulkActions } from '../lists/bulk-actions.tsx';

@@ -1,7 +1,7 @@
 // The verdict on a request, the funnel of its constraints, and the hosts that came nearest.
 import type { VNode } from 'preact';
-import type { Explanation, Miss } from '../../candidates/explain.ts';
-import type { Headroom } from '../../plans/what-if.ts';
+import type { Explanation, Miss } from '../../core/candidates/explain.ts';
+import type { Headroom } from '../../core/plans/what-if.ts';
 import { classTitle, count, number } from '../format.ts';
 import { Figure, Panel } from '../parts/layout.tsx';
 import { Empty, Loaded, Notes, Notice } from '../parts/states.tsx';

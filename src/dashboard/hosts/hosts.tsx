@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import type { HostView } from '../../client/views.ts';
-import { addTo } from '../../model/collections.ts';
+import { addTo } from '../../support/collections.ts';
 import type { Params } from '../address.ts';
 import { classTitle, inClassOrder, percent } from '../format.ts';
 import { fullnessOf, type Fullness } from '../fullness.ts';

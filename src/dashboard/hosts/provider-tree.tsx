@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import type { ProviderView } from '../../client/views.ts';
-import { groupBy } from '../../model/collections.ts';
+import { groupBy } from '../../support/collections.ts';
 import { amount, byClass, classTitle, count } from '../format.ts';
 import { Panel } from '../parts/layout.tsx';
 import { Meter } from '../parts/meter.tsx';

@@ -2,9 +2,9 @@
 import type { Client } from '../../client/client.ts';
 import type { LabelRequest } from '../../client/requests.ts';
 import type { Named } from '../../client/views.ts';
-import type { LabelChanges } from '../../model/labels.ts';
-import type { HostState } from '../../model/provider.ts';
-import type { Selectable } from '../../model/selector.ts';
+import type { LabelChanges } from '../../core/labels/labels.ts';
+import type { Selectable } from '../../core/labels/selector.ts';
+import type { HostState } from '../../core/ledger/provider.ts';
 import { termFor } from '../selectors.ts';
 
 export interface Target {

@@ -3,7 +3,7 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { PageQuery, Selection } from '../../client/requests.ts';
 import type { Named, Page } from '../../client/views.ts';
-import type { Selectable } from '../../model/selector.ts';
+import type { Selectable } from '../../core/labels/selector.ts';
 import { changeParams, hrefOf, type Params } from '../address.ts';
 import { number } from '../format.ts';
 import { Field, Form, TextInput } from '../parts/form.tsx';

@@ -1,5 +1,5 @@
 import type { Named } from '../../client/views.ts';
-import { printable } from '../../model/text.ts';
+import { printable } from '../../support/text.ts';
 import type { Column } from '../parts/table.tsx';
 import type { Ticks } from './use-ticks.ts';
 

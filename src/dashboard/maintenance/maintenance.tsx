@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import type { PlanSummary } from '../../plans/plan.ts';
+import type { PlanSummary } from '../../core/plans/plan.ts';
 import { goTo, itemHref, type Params } from '../address.ts';
 import { count, number, words } from '../format.ts';
 import { Badge } from '../parts/badge.tsx';

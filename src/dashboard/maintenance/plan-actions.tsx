@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { Plan } from '../../plans/plan.ts';
+import type { Plan } from '../../core/plans/plan.ts';
 import { goTo, itemHref } from '../address.ts';
 import { count } from '../format.ts';
 import { ConfirmDialog } from '../parts/dialog.tsx';

@@ -1,6 +1,6 @@
 // One plan: first as a preview, then as it runs.
 import type { ComponentChildren, VNode } from 'preact';
-import type { Plan, PlanProgress } from '../../plans/plan.ts';
+import type { Plan, PlanProgress } from '../../core/plans/plan.ts';
 import { hrefOf } from '../address.ts';
 import { count, number, percent, words } from '../format.ts';
 import { Badge } from '../parts/badge.tsx';

@@ -1,7 +1,7 @@
 // What the loss of each room would strand. It places everything again, so it is never on a timer.
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { DomainVerdict, Resilience } from '../../plans/what-if.ts';
+import type { DomainVerdict, Resilience } from '../../core/plans/what-if.ts';
 import { changeParams, type Params } from '../address.ts';
 import { count, number } from '../format.ts';
 import { labelKeysOf } from '../label-keys.ts';

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
-import { allocationsOf, amountsOf } from '../../model/consumer.ts';
-import type { Attempt, Step, StepConsumer } from '../../plans/plan.ts';
+import { allocationsOf, amountsOf } from '../../core/ledger/consumer.ts';
+import type { Attempt, Step, StepConsumer } from '../../core/plans/plan.ts';
 import { amounts, count, words } from '../format.ts';
 import { Badge } from '../parts/badge.tsx';
 import { Table, type Column } from '../parts/table.tsx';

@@ -1,6 +1,6 @@
 // One group's hosts. The group is one stop for Tab, and the arrow keys move within it.
 import type { VNode } from 'preact';
-import { printable } from '../../model/text.ts';
+import { printable } from '../../support/text.ts';
 import { itemHref } from '../address.ts';
 import { classTitle, percent } from '../format.ts';
 import { LEVEL_WORDS } from '../fullness.ts';

@@ -1,7 +1,7 @@
 // Hosts, sorted into the heat map's groups.
 import type { HostView } from '../../client/views.ts';
-import { entryOf } from '../../model/collections.ts';
-import { labelIn } from '../../model/labels.ts';
+import { labelIn } from '../../core/labels/labels.ts';
+import { entryOf } from '../../support/collections.ts';
 import { shortUuid } from '../format.ts';
 import { fullnessOf, type Fullness } from '../fullness.ts';
 import { labelKeysOf } from '../label-keys.ts';

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { LEDGER_KINDS, OWNER_KINDS, type AuditSummary, type FindingKind } from '../../audit/findings.ts';
+import { LEDGER_KINDS, OWNER_KINDS, type AuditSummary, type FindingKind } from '../../core/audit/findings.ts';
 import { hrefOf, itemHref } from '../address.ts';
 import { byKind, isOpen, KIND_MEANINGS, latestAudits } from '../audit/findings.ts';
 import { number, words } from '../format.ts';

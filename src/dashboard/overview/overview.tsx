@@ -1,8 +1,8 @@
 import type { VNode } from 'preact';
 import type { Client } from '../../client/client.ts';
 import type { HostView } from '../../client/views.ts';
-import type { Figures } from '../../model/capacity.ts';
-import { groupBy } from '../../model/collections.ts';
+import type { Figures } from '../../core/fleet/capacity.ts';
+import { groupBy } from '../../support/collections.ts';
 import type { Params } from '../address.ts';
 import { byClass, count, number } from '../format.ts';
 import { levelOf } from '../fullness.ts';

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
-import type { Figures, UsageRow } from '../../model/capacity.ts';
-import { groupBy } from '../../model/collections.ts';
+import type { Figures, UsageRow } from '../../core/fleet/capacity.ts';
+import { groupBy } from '../../support/collections.ts';
 import { amounts, classTitle, inClassOrder, percent } from '../format.ts';
 import { Panel } from '../parts/layout.tsx';
 import { Bar } from '../parts/meter.tsx';

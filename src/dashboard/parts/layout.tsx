@@ -1,7 +1,7 @@
 // The parts that every view is laid out with.
 import type { ComponentChildren, VNode } from 'preact';
 import { useEffect } from 'preact/hooks';
-import { printable } from '../../model/text.ts';
+import { printable } from '../../support/text.ts';
 import { Text } from './text.tsx';
 
 interface Headed {

@@ -1,8 +1,8 @@
 // Names, labels and times, and the links that they make.
 import type { ComponentChildren, VNode } from 'preact';
 import type { Named } from '../../client/views.ts';
-import { labelIn, type Labels } from '../../model/labels.ts';
-import { printable } from '../../model/text.ts';
+import { labelIn, type Labels } from '../../core/labels/labels.ts';
+import { printable } from '../../support/text.ts';
 import { hrefOf, itemHref } from '../address.ts';
 import { ago, shortUuid } from '../format.ts';
 import { termFor } from '../selectors.ts';

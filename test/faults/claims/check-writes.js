@@ -3,9 +3,9 @@
 // The journal is only a hint, of which writes committed and in what order. What each write did comes from the client
 // that sent it. A wrong hint cannot hide a fault: the replay must obey the rules at each step, agree with every
 // answer that a client got, and arrive at the rows that the tables held at each pause.
-import { apply, touchedBy } from './model.js';
 import { CHECKS } from '../verdicts.js';
 import { paths, viewAt, views } from '../views.js';
+import { apply, touchedBy } from './model.js';
 
 /** One for each consumer and each provider that the request names. */
 const rowsOf = ({ claims = {}, inventories = {} }) => Object.keys({ ...claims, ...inventories }).length || 1;

@@ -1,7 +1,7 @@
 // One client: it sends a write to either replica, and then may read what it touched from the other.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { anyHoldings, anyInventories, COMMON_CONSUMERS, consumersOf, DEVICES, parentOf, PROVIDERS } from './fleet.js';
 import { paths } from '../views.js';
+import { anyHoldings, anyInventories, COMMON_CONSUMERS, consumersOf, DEVICES, parentOf, PROVIDERS } from './fleet.js';
 import * as writes from './writes.js';
 
 /** Keeps an outage from using up the run's operations. */

@@ -1,7 +1,7 @@
 // The clients of Placement's routes, and the model that follows them from round to round.
 import { randomFor } from '../random.js';
-import { emptyState } from '../views.js';
 import { PROJECT } from '../scheduling/fleet.js';
+import { emptyState } from '../views.js';
 import { checkReads } from './check-reads.js';
 import { checkOrder, checkOutcomes, checkTables, replay } from './check-writes.js';
 import { Client } from './client.js';

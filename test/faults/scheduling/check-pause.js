@@ -1,7 +1,7 @@
 // What must be so at a pause, when no step is open and no command is running.
+import { PROVIDERS } from '../claims/fleet.js';
 import { CHECKS } from '../verdicts.js';
 import { CLASS, PROJECT, requestOf } from './fleet.js';
-import { PROVIDERS } from '../claims/fleet.js';
 
 export function checkTables(verdicts, ledger, stored, hostStates) {
   const rows = [...stored.consumers].filter(([, { project }]) => project === PROJECT);

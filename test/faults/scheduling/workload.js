@@ -1,8 +1,8 @@
 // The clients of Berth's own routes, and the model that follows them from round to round.
+import { takeJournal } from '../database.js';
 import { send } from '../http.js';
 import { during, waitFor } from '../polling.js';
 import { randomFor } from '../random.js';
-import { takeJournal } from '../database.js';
 import { CASES } from '../tally.js';
 import { CHECKS } from '../verdicts.js';
 import { Auditor } from './auditor.js';

@@ -1,0 +1,54 @@
+import type { Command } from 'commander';
+import type { ConsumerView } from '../../client/views.ts';
+import { describeLabels } from '../../core/labels/labels.ts';
+import { consumerTypeFrom } from '../../core/ledger/consumer.ts';
+import { addTo } from '../../support/collections.ts';
+import { describeAmounts } from '../../support/text.ts';
+import { printList, shortTime, type Table } from '../output/print.ts';
+import { withProgress } from '../output/progress.ts';
+import { connect, remoteCommand, type RemoteOptions } from '../remote.ts';
+
+interface Options extends RemoteOptions {
+  readonly select?: string;
+  readonly host?: string;
+  readonly project?: string;
+  readonly consumerType?: string;
+}
+
+export function consumersCommand(): Command {
+  return remoteCommand('consumers', 'list consumers and what they hold', {
+    isList: true,
+    examples: [
+      'berth consumers --host node-01',
+      'berth consumers --select app=db',
+      'berth consumers --project web --csv',
+    ],
+  })
+    .option('--select <selector>', 'only the consumers that this picks')
+    .option('--host <host>', 'only holders of this host, or of any provider and its descendants')
+    .option('--project <id>', 'only this project')
+    .option('--consumer-type <type>', 'only this type; unknown for the untyped', consumerTypeFrom)
+    .action(async (options: Options) => {
+      const { select, host, project } = options;
+      const selection = { select, provider: host, project_id: project, consumer_type: options.consumerType };
+      const consumers = await withProgress('Listing consumers', (progress) =>
+        connect(options).consumers(selection, (count) => progress(`Listing consumers: ${count}`)),
+      );
+      printList(options, { json: { consumers }, table: consumerTable(consumers), empty: 'No consumers match.' });
+    });
+}
+
+/** With `providers`, only what is held on those is summed. */
+export function consumerTable(consumers: readonly ConsumerView[], providers?: ReadonlySet<string | null>): Table {
+  const rows = consumers.map(({ uuid, consumer_type, project_id, hosts, updated_at, allocations, labels }) => {
+    const totals = new Map<string, number>();
+    for (const [provider, { resources }] of Object.entries(allocations)) {
+      if (providers?.has(provider) ?? true)
+        for (const [name, amount] of Object.entries(resources)) addTo(totals, name, amount);
+    }
+    const where = hosts.map(({ name }) => name).join(', ') || null;
+    const holds = describeAmounts(Object.fromEntries(totals));
+    return [uuid, consumer_type, project_id, where, shortTime(updated_at), holds, describeLabels(labels) || null];
+  });
+  return { columns: ['consumer', 'type', 'project', 'host', 'changed', 'holds', 'labels'], rows };
+}

@@ -1,0 +1,80 @@
+import { Command } from 'commander';
+import { ApiError } from '../../client/transport.ts';
+import type { ConsumerView, HostDetail, ProviderView } from '../../client/views.ts';
+import { describeLabels } from '../../core/labels/labels.ts';
+import { plural } from '../../support/text.ts';
+import { printJson, printTable, say, type Cell } from '../output/print.ts';
+import { connect, remoteCommand, type RemoteOptions, type WriteFlags } from '../remote.ts';
+import { consumerTable } from './consumers.ts';
+import { hostStateCommands } from './host-state.ts';
+import { fraction } from './hosts.ts';
+
+export function hostCommand(): Command {
+  const show = remoteCommand('show', 'show a host: its tree, its capacity and who holds it', {
+    examples: ['berth host show node-01'],
+  })
+    .argument('<host>', 'a name or a UUID')
+    .action(showHost);
+  const retire = remoteCommand('retire', 'remove a host with its whole tree, or say what blocks it', {
+    examples: ['berth host retire node-01 --dry-run', 'berth host retire node-01'],
+  })
+    .argument('<host>', 'a name or a UUID')
+    .option('--dry-run', 'only say what would be removed')
+    .action(retireHost);
+  const host = new Command('host').description('show a host, change its state, or retire it');
+  for (const command of [show, ...hostStateCommands(), retire]) host.addCommand(command);
+  return host;
+}
+
+async function showHost(name: string, options: RemoteOptions): Promise<void> {
+  const client = connect(options);
+  const host = await client.host(name);
+  // A monitor may see a host but not who holds it.
+  const consumers = await client.consumers({ provider: host.uuid }).catch((error: unknown) => {
+    if (error instanceof ApiError && error.status === 403) return null;
+    throw error;
+  });
+  if (options.json) printJson({ ...host, consumers });
+  else printHost(host, consumers);
+}
+
+function printHost(host: HostDetail, consumers: readonly ConsumerView[] | null): void {
+  const labels = describeLabels(host.labels);
+  say(`${host.name}  ${host.uuid}  ${host.state}`, ...(labels ? [`Labels: ${labels}`] : []), '');
+  const depths = new Map<string | null, number>();
+  const rows = host.providers.flatMap((provider) => {
+    depths.set(provider.uuid, (depths.get(provider.parent_uuid) ?? -1) + 1);
+    return providerRows(provider, '  '.repeat(depths.get(provider.uuid)!));
+  });
+  printTable({ columns: ['provider', 'class', 'used', 'free'], rows });
+  for (const part of ['traits', 'aggregates'] as const) {
+    const lines = host.providers
+      .filter((provider) => provider[part].length > 0)
+      .map((provider) => `  ${provider.name}: ${provider[part].join(', ')}`);
+    if (lines.length > 0) say('', part === 'traits' ? 'Traits' : 'Aggregates', ...lines);
+  }
+  if (!consumers) return;
+  say('', `Held by ${plural(consumers.length, 'consumer')}`);
+  if (consumers.length > 0) printTable(consumerTable(consumers, new Set(depths.keys())));
+}
+
+function providerRows({ name, inventories }: ProviderView, indent: string): Cell[][] {
+  const rows = Object.entries(inventories).map(([key, figures], index) => [
+    index === 0 ? indent + name : '',
+    key,
+    fraction(figures),
+    figures.free,
+  ]);
+  return rows.length > 0 ? rows : [[indent + name, null, null, null]];
+}
+
+async function retireHost(name: string, options: WriteFlags): Promise<void> {
+  const result = await connect(options).retireHost(name, options.dryRun ?? false);
+  const { dry_run: dryRun, providers } = result;
+  if (options.json) printJson(result);
+  else
+    say(
+      `${dryRun ? 'Would remove' : 'Removed'} ${plural(providers.length, 'provider')}:`,
+      ...providers.map((each) => `  ${each.name}  ${each.uuid}`),
+    );
+}

@@ -1,0 +1,70 @@
+import type { Command } from 'commander';
+import type { HostView } from '../../client/views.ts';
+import type { Figures } from '../../core/fleet/capacity.ts';
+import { describeLabels } from '../../core/labels/labels.ts';
+import { addTo } from '../../support/collections.ts';
+import { BERTH, printList, type Cell, type Table } from '../output/print.ts';
+import { withProgress } from '../output/progress.ts';
+import { connect, remoteCommand, type RemoteOptions } from '../remote.ts';
+
+/** Further classes share one column, so that a fleet with hundreds of them still fits a screen. */
+const CLASS_COLUMNS = 4;
+
+export function hostsCommand(): Command {
+  return remoteCommand('hosts', 'list hosts with used/capacity, children included; ! marks over capacity', {
+    isList: true,
+    examples: ['berth hosts', "berth hosts --select 'room=a,@state!=active'", 'berth hosts --csv > hosts.csv'],
+  })
+    .option('--select <selector>', 'only the hosts that this picks')
+    .action(async (options: RemoteOptions & { select?: string }) => {
+      const { select } = options;
+      const hosts = await withProgress('Listing hosts', () => connect(options).hosts({ select }));
+      printList(options, {
+        json: { hosts },
+        table: hostTable(hosts),
+        csv: hostCsv(hosts),
+        empty: select ? 'No hosts match.' : `There are no hosts yet. "${BERTH} demo" adds some to try things on.`,
+      });
+    });
+}
+
+function hostTable(hosts: readonly HostView[]): Table {
+  const common = commonestClasses(hosts);
+  const rest = ({ resources }: HostView): Cell =>
+    Object.entries(resources)
+      .filter(([name]) => !common.includes(name))
+      .map(([name, figures]) => `${name} ${fraction(figures)}`)
+      .join(', ') || null;
+  return {
+    columns: ['host', 'state', ...common, 'other', 'labels'],
+    rows: hosts.map((host) => [
+      host.name,
+      host.state,
+      ...common.map((name) => host.resources[name] && fraction(host.resources[name])),
+      rest(host),
+      describeLabels(host.labels) || null,
+    ]),
+  };
+}
+
+function hostCsv(hosts: readonly HostView[]): Table {
+  const rows = hosts.flatMap(({ name, uuid, resources, state, labels }) => {
+    const classes = Object.entries(resources).map(([key, { capacity, used, free }]) => [key, capacity, used, free]);
+    const figures: Cell[][] = classes.length > 0 ? classes : [[null, null, null, null]];
+    return figures.map((cells) => [name, uuid, ...cells, state, describeLabels(labels)]);
+  });
+  return { columns: ['host', 'uuid', 'resource class', 'capacity', 'used', 'free', 'state', 'labels'], rows };
+}
+
+export function fraction({ used, capacity, free }: Figures): string {
+  return `${used}/${capacity}${used + free > capacity ? '!' : ''}`;
+}
+
+function commonestClasses(hosts: readonly HostView[]): string[] {
+  const counts = new Map<string, number>();
+  for (const { resources } of hosts) for (const name of Object.keys(resources)) addTo(counts, name, 1);
+  return [...counts]
+    .toSorted(([, a], [, b]) => b - a)
+    .slice(0, CLASS_COLUMNS)
+    .map(([name]) => name);
+}

@@ -1,0 +1,137 @@
+import { randomUUID } from 'node:crypto';
+import { InvalidArgumentError, type Command } from 'commander';
+import type { Client } from '../../client/client.ts';
+import { ApiError } from '../../client/transport.ts';
+import type { Labels } from '../../core/labels/labels.ts';
+import { consumerTypeFrom, type RequestDocument } from '../../core/ledger/consumer.ts';
+import type { PlacementRequest, Placements, WantedConsumer } from '../../core/scheduling/answers.ts';
+import { Failure } from '../../support/failure.ts';
+import { readText } from '../files/text.ts';
+import { withDocument } from '../files/with-document.ts';
+import { repeatable, wholeNumber } from '../options.ts';
+import { printPlacements, printRefusal } from '../output/place-report.ts';
+import { warn } from '../output/print.ts';
+import { withProgress } from '../output/progress.ts';
+import { QueryFlags } from '../query-flags.ts';
+import { connect, remoteCommand, type RemoteOptions } from '../remote.ts';
+
+const DEFAULT_OWNER = 'default';
+const CONSUMER_FLAGS = ['project', 'user', 'consumerType', 'label', 'uuid', 'count'] as const;
+const SIGNALS = ['SIGINT', 'SIGTERM'] as const;
+
+interface PlaceOptions extends RemoteOptions {
+  readonly project?: string;
+  readonly user?: string;
+  readonly consumerType?: string;
+  readonly label?: Labels;
+  readonly uuid?: string[];
+  readonly count?: number;
+  readonly dryRun?: boolean;
+  readonly allowNewHosts?: boolean;
+  readonly policy?: string;
+  readonly script?: string;
+}
+
+export function placeCommand(): Command {
+  const command = remoteCommand('place', 'choose hosts under the policy and claim on them, for all or none', {
+    examples: [
+      'berth place --resource VCPU=4 --resource MEMORY_MB=8192 --label app=db --count 2',
+      'berth place request.yaml --dry-run --policy draft.yaml',
+    ],
+  }).argument('[file]', "the request's body in YAML or JSON, in place of flags; - for standard input");
+  const flags = new QueryFlags(command);
+  return command
+    .option('--project <id>', `the project that owns it (default: ${DEFAULT_OWNER})`)
+    .option('--user <id>', `the user who owns it (default: ${DEFAULT_OWNER})`)
+    .option('--consumer-type <type>', 'its type (default: BERTH)', consumerTypeFrom)
+    .option('--label <key=value>', 'a label, by which rules find it; repeatable', addLabel)
+    .option('--uuid <uuid>', 'its UUID, which makes the request safe to repeat; repeatable', repeatable)
+    .option('--count <count>', 'how many alike (default: 1, or one for each --uuid)', wholeNumber(1, 1000))
+    .option('--dry-run', 'only say where it would go')
+    .option('--allow-new-hosts', 'start a host from a template if none fits')
+    .option('--policy <file>', 'a draft policy to try; needs --dry-run')
+    .option('--script <file>', "a draft script to try in place of the policy's; needs --dry-run")
+    .action((file: string | undefined, options: PlaceOptions) =>
+      file === undefined ? fromFlags(flags.document(), options) : fromFile(file, flags.document(), options),
+    );
+}
+
+function addLabel(text: string, earlier: Labels = {}): Labels {
+  const [, key, value] = /^([^=]+)=(.*)$/s.exec(text) ?? [];
+  if (key === undefined) throw new InvalidArgumentError('Use key=value, such as app=db.');
+  return { ...earlier, [key]: value! };
+}
+
+function fromFile(file: string, request: RequestDocument | undefined, options: PlaceOptions): Promise<void> {
+  if (request || CONSUMER_FLAGS.some((flag) => options[flag] !== undefined))
+    throw new Failure(`Describe the consumers either in a file (${file}) or with flags.`);
+  return withDocument(file, 'placement', (body) => place(body as PlacementRequest, options, []));
+}
+
+function fromFlags(request: RequestDocument | undefined, options: PlaceOptions): Promise<void> {
+  if (!request) throw new Failure('Give a file, or at least one --resource, such as --resource VCPU=4.');
+  const { uuid: given, count = given?.length ?? 1, project = DEFAULT_OWNER, user = DEFAULT_OWNER } = options;
+  if (given && given.length !== count) throw new Failure(`--count ${count} needs as many --uuid flags, or none.`);
+  const uuids = given ?? Array.from({ length: count }, () => randomUUID());
+  const shared = {
+    project_id: project,
+    user_id: user,
+    consumer_type: options.consumerType,
+    labels: options.label,
+    request,
+  };
+  const consumers = uuids.map((uuid): WantedConsumer => ({ uuid, ...shared }));
+  return place({ consumers }, options, given ? [] : uuids);
+}
+
+async function place(body: PlacementRequest, options: PlaceOptions, generated: readonly string[]): Promise<void> {
+  const client = connect(options);
+  const request = {
+    ...body,
+    dry_run: options.dryRun ?? body.dry_run,
+    allow_new_hosts: options.allowNewHosts ?? body.allow_new_hosts,
+  };
+  if ((options.policy ?? options.script) !== undefined && !request.dry_run)
+    throw new Failure('A draft can only be tried: add --dry-run.');
+  try {
+    const answer = await withDraft(client, request, options, (whole) =>
+      withProgress('Placing', () => send(client, whole, request.dry_run ? [] : generated)),
+    );
+    printPlacements(answer, options);
+  } catch (error) {
+    if (error instanceof ApiError && error.status === 409) printRefusal(error, body.consumers.length > 1, options);
+    throw error;
+  }
+}
+
+async function withDraft(
+  client: Client,
+  request: PlacementRequest,
+  options: PlaceOptions,
+  use: (request: PlacementRequest) => Promise<Placements>,
+): Promise<Placements> {
+  const script = options.script === undefined ? undefined : { script: await readText(options.script) };
+  const under = (policy: object): Promise<Placements> => use({ ...request, policy: { ...policy, ...script } });
+  if (options.policy !== undefined) return withDocument(options.policy, 'policy', under, ['policy']);
+  return script ? under(request.policy ?? (await client.policy())) : use(request);
+}
+
+/** Without an answer, only the generated UUIDs can find the consumers again. */
+async function send(client: Client, request: PlacementRequest, generated: readonly string[]): Promise<Placements> {
+  if (generated.length === 0) return client.place(request);
+  const advise = (): void =>
+    warn(`If this reached Berth, it may be placed. Repeat it safely by adding: --uuid ${generated.join(' --uuid ')}`);
+  const onSignal = (signal: NodeJS.Signals): void => {
+    advise();
+    process.kill(process.pid, signal);
+  };
+  for (const signal of SIGNALS) process.once(signal, onSignal);
+  try {
+    return await client.place(request);
+  } catch (error) {
+    if (!(error instanceof ApiError) || error.status >= 500) advise();
+    throw error;
+  } finally {
+    for (const signal of SIGNALS) process.off(signal, onSignal);
+  }
+}

@@ -1,0 +1,132 @@
+// How plans are printed.
+import { blockerLines, describeExit, leftoverLine } from '../../client/describe-step.ts';
+import { describeLabels } from '../../core/labels/labels.ts';
+import { mayBeStopped, type Plan, type PlanSummary, type Step } from '../../core/plans/plan.ts';
+import { firstFew, plural } from '../../support/text.ts';
+import {
+  BERTH,
+  DRY_RUN_NOTE,
+  printJson,
+  printList,
+  printTable,
+  say,
+  shortTime,
+  type Cell,
+  type Format,
+} from './print.ts';
+
+export const EXIT_GOAL_UNMET = 3;
+
+export function printPlan(plan: Plan, format: Format & { readonly dryRun?: boolean }): void {
+  if (format.json) {
+    printJson(plan);
+    return;
+  }
+  const { steps, blockers, imbalance, notes } = plan;
+  say(headline(plan));
+  if (imbalance) say(`Imbalance: ${percent(imbalance.before)} before, ${percent(imbalance.after)} after.`);
+  if (notes.length > 0) say(...notes);
+  if (steps.length > 0) {
+    say('');
+    printTable({
+      columns: ['step', 'wave', 'state', 'kind', 'subject', 'from', 'to', 'labels'],
+      rows: steps.flatMap(rowsOf),
+    });
+  }
+  for (const lines of steps.map(historyOf)) if (lines.length > 0) say('', ...lines);
+  if (blockers.length > 0) say('', 'Blocked:', ...blockers.flatMap(blockerLines));
+  const ending = [...goalLines(plan), ...(format.dryRun ? [DRY_RUN_NOTE] : adviceFor(plan))];
+  if (ending.length > 0) say('', ...ending);
+}
+
+export function headline(plan: Plan): string {
+  const { id, goal, state, hosts } = plan;
+  const where = hosts.length > 0 ? ` ${firstFew(hosts.map(({ name }) => name))}` : '';
+  return `Plan ${id} (${goal}${where}) is ${state}: ${describeProgress(plan)}.`;
+}
+
+/** How the ledger stands now. There are none before the plan has ended. */
+export function goalLines({ goal_holds: holds, unmet, left, left_count: count }: Plan): string[] {
+  if (holds) return ['Its goal holds now.'];
+  if (unmet === null) return [];
+  const more = count > left.length ? [`  and ${count - left.length} more`] : [];
+  return [`Its goal does not hold now. ${unmet}`, ...left.map(leftoverLine), ...more];
+}
+
+export function printPlanList(plans: readonly PlanSummary[], format: Format): void {
+  const columns = [
+    'plan',
+    'created',
+    'by',
+    'goal',
+    'select',
+    'state',
+    'steps',
+    'moved',
+    'remaining',
+    'failed',
+    'blocked',
+  ];
+  const rows = plans.map(({ id, created_at, actor, goal, request, state, progress }) => {
+    const { steps, moved, remaining, failed, blocked } = progress;
+    return [id, shortTime(created_at), actor, goal, request.select, state, steps, moved, remaining, failed, blocked];
+  });
+  printList(format, { json: { plans }, table: { columns, rows }, empty: 'There are no plans yet.' });
+}
+
+function percent(share: number): string {
+  return `${Math.round(share * 1000) / 10}%`;
+}
+
+export function describeProgress({ state, progress }: Plan): string {
+  const { steps, succeeded, moved, stopped, remaining, blocked, failed, cancelled } = progress;
+  if (state === 'proposed') return `${plural(steps, 'step')}, ${blocked} blocked`;
+  const losses = [...(failed > 0 ? [`${failed} failed`] : []), ...(cancelled > 0 ? [`${cancelled} cancelled`] : [])];
+  const ofSteps = [`${succeeded} of ${plural(steps, 'step')} succeeded`, ...losses].join(', ');
+  return `${moved} moved, ${stopped > 0 ? `${stopped} stopped, ` : ''}${remaining} remaining, ${blocked} blocked (${ofSteps})`;
+}
+
+function rowsOf({ id, wave, state, kind, host, consumers }: Step): Cell[][] {
+  const subjects = host
+    ? [[host.name, null, null, describeLabels(host.labels)]]
+    : consumers.map(({ uuid, from, to, labels }) => [uuid, from.name, to?.name, describeLabels(labels)]);
+  return subjects.map((subject) => [id, wave, state, kind, ...subject]);
+}
+
+/** The margin keeps a command's output from passing for Berth's own. */
+function historyOf({ id, state, note, executor, lease_expires_at: expiry, attempts }: Step): string[] {
+  const lines = [
+    ...(note ? [`  ${note}`] : []),
+    ...(state === 'running' ? [`  Leased to ${executor} until ${shortTime(expiry!)}.`] : []),
+    ...attempts.flatMap((attempt) => [
+      `  ${shortTime(attempt.started_at)}, ${(attempt.duration_ms / 1000).toFixed(1)}s: ${describeExit(attempt)}`,
+      ...(attempt.output.trim() ? attempt.output.trimEnd().split(/\r?\n/) : []).map((line) => `    | ${line}`),
+    ]),
+  ];
+  return lines.length > 0 ? [`Step ${id}:`, ...lines] : [];
+}
+
+function adviceFor(plan: Plan): string[] {
+  const { id, goal, state, steps, blockers, hosts, cancelled_at: cancelledAt } = plan;
+  if (state === 'running' && cancelledAt) {
+    const running = firstFew(steps.filter((step) => step.state === 'running').map((step) => String(step.id)));
+    return [
+      `It is cancelled. Steps that may be running (${running}) need a result, from an executor or "${BERTH} plan resolve".`,
+    ];
+  }
+  if (state === 'running') return [`Next: ${BERTH} run --plan ${id} --exec COMMAND`];
+  if (plan.left_count > 0) return [`A new "${BERTH} plan ${goal}" tries them again.`];
+  if (state !== 'proposed') return [];
+  const advice: string[] = [];
+  if (blockers.some(({ cause }) => cause === 'no_request'))
+    advice.push('--assume-same-resources moves those with no stored request as what they hold.');
+  if (blockers.some(({ cause }) => cause === 'host_down'))
+    advice.push(`"${BERTH} plan recover" moves those on hosts that are down.`);
+  if (goal === 'drain' && blockers.some(mayBeStopped))
+    advice.push('--stop-blocked stops the consumers that cannot move.');
+  // Starting a drain cordons its hosts, which is of use even if they are empty.
+  if (steps.length > 0 || (goal === 'drain' && hosts.length > 0))
+    advice.push(`Nothing has changed yet. Next: ${BERTH} plan start ${id}`);
+  else if (blockers.length === 0) advice.push('There is nothing to do.');
+  return advice;
+}

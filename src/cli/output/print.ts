@@ -1,0 +1,72 @@
+// Everything that a command prints goes through here, so users' text stays text in terminals and spreadsheets.
+import { stringify } from 'csv-stringify/sync';
+import stringWidth from 'string-width';
+import { printable } from '../../support/text.ts';
+
+export interface Format {
+  readonly json?: boolean;
+  readonly csv?: boolean;
+}
+
+export type Cell = string | number | null | undefined;
+
+export interface Table {
+  readonly columns: readonly string[];
+  readonly rows: readonly (readonly Cell[])[];
+}
+
+export const DRY_RUN_NOTE = 'This was a dry run: nothing has changed.';
+
+const FIGURE = /^[\d/%]+!?$/;
+
+export function say(...lines: readonly string[]): void {
+  console.log(lines.map(printable).join('\n'));
+}
+
+export function warn(line: string): void {
+  console.error(printable(line));
+}
+
+export function printJson(value: unknown): void {
+  console.log(JSON.stringify(value, null, 2).replace(/[^\n]+/g, printable));
+}
+
+export function printCsv({ columns, rows }: Table): void {
+  const header = columns.map((column) => column.replaceAll(' ', '_'));
+  const safe = rows.map((row) => row.map((cell) => (typeof cell === 'string' ? printable(cell) : cell)));
+  process.stdout.write(stringify([header, ...safe], { escape_formulas: true }));
+}
+
+export function printTable({ columns, rows }: Table): void {
+  const body = rows.map((row) => row.map((cell) => printable(String(cell ?? '-'))));
+  const lines = [columns.map((column) => column.toUpperCase()), ...body];
+  const widths = columns.map((_, index) =>
+    lines.reduce((widest, line) => Math.max(widest, stringWidth(line[index]!)), 0),
+  );
+  const numeric = columns.map(
+    (_, index) =>
+      body.some((line) => FIGURE.test(line[index]!)) &&
+      body.every((line) => line[index] === '-' || FIGURE.test(line[index]!)),
+  );
+  const pad = (cell: string, index: number): string => {
+    const space = ' '.repeat(widths[index]! - stringWidth(cell));
+    return numeric[index] ? space + cell : cell + space;
+  };
+  console.log(lines.map((line) => line.map(pad).join('  ').trimEnd()).join('\n'));
+}
+
+/** A list in whichever format was asked for. `csv` may hold plainer values than the table. */
+export function printList(format: Format, list: { json: unknown; table: Table; csv?: Table; empty: string }): void {
+  if (format.json) printJson(list.json);
+  else if (format.csv) printCsv(list.csv ?? list.table);
+  else if (list.table.rows.length === 0) say(list.empty);
+  else printTable(list.table);
+}
+
+/** To the second, in UTC. */
+export function shortTime(iso: string): string {
+  return `${iso.slice(0, 19)}Z`;
+}
+
+/** How the user started this command, for advice that can be pasted. */
+export const BERTH = process.env.npm_command === 'exec' ? 'npx berth' : 'berth';

@@ -1,0 +1,47 @@
+// What stops a repair before it starts. A file that was cut short, or is another cloud's, reads as well as the right
+// one. Only its effect gives it away.
+import { plural } from '../../support/text.ts';
+import { judgedIn, type Finding, type RepairGuard, type Report } from './findings.ts';
+
+const CAP_FLOOR = 50;
+const CAP_SHARE = 0.05;
+const FEW_DELETIONS = 5;
+const JUDGED_SHARE = 0.25;
+
+export function countRemovals(findings: readonly Finding[]): number {
+  return findings.filter(({ action }) => action === 'delete' || action === 'trim').length;
+}
+
+/** `maxDeletions` is the operator's word that the owners were checked, and replaces all but the first guard. */
+export function guardsOf(report: Report, findings: readonly Finding[], maxDeletions?: number): RepairGuard[] {
+  if (report.incomplete.length > 0)
+    return [{ guard: 'incomplete', detail: `The view of owners was incomplete: ${report.incomplete.join(' ')}` }];
+  const { consumers } = report.counts;
+  const removals = countRemovals(findings);
+  const guards =
+    maxDeletions === undefined && removals > 0 && !report.owners_confirmed ? listGuards(report, findings) : [];
+  const cap = maxDeletions ?? Math.max(CAP_FLOOR, Math.floor(consumers * CAP_SHARE));
+  if (removals <= cap) return guards;
+  const detail = `It would make ${plural(removals, 'deletion')} among ${plural(consumers, 'consumer')}, and the cap is ${cap}.`;
+  return [{ guard: 'cap', detail }, ...guards];
+}
+
+function listGuards(report: Report, findings: readonly Finding[]): RepairGuard[] {
+  const guards: RepairGuard[] = [];
+  const [deletions, judged] = [findings.filter(({ action }) => action === 'delete').length, judgedIn(report)];
+  if (deletions > FEW_DELETIONS && deletions > judged * JUDGED_SHARE) {
+    guards.push({
+      guard: 'share_deleted',
+      detail: `It would delete ${deletions} of the ${judged} consumers judged, which is more than ${FEW_DELETIONS} and over a quarter. The list may be cut short.`,
+    });
+  }
+  // Audits that were kept before unknown owners were counted have the same owners as missing allocations.
+  const { owners, unknown_owners: unknown = report.findings_by_kind.missing_allocation ?? 0 } = report.counts;
+  if (unknown > owners / 2) {
+    guards.push({
+      guard: 'unknown_owners',
+      detail: `Most of the owners listed are unknown to the ledger: ${unknown} of ${owners}. The list may be another cloud's.`,
+    });
+  }
+  return guards;
+}

@@ -1,0 +1,96 @@
+// Which providers could fill each slot, before the slots' choices are weighed against one another.
+import { entryOf } from '../../support/collections.ts';
+import { hasAny, hasRequired, passes } from '../fleet/filters.ts';
+import type { Fleet } from '../fleet/fleet.ts';
+import { isActive, type Tree, type TreeProvider } from '../fleet/tree.ts';
+import { fits } from '../ledger/inventory.ts';
+import type { Budget } from './budget.ts';
+import type { Slot } from './slots.ts';
+
+/** For each slot, by index, the providers that could fill it. */
+export type Options = readonly (readonly TreeProvider[])[];
+
+/** Where one slot's providers may come from. */
+export interface Source {
+  readonly slot: Slot;
+  /** The root that in_tree asks for. For an unknown provider it is one that no tree has. */
+  readonly rootUuid: string | undefined;
+  /** The sharing providers that suit the slot, by the aggregate through which they share. */
+  readonly sharers: ReadonlyMap<string, readonly TreeProvider[]>;
+}
+
+/** Gives a provider as it would be after choices that are not in the fleet yet. */
+export type Overlay = (provider: TreeProvider) => TreeProvider;
+
+export function sourceFor(fleet: Fleet, slot: Slot, budget: Budget, overlay?: Overlay): Source {
+  const { inTree } = slot.group;
+  const rootUuid = inTree && (fleet.providers.get(inTree)?.tree.root.uuid ?? inTree);
+  const sharers = new Map<string, TreeProvider[]>();
+  const source = { slot, rootUuid, sharers };
+  // The unsuffixed group's in_tree names the anchor itself, so nothing is borrowed from another tree.
+  if (!slot.suffixed && rootUuid) return source;
+  for (const sharer of fleet.sharers(slot.demands[0]?.resourceClass)) {
+    budget.spend(1);
+    const provider = overlay?.(sharer) ?? sharer;
+    if (!isActive(provider.tree) || !suits(source, provider)) continue;
+    for (const aggregate of provider.aggregates) entryOf(sharers, aggregate, () => []).push(provider);
+  }
+  return source;
+}
+
+/** The options for candidates anchored in one tree, or undefined if some slot has none. */
+export function optionsIn(anchor: Tree, sources: readonly Source[], budget: Budget): TreeProvider[][] | undefined {
+  const options: TreeProvider[][] = [];
+  for (const source of sources) {
+    const found: TreeProvider[] = [];
+    const [demand] = source.slot.demands;
+    const own = demand && anchor.byClass ? (anchor.byClass.get(demand.resourceClass) ?? []) : anchor.providers;
+    budget.spend(own.length);
+    for (const provider of own) {
+      if (suits(source, provider) && suitsAnchored(source.slot, provider, anchor)) found.push(provider);
+    }
+    if (source.sharers.size > 0) found.push(...borrowed(source, anchor, budget));
+    if (found.length === 0) return undefined;
+    options.push(found);
+  }
+  return options;
+}
+
+function borrowed({ slot, sharers }: Source, anchor: Tree, budget: Budget): Set<TreeProvider> {
+  const found = new Set<TreeProvider>();
+  for (const { aggregates } of anchor.providers) {
+    for (const aggregate of aggregates) {
+      for (const provider of sharers.get(aggregate) ?? []) {
+        budget.spend(1);
+        if (provider.tree.root.uuid !== anchor.root.uuid && suitsAnchored(slot, provider, anchor)) found.add(provider);
+      }
+    }
+  }
+  return found;
+}
+
+/** The unsuffixed group's required traits are left out here: its providers meet them together. */
+function suits({ slot, rootUuid }: Source, provider: TreeProvider): boolean {
+  for (const { resourceClass, amount } of slot.demands) {
+    if (!fits(provider.inventories.get(resourceClass), amount)) return false;
+  }
+  if (rootUuid !== undefined && provider.tree.root.uuid !== rootUuid) return false;
+  const { traits, aggregates } = slot.group;
+  return slot.suffixed
+    ? passes(provider.traits, traits) && passes(provider.aggregates, aggregates)
+    : !hasAny(provider.traits, traits.forbidden) && !hasAny(provider.aggregates, aggregates.forbidden);
+}
+
+/**
+ * For the unsuffixed group, a root's aggregates extend to its whole tree. A provider borrowed from
+ * another tree must be in the required aggregates itself.
+ */
+function suitsAnchored({ suffixed, group }: Slot, provider: TreeProvider, anchor: Tree): boolean {
+  if (suffixed) return true;
+  const inherited = anchor.root.aggregates;
+  if (hasAny(inherited, group.aggregates.forbidden)) return false;
+  return (
+    hasRequired(provider.aggregates, group.aggregates) ||
+    (provider.tree === anchor && hasRequired(inherited, group.aggregates))
+  );
+}

@@ -1,0 +1,94 @@
+// Capacity, use and free, summed over providers.
+import { entryOf, groupBy } from '../../support/collections.ts';
+import { compareText } from '../../support/text.ts';
+import { labelIn } from '../labels/labels.ts';
+import { capacityOf, freeIn } from '../ledger/inventory.ts';
+import { sumUsage } from '../ledger/project-usage.ts';
+import type { Provider } from '../ledger/provider.ts';
+import type { Fleet } from './fleet.ts';
+import type { Tree } from './tree.ts';
+
+/** `free` is summed by inventory, so one that is over capacity does not hide another's room. */
+export interface Figures {
+  capacity: number;
+  used: number;
+  free: number;
+}
+
+export function figuresOf(providers: Iterable<Provider>): Record<string, Figures> {
+  const byClass: Record<string, Figures> = {};
+  for (const { inventories } of providers) {
+    for (const [name, inventory] of inventories) {
+      const figures = (byClass[name] ??= { capacity: 0, used: 0, free: 0 });
+      figures.capacity += capacityOf(inventory);
+      figures.used += inventory.used;
+      figures.free += freeIn(inventory);
+    }
+  }
+  return byClass;
+}
+
+export type Grouping = 'class' | 'host' | 'project' | 'aggregate' | `label:${string}`;
+
+/** One class in one group. A project has no capacity of its own. */
+export interface UsageRow {
+  readonly group: string;
+  readonly resource_class: string;
+  readonly capacity: number | null;
+  readonly used: number;
+  readonly free: number | null;
+}
+
+export function usageBy(fleet: Fleet, grouping: Grouping): UsageRow[] {
+  const rows = grouping === 'project' ? projectRows(fleet) : providerRows(fleet, grouping);
+  return rows.toSorted((a, b) => compareText(a.group, b.group) || compareText(a.resource_class, b.resource_class));
+}
+
+function projectRows({ usage }: Fleet): UsageRow[] {
+  return usage.projectIds().flatMap((group) =>
+    [...sumUsage(usage.of(group)).resources].map(([name, used]) => ({
+      group,
+      resource_class: name,
+      capacity: null,
+      used,
+      free: null,
+    })),
+  );
+}
+
+function providerRows(fleet: Fleet, grouping: Exclude<Grouping, 'project'>): UsageRow[] {
+  const groups =
+    grouping === 'aggregate'
+      ? aggregateMembers(fleet.trees.values())
+      : groupBy(fleet.providers.values(), ({ tree }) => groupOf(tree, grouping));
+  return [...groups].flatMap(([group, providers]) =>
+    Object.entries(figuresOf(providers)).map(([name, figures]) => ({
+      group: group ?? name,
+      resource_class: name,
+      ...figures,
+    })),
+  );
+}
+
+/** Undefined when each class is a group of its own. */
+function groupOf({ root }: Tree, grouping: Grouping): string | undefined {
+  if (grouping === 'class') return undefined;
+  if (grouping === 'host') return root.name;
+  const key = grouping.slice('label:'.length);
+  const value = labelIn(root.labels, key);
+  if (value === undefined) return `(no ${key})`;
+  // Any text can be a value, so one that could pass for another group is quoted.
+  return /^($|[("])/.test(value) ? JSON.stringify(value) : value;
+}
+
+/** A root's aggregates count for its whole tree, as they do in a candidate search. */
+function aggregateMembers(trees: Iterable<Tree>): Map<string, Provider[]> {
+  const members = new Map<string, Provider[]>();
+  for (const { root, providers } of trees) {
+    for (const provider of providers) {
+      for (const uuid of new Set([...root.aggregates, ...provider.aggregates]))
+        entryOf(members, uuid, () => []).push(provider);
+    }
+  }
+  return members;
+}

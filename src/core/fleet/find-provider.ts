@@ -1,0 +1,39 @@
+import { distance } from 'fastest-levenshtein';
+import { excerpt } from '../../support/text.ts';
+import { canonicalUuid } from '../../support/uuid.ts';
+import { Refusal } from '../ledger/refusal.ts';
+import type { Fleet } from './fleet.ts';
+import type { TreeProvider } from './tree.ts';
+
+const SUGGESTIONS = 3;
+
+export const PROVIDER_NOT_FOUND = 'berth.provider_not_found';
+
+/** By UUID or by name. An unknown one is refused with the nearest names. */
+export function findProvider(fleet: Fleet, nameOrUuid: string): TreeProvider {
+  const provider = fleet.providers.get(canonicalUuid(nameOrUuid) ?? '') ?? fleet.named(nameOrUuid);
+  if (provider) return provider;
+  const nearest = nearestNames(fleet, excerpt(nameOrUuid).toLowerCase());
+  const advice = nearest.length > 0 ? `The nearest names are ${nearest.join(', ')}.` : 'There are no providers yet.';
+  throw new Refusal(404, `No provider has the name or UUID '${excerpt(nameOrUuid)}'. ${advice}`, PROVIDER_NOT_FOUND);
+}
+
+function nearestNames(fleet: Fleet, text: string): string[] {
+  const isUuid = canonicalUuid(text) !== undefined;
+  const scored = [...fleet.providers.values()].map(({ name, uuid }) => {
+    const lower = name.toLowerCase();
+    // People type "node7" for "node7.example.org".
+    return {
+      name,
+      score: isUuid ? distance(text, uuid) : Math.min(distance(text, lower), distance(text, firstLabel(lower))),
+    };
+  });
+  return scored
+    .toSorted((a, b) => a.score - b.score)
+    .slice(0, SUGGESTIONS)
+    .map(({ name }) => name);
+}
+
+export function firstLabel(name: string): string {
+  return name.split('.', 1)[0]!;
+}

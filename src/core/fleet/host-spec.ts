@@ -1,0 +1,61 @@
+// A host as an operator declares it, in a fleet file or a template.
+import { NO_LABELS, type Labels } from '../labels/labels.ts';
+import { inventorySpec, withUsed, type InventorySpec } from '../ledger/inventory.ts';
+import { PLAIN_HOST, type Provider } from '../ledger/provider.ts';
+
+/** A bare number is the total. */
+export type InventoryDeclaration = number | (Partial<InventorySpec> & { readonly total: number });
+
+export interface ProviderSpec {
+  readonly inventories?: Readonly<Record<string, InventoryDeclaration>>;
+  readonly traits?: readonly string[];
+  readonly aggregates?: readonly string[];
+  readonly children?: readonly ChildSpec[];
+}
+
+export interface ChildSpec extends ProviderSpec {
+  /** `{host}` stands for the host's name. */
+  readonly name: string;
+}
+
+/** A host that could be started. */
+export interface Template extends ProviderSpec {
+  readonly name: string;
+  readonly labels?: Labels;
+  readonly cost: number;
+  readonly max_hosts: number;
+  readonly start_timeout_seconds: number;
+}
+
+export function specOf(declared: InventoryDeclaration): InventorySpec {
+  return inventorySpec(typeof declared === 'number' ? { total: declared } : declared);
+}
+
+export function childName({ name }: ChildSpec, hostName: string): string {
+  return name.replaceAll('{host}', () => hostName);
+}
+
+/** A host that does not exist yet, parents first. It is named after its template and the start of its UUID. */
+export function hostFrom(template: Template, newUuid: () => string): Provider[] {
+  const rootUuid = newUuid();
+  const hostName = `${template.name}-${rootUuid.slice(0, 8)}`;
+  const providersOf = (spec: ProviderSpec, uuid: string, name: string, parentUuid: string | null): Provider[] => [
+    {
+      ...(parentUuid
+        ? PLAIN_HOST
+        : { state: 'provisioning', labels: template.labels ?? NO_LABELS, template: template.name }),
+      uuid,
+      name,
+      parentUuid,
+      generation: 0,
+      updatedAtMs: 0,
+      inventories: new Map(
+        Object.entries(spec.inventories ?? {}).map(([key, each]) => [key, withUsed(specOf(each), 0)]),
+      ),
+      traits: new Set(spec.traits),
+      aggregates: new Set(spec.aggregates),
+    },
+    ...(spec.children ?? []).flatMap((child) => providersOf(child, newUuid(), childName(child, hostName), uuid)),
+  ];
+  return providersOf(template, rootUuid, hostName, null);
+}

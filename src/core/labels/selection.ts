@@ -1,0 +1,35 @@
+// What a selector's keys mean for a host and for a consumer.
+import type { Tree } from '../fleet/tree.ts';
+import type { Consumer } from '../ledger/consumer.ts';
+import { labelIn, type Labels } from './labels.ts';
+import { selects, type Selector } from './selector.ts';
+
+/** As much of a consumer as selectors, rules and scripts see. */
+export type Subject = Pick<Consumer, 'uuid' | 'projectId' | 'type' | 'labels'>;
+
+export function selectsHost(selector: Selector, { root, providers }: Tree): boolean {
+  return selects(selector, (key) => {
+    if (key === '@name' || key === '@host') return [root.name];
+    if (key === '@state') return [root.state];
+    if (key === '@trait') return providers.flatMap(({ traits }) => [...traits]);
+    if (key === '@aggregate') return providers.flatMap(({ aggregates }) => [...aggregates]);
+    return labelValues(root.labels, key);
+  });
+}
+
+export function selectsConsumer(selector: Selector, subject: Subject, hosts: readonly Tree[] = []): boolean {
+  return selects(selector, (key) => (key === '@host' ? hosts.map(({ root }) => root.name) : valuesOf(subject, key)));
+}
+
+/** For any key but @host, which depends on where the consumer is. */
+export function valuesOf({ uuid, projectId, type, labels }: Subject, key: string): string[] {
+  if (key === '@name') return [uuid];
+  if (key === '@project') return [projectId];
+  if (key === '@type') return [type ?? 'unknown'];
+  return labelValues(labels, key);
+}
+
+function labelValues(labels: Labels, key: string): string[] {
+  const value = labelIn(labels, key);
+  return value === undefined ? [] : [value];
+}

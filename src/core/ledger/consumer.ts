@@ -1,0 +1,101 @@
+import { NO_LABELS, type Labels } from '../labels/labels.ts';
+
+/** Stands for the project and the user of a consumer that was claimed without them. */
+export const NO_OWNER = '00000000-0000-0000-0000-000000000000';
+
+export interface Allocation {
+  readonly provider: string;
+  readonly resourceClass: string;
+  readonly amount: number;
+}
+
+/** A consumer exists for exactly as long as it holds something. */
+export interface Consumer {
+  readonly uuid: string;
+  readonly projectId: string;
+  readonly userId: string;
+  readonly type: string | null;
+  readonly generation: number;
+  readonly allocations: readonly Allocation[];
+  readonly labels: Labels;
+  /** Null unless Berth once chose its host. It outlasts a resize, so read it through placementOf. */
+  readonly placement: StoredPlacement | null;
+}
+
+/** What is kept of a consumer that has ended, for when its UUID is claimed again through Placement's routes. */
+export type FormerConsumer = Pick<Consumer, 'labels' | 'placement'>;
+
+/** The /allocation_candidates grammar as JSON. */
+export type RequestDocument = Readonly<Record<string, unknown>>;
+
+/** What lets Berth move a consumer, and answer a repeated request as it did the first. */
+export interface StoredPlacement {
+  readonly request: RequestDocument;
+  /** As they were asked for. */
+  readonly labels: Labels;
+  readonly explanation: object;
+  /** Shared by consumers that were placed all or none, if the host of any had yet to start. */
+  readonly group?: string | undefined;
+  /** Set once somebody other than Berth has written its allocations. */
+  readonly claimedDirectly?: true;
+}
+
+/** By resource class. */
+export type Amounts = Readonly<Record<string, number>>;
+
+/** Amounts by provider UUID, then by resource class. */
+export type Holdings = Record<string, Record<string, number>>;
+
+/** A consumer as the journal keeps it. */
+export interface ConsumerRecord {
+  readonly project_id: string;
+  readonly user_id: string;
+  readonly consumer_type: string | null;
+  readonly generation: number;
+  readonly allocations: Holdings;
+  /** Left out when there are none. */
+  readonly labels?: Labels | undefined;
+}
+
+export function holdingsOf(allocations: readonly Allocation[]): Holdings {
+  const holdings: Holdings = {};
+  for (const { provider, resourceClass, amount } of allocations) {
+    const resources = (holdings[provider] ??= {});
+    resources[resourceClass] = (resources[resourceClass] ?? 0) + amount;
+  }
+  return holdings;
+}
+
+export function recordOf(consumer: Consumer): ConsumerRecord {
+  return {
+    project_id: consumer.projectId,
+    user_id: consumer.userId,
+    consumer_type: consumer.type,
+    generation: consumer.generation,
+    allocations: holdingsOf(consumer.allocations),
+    labels: Object.keys(consumer.labels).length > 0 ? consumer.labels : undefined,
+  };
+}
+
+export function consumerFrom(uuid: string, record: ConsumerRecord): Omit<Consumer, 'placement'> {
+  const { project_id: projectId, user_id: userId, consumer_type: type, generation, labels = NO_LABELS } = record;
+  return { uuid, projectId, userId, type, generation, labels, allocations: allocationsOf(record.allocations) };
+}
+
+/** Amounts by class, wherever they are held. */
+export function amountsOf(allocations: readonly Omit<Allocation, 'provider'>[]): Record<string, number> {
+  const amounts: Record<string, number> = {};
+  for (const { resourceClass, amount } of allocations) amounts[resourceClass] = (amounts[resourceClass] ?? 0) + amount;
+  return amounts;
+}
+
+export function allocationsOf(holdings: Holdings): Allocation[] {
+  return Object.entries(holdings).flatMap(([provider, resources]) =>
+    Object.entries(resources).map(([resourceClass, amount]) => ({ provider, resourceClass, amount })),
+  );
+}
+
+/** A type as somebody typed it. "unknown" stands for none. */
+export function consumerTypeFrom(text: string): string {
+  return text.toUpperCase().replace(/^UNKNOWN$/, 'unknown');
+}

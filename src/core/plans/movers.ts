@@ -1,0 +1,176 @@
+// Which consumers may be moved, as what, and with whom.
+import { entryOf, groupBy } from '../../support/collections.ts';
+import { namesUsedBy } from '../candidates/request.ts';
+import { homesOf, named, sharesAt } from '../fleet/hosts.ts';
+import { isActive, isDown, type Tree } from '../fleet/tree.ts';
+import { labelIn } from '../labels/labels.ts';
+import { amountsOf, holdingsOf, type Allocation, type Consumer, type RequestDocument } from '../ledger/consumer.ts';
+import { isHold } from '../ledger/holds.ts';
+import { isSharing } from '../ledger/provider.ts';
+import { isMigration, migrationOf, standsFor } from '../ledger/stand-ins.ts';
+import { placementOf } from '../ledger/stored-request.ts';
+import { groupsOf, type Policy } from '../policy/policy.ts';
+import type { FleetDraft } from '../scheduling/fleet-draft.ts';
+import { hostRequestFor, type HostRequest } from '../scheduling/host-request.ts';
+import { requestFrom } from '../scheduling/request-document.ts';
+import type { Blocker } from './plan.ts';
+
+export const MOVE_LABEL = 'berth/move';
+
+export interface Mover {
+  readonly consumer: Consumer;
+  readonly home: Tree;
+  readonly hostRequest: HostRequest;
+}
+
+export interface MoveTerms {
+  readonly assumeSameResources: boolean;
+  /** Only a recovery takes consumers off a host that is down. */
+  readonly isRecovery: boolean;
+  /** The consumers that are being moved already, each with a sentence that says by whom. */
+  readonly inMotion: ReadonlyMap<string, string>;
+  /** Picks among a consumer's hosts. It has several if it was evacuated onto one that then died too. */
+  readonly isSource?: (consumer: Consumer, host: Tree) => boolean;
+}
+
+/** `held` are the consumers that another plan is moving. */
+export function motionsOf(held: readonly string[], migrations: readonly Consumer[]): MoveTerms['inMotion'] {
+  return new Map([
+    ...migrations.map((each) => [migrationOf(each) ?? '', describeMigration(each)] as const),
+    ...held.map((uuid) => [uuid, 'Another plan is moving it already.'] as const),
+  ]);
+}
+
+function describeMigration({ uuid }: Consumer): string {
+  return `The migration ${uuid} has not ended. If it has been abandoned, an audit finds it.`;
+}
+
+export function homeOf(draft: FleetDraft, { allocations }: Consumer): Tree | undefined {
+  return draft.homesOf(allocations.map(({ provider }) => provider))[0];
+}
+
+export function mayNeverMove({ labels }: Pick<Consumer, 'labels'>): boolean {
+  return labelIn(labels, MOVE_LABEL)?.toLowerCase() === 'never';
+}
+
+export function blockerFor(
+  consumer: Consumer,
+  home: Tree,
+  why: Pick<Blocker, 'cause' | 'detail'> & Partial<Pick<Blocker, 'rules'>>,
+): Blocker {
+  const { uuid, labels } = standsFor(consumer);
+  return { consumer: uuid, labels, host: named(home), rules: [], ...why };
+}
+
+/** Neither, for a consumer whose host has gone since it was read. */
+export function* sortOut(
+  draft: FleetDraft,
+  consumers: Iterable<Consumer>,
+  terms: MoveTerms,
+): Generator<void, { movers: Mover[]; blockers: Blocker[] }> {
+  const [movers, blockers]: [Mover[], Blocker[]] = [[], []];
+  for (const consumer of consumers) {
+    yield;
+    // By the fleet, not the draft: a host that only a what-if has taken down has not been evacuated.
+    const homes = homesOf(draft.fleet, consumer.allocations);
+    const source = homes.find((host) => terms.isSource?.(consumer, host)) ?? homes[0];
+    const home = draft.provider(source?.root.uuid ?? '')?.tree;
+    if (!home) continue;
+    const request = placementOf(draft.fleet, consumer)?.request;
+    const obstacle = obstacleFor(consumer, homes, terms) ?? requestFault(draft, request, terms);
+    if (obstacle) blockers.push(blockerFor(consumer, home, obstacle));
+    else movers.push({ consumer, home, hostRequest: requestToMove(draft, consumer, home, request) });
+  }
+  return { movers, blockers };
+}
+
+/** Those that strict together rules bind, directly or through others, form one unit. */
+export function* unitsOf(policy: Policy, movers: readonly Mover[]): Generator<void, Mover[][]> {
+  const keys = new Map<Mover, string[]>();
+  const unvisited = new Map<string, Mover[]>();
+  for (const mover of movers) {
+    yield;
+    const groups = groupsOf(policy, mover.consumer).filter(({ rule }) => rule.kind === 'together' && rule.strict);
+    keys.set(
+      mover,
+      groups.map(({ key }) => key),
+    );
+    for (const { key } of groups) entryOf(unvisited, key, () => []).push(mover);
+  }
+  const units: Mover[][] = [];
+  for (const first of keys.keys()) {
+    const unit = new Set([first]);
+    for (const mover of unit) {
+      for (const key of keys.get(mover)!) {
+        for (const mate of unvisited.get(key) ?? []) unit.add(mate);
+        unvisited.delete(key);
+      }
+      keys.delete(mover);
+    }
+    units.push([...unit]);
+  }
+  return units;
+}
+
+type Obstacle = Pick<Blocker, 'cause' | 'detail'>;
+
+function obstacleFor(
+  consumer: Consumer,
+  homes: readonly Tree[],
+  { isRecovery, inMotion }: MoveTerms,
+): Obstacle | undefined {
+  if (isHold(consumer))
+    return { cause: 'in_motion', detail: 'Another plan is moving it here. Let that end, or cancel it.' };
+  const motion = isMigration(consumer) ? describeMigration(consumer) : inMotion.get(consumer.uuid);
+  if (motion) return { cause: 'in_motion', detail: motion };
+  if (homes.every(isDown)) {
+    if (!isRecovery) return { cause: 'host_down', detail: 'Its host is down, so only a recovery can move it.' };
+  } else if (homes.length > 1) {
+    const detail = `It holds resources on ${homes.map(({ root }) => root.name).join(' and ')}, as if it were being moved.`;
+    return { cause: 'in_motion', detail };
+  }
+  return mayNeverMove(consumer) ? { cause: 'never_move', detail: `It has the label ${MOVE_LABEL}=never.` } : undefined;
+}
+
+function requestFault(
+  { fleet }: FleetDraft,
+  request: RequestDocument | undefined,
+  { assumeSameResources }: MoveTerms,
+): Obstacle | undefined {
+  if (!request) {
+    const detail =
+      "It was claimed through Placement's routes, so it has no stored request. See --assume-same-resources.";
+    return assumeSameResources ? undefined : { cause: 'no_request', detail };
+  }
+  const { classes, traits } = namesUsedBy(requestFrom(request));
+  const { resource_class: knownClasses, trait: knownTraits } = fleet.vocabulary;
+  const unknown = classes.find((name) => !knownClasses.has(name)) ?? traits.find((name) => !knownTraits.has(name));
+  return unknown ? { cause: 'no_request', detail: `Its request names ${unknown}, which no longer exists.` } : undefined;
+}
+
+function requestToMove(
+  draft: FleetDraft,
+  consumer: Consumer,
+  home: Tree,
+  request: RequestDocument | undefined,
+): HostRequest {
+  const shares = consumer.allocations.filter(({ provider: uuid }) => {
+    const provider = draft.provider(uuid);
+    return provider && isSharing(provider) && isActive(provider.tree);
+  });
+  return {
+    ...hostRequestFor(consumer, request ?? sameResources(sharesAt(draft.fleet, consumer.allocations, home))),
+    shares,
+  };
+}
+
+/** A class that it holds on several providers, such as two GPUs, is asked for in as many groups. */
+function sameResources(allocations: readonly Allocation[]): RequestDocument {
+  const byClass = [...groupBy(allocations, ({ resourceClass }) => resourceClass).values()];
+  const spread = byClass.filter((own) => own.length === 1).flat();
+  const groups = Object.values(holdingsOf(byClass.filter((own) => own.length > 1).flat()));
+  return {
+    ...(spread.length > 0 && { resources: amountsOf(spread) }),
+    ...Object.fromEntries(groups.map((amounts, index) => [`resources${index + 1}`, amounts])),
+  };
+}

@@ -1,0 +1,88 @@
+// The policy as operators write it, and its rules made ready to apply.
+import { selectsConsumer, valuesOf, type Subject } from '../labels/selection.ts';
+import { parseSelector, sizeOf, type Selector } from '../labels/selector.ts';
+
+export type Strategy = 'spread' | 'pack';
+
+export interface RuleDocument {
+  readonly name: string;
+  readonly kind: 'locate' | 'apart' | 'together';
+  readonly select: string;
+  readonly strict?: boolean;
+  readonly tiers?: readonly string[];
+  readonly overflow?: boolean;
+  readonly per?: string;
+  readonly across?: string;
+}
+
+export interface PolicyDocument {
+  readonly generation: number;
+  readonly strategy?: Strategy;
+  readonly weights?: Readonly<Record<string, number>>;
+  readonly rules?: readonly RuleDocument[];
+  readonly script?: string | null;
+}
+
+export interface Rule extends Omit<RuleDocument, 'strict' | 'tiers' | 'overflow'> {
+  readonly strict: boolean;
+  readonly overflow: boolean;
+  readonly members: Selector;
+  /** About what it costs to try on one host. */
+  readonly cost: number;
+  /** Empty unless it is a locate rule. */
+  readonly tiers: readonly { readonly text: string; readonly hosts: Selector }[];
+}
+
+export interface Policy {
+  readonly document: Required<PolicyDocument>;
+  readonly rules: readonly Rule[];
+}
+
+/** The members of an apart or together rule that have one value of its `per` label. */
+export interface Group {
+  readonly rule: Rule;
+  readonly value: string | undefined;
+  readonly key: string;
+}
+
+export function policyFrom(given?: PolicyDocument): Policy {
+  const document = withDefaults(given);
+  return { document, rules: document.rules.map(ruleFrom) };
+}
+
+export function withDefaults(given: PolicyDocument = { generation: 0 }): Required<PolicyDocument> {
+  const { generation, strategy = 'spread', weights = {}, rules = [], script } = given;
+  return { generation, strategy, weights, rules, script: script?.trim() ? script : null };
+}
+
+export function ruleFrom(rule: RuleDocument): Rule {
+  const tiers = (rule.tiers ?? []).map((text) => ({ text, hosts: parseSelector(text, 'hosts') }));
+  return {
+    ...rule,
+    strict: rule.strict ?? true,
+    overflow: rule.overflow ?? true,
+    members: parseSelector(rule.select, 'consumers'),
+    tiers,
+    cost: tiers.reduce((sum, { hosts }) => sum + sizeOf(hosts), 1),
+  };
+}
+
+export function locateRulesOf({ rules }: Policy, subject: Subject): Rule[] {
+  return rules.filter(({ kind, members }) => kind === 'locate' && selectsConsumer(members, subject));
+}
+
+/** A member without the `per` label is in no group of that rule. */
+export function groupsOf({ rules }: Policy, subject: Subject): Group[] {
+  return rules.flatMap((rule) => {
+    if (rule.kind === 'locate' || !selectsConsumer(rule.members, subject)) return [];
+    const values = rule.per === undefined ? [undefined] : valuesOf(subject, rule.per);
+    return values.map((value) => ({ rule, value, key: `group ${rule.name}\n${value ?? ''}` }));
+  });
+}
+
+/** Rules that agree on this put every consumer in the same groups. */
+export function groupingOf(rules: readonly Pick<RuleDocument, 'kind' | 'name' | 'select' | 'per'>[]): string {
+  return JSON.stringify(
+    rules.flatMap(({ kind, name, select, per }) => (kind === 'locate' ? [] : [[name, select, per]])),
+  );
+}

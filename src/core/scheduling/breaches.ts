@@ -1,0 +1,87 @@
+// Who is where a rule says they should not be. It sees every consumer once.
+import { entryOf, groupBy } from '../../support/collections.ts';
+import { firstFew } from '../../support/text.ts';
+import type { Fleet } from '../fleet/fleet.ts';
+import { homesOf, named } from '../fleet/hosts.ts';
+import type { Tree } from '../fleet/tree.ts';
+import { isHold } from '../ledger/holds.ts';
+import { standsFor } from '../ledger/stand-ins.ts';
+import { groupsOf, locateRulesOf, type Policy, type Rule } from '../policy/policy.ts';
+import type { Resident } from '../policy/rule-groups.ts';
+import type { Breach } from './answers.ts';
+import { domainOf, tierOf } from './rule-constraints.ts';
+
+interface Presence {
+  readonly consumer: string;
+  readonly host: Tree;
+}
+
+export class BreachFinder {
+  readonly #fleet: Fleet;
+  readonly #policy: Policy;
+  readonly #misplaced: Breach[] = [];
+  readonly #groups = new Map<string, { rule: Rule; members: Presence[] }>();
+
+  constructor(fleet: Fleet, policy: Policy) {
+    this.#fleet = fleet;
+    this.#policy = policy;
+  }
+
+  /** A hold is where somebody may be later, which breaks nothing yet. */
+  see(resident: Resident): void {
+    if (this.#policy.rules.length === 0 || isHold(resident)) return;
+    const subject = standsFor(resident);
+    const presences = homesOf(this.#fleet, resident.allocations).map((host) => ({ consumer: subject.uuid, host }));
+    for (const rule of locateRulesOf(this.#policy, subject)) {
+      const tiers = firstFew(rule.tiers.map(({ text }) => text));
+      for (const presence of presences.filter(({ host }) => tierOf(rule, host) === rule.tiers.length)) {
+        this.#misplaced.push(breach(rule, presence, `${presence.host.root.name} is in none of its tiers (${tiers})`));
+      }
+    }
+    for (const { rule, key } of groupsOf(this.#policy, subject)) {
+      entryOf(this.#groups, key, () => ({ rule, members: [] })).members.push(...presences);
+    }
+  }
+
+  /** Strict rules first. */
+  *finish(): Generator<void, Breach[]> {
+    const found = [this.#misplaced];
+    for (const { rule, members } of this.#groups.values()) {
+      const parts = [...groupBy(members, ({ host }) => domainOf(host, rule.across)).values()];
+      found.push(rule.kind === 'apart' ? parts.flatMap((part) => crowded(rule, part)) : strays(rule, parts));
+      if (found.length % 1000 === 0) yield;
+    }
+    return found.flat().toSorted((a, b) => Number(b.strict) - Number(a.strict));
+  }
+}
+
+function crowded(rule: Rule, part: readonly Presence[]): Breach[] {
+  const consumers = [...new Set(part.map(({ consumer }) => consumer))];
+  if (consumers.length < 2) return [];
+  return part.map((presence) => {
+    const others = consumers.slice(0, 6).filter((uuid) => uuid !== presence.consumer);
+    return breach(
+      rule,
+      presence,
+      `it shares ${placeOf(rule, presence)} with ${firstFew(others, consumers.length - 1)}`,
+    );
+  });
+}
+
+function strays(rule: Rule, parts: readonly (readonly Presence[])[]): Breach[] {
+  const [largest, ...others] = parts.toSorted((a, b) => b.length - a.length);
+  return others
+    .flat()
+    .map((stray) =>
+      breach(rule, stray, `it is on ${placeOf(rule, stray)}, and its group on ${placeOf(rule, largest![0]!)}`),
+    );
+}
+
+function placeOf({ across }: Rule, { host }: Presence): string {
+  const domain = domainOf(host, across);
+  return domain === host.root.uuid ? host.root.name : domain;
+}
+
+function breach({ name, kind, strict }: Rule, { consumer, host }: Presence, how: string): Breach {
+  return { rule: name, strict, consumer, host: named(host), detail: `It breaks the ${kind} rule ${name}: ${how}.` };
+}

@@ -1,0 +1,118 @@
+// Turns a placement request into claims or a refusal, and stored consumers into its answer.
+import { randomUUID } from 'node:crypto';
+import { isDeepStrictEqual } from 'node:util';
+import type { Fleet } from '../fleet/fleet.ts';
+import { named } from '../fleet/hosts.ts';
+import { isActive } from '../fleet/tree.ts';
+import { sameLabels } from '../labels/labels.ts';
+import type { Subject } from '../labels/selection.ts';
+import type { Claim, Ledger } from '../ledger/claims.ts';
+import { holdingsOf, type Consumer, type RequestDocument } from '../ledger/consumer.ts';
+import { Refusal } from '../ledger/refusal.ts';
+import { placementOf } from '../ledger/stored-request.ts';
+import type { ChoiceExplanation, ConsumerLogLine, Placed } from './answers.ts';
+import { choose, explanationOf, type Chooser } from './chooser.ts';
+import type { FleetDraft } from './fleet-draft.ts';
+import { hostRequestFor } from './host-request.ts';
+import { explainStuck, noFit } from './no-fit.ts';
+import type { Choice } from './solver.ts';
+
+/** Consumers times hosts. It takes about twenty seconds. */
+const MAX_SCRIPTED_PAIRS = 2_000_000;
+
+export interface ConsumerSpec extends Subject {
+  readonly userId: string;
+  /** As documentOf writes it. */
+  readonly request: RequestDocument;
+}
+
+/** A consumer that Berth has chosen a host for, now or before. */
+export type Settled = Pick<Consumer, 'uuid' | 'allocations' | 'placement'>;
+
+export interface Decision {
+  readonly choices: readonly Choice[];
+  readonly claims: readonly (Claim & Settled)[];
+  readonly log: readonly ConsumerLogLine[];
+}
+
+/** Its choices stay on the draft, for those that come after it to see. */
+export async function decidePlacement(
+  draft: FleetDraft,
+  specs: readonly ConsumerSpec[],
+  chooser: Chooser,
+): Promise<Decision | Refusal> {
+  const { length: hosts } = draft.table.hosts;
+  if (chooser.consult && specs.length > 1 && specs.length * hosts > MAX_SCRIPTED_PAIRS) {
+    const most = Math.max(1, Math.floor(MAX_SCRIPTED_PAIRS / hosts));
+    const detail = `The script is shown all ${hosts} hosts for each consumer, so a request may have at most ${most} consumers.`;
+    return new Refusal(400, detail, 'berth.search_too_large');
+  }
+  try {
+    const verdict = await choose(
+      draft,
+      specs.map((each) => hostRequestFor(each, each.request)),
+      chooser,
+    );
+    const { log } = verdict;
+    if (verdict.kind === 'refused') {
+      return new Refusal(409, verdict.message, 'berth.script_refused', {
+        consumer: verdict.hostRequest.subject.uuid,
+        log,
+      });
+    }
+    if (verdict.kind === 'stuck') {
+      return noFit(verdict.stuck, await chooser.pace(explainStuck(draft, verdict.stuck, chooser)), specs.length);
+    }
+    const mayFallApart = specs.length > 1 && !verdict.choices.every(({ option }) => isActive(option.host));
+    const group = mayFallApart ? randomUUID() : undefined;
+    const claims = verdict.choices.map((choice, index) => {
+      const { request, ...identity } = specs[index]!;
+      const placement = { request, labels: identity.labels, explanation: explanationOf(draft, choice), group };
+      return { ...identity, allocations: choice.allocations, placement, expectedGeneration: null };
+    });
+    return { choices: verdict.choices, claims, log };
+  } catch (error) {
+    if (error instanceof Refusal && error.status < 500) return error;
+    throw error;
+  }
+}
+
+/** Those that do not exist yet. It refuses if one exists, and this is not a repeat of the request that made it. */
+export function newAmong(
+  fleet: Fleet,
+  specs: readonly ConsumerSpec[],
+  existing: Ledger['consumers'],
+): ConsumerSpec[] | Refusal {
+  for (const spec of specs) {
+    const consumer = existing.get(spec.uuid);
+    const difference = consumer && differenceFrom(fleet, consumer, spec);
+    if (!difference) continue;
+    const { uuid } = spec;
+    return new Refusal(409, `Consumer ${uuid} exists already, ${difference}.`, 'berth.consumer_exists', {
+      consumer: uuid,
+    });
+  }
+  return specs.filter(({ uuid }) => !existing.has(uuid));
+}
+
+export function placedView(draft: FleetDraft, { uuid, allocations, placement }: Settled): Placed {
+  const holdings = Object.entries(holdingsOf(allocations));
+  const host = draft.homesOf(holdings.map(([provider]) => provider))[0]!;
+  return {
+    consumer: uuid,
+    host: { ...named(host), state: host.root.state },
+    allocations: Object.fromEntries(holdings.map(([provider, resources]) => [provider, { resources }])),
+    explanation: placement!.explanation as ChoiceExplanation,
+  };
+}
+
+function differenceFrom(fleet: Fleet, consumer: Consumer, spec: ConsumerSpec): string | undefined {
+  const { projectId, userId, type } = consumer;
+  const placement = placementOf(fleet, consumer);
+  if (!placement) return "with allocations that were claimed or resized through Placement's routes";
+  if (!isDeepStrictEqual(placement.request, spec.request))
+    return `with the request ${JSON.stringify(placement.request)}`;
+  if (!sameLabels(placement.labels, spec.labels)) return 'and was placed with other labels';
+  const isSameOwner = projectId === spec.projectId && userId === spec.userId && type === spec.type;
+  return isSameOwner ? undefined : `with the project ${projectId}, the user ${userId} and the type ${type}`;
+}

@@ -1,0 +1,104 @@
+import { entryOf } from '../../support/collections.ts';
+import { compareText } from '../../support/text.ts';
+import type { Fleet } from '../fleet/fleet.ts';
+import type { Tree } from '../fleet/tree.ts';
+import { capacityOf, freeIn } from '../ledger/inventory.ts';
+
+/** One class's figures for every host, children included, by the host's position. */
+export interface Column {
+  readonly capacity: number[];
+  readonly free: number[];
+}
+
+/** The table of each fleet as it was last seen. Few hosts change from one placement to the next. */
+const latest = new WeakMap<Fleet, HostTable>();
+
+/** Hosts with their figures in flat lists, since every placement looks at every host. */
+export class HostTable {
+  readonly hosts: Tree[];
+  readonly uuids: string[];
+  /** The fleet's hosts come first, in the order of their names, and then any that are put here. */
+  readonly fleetSize: number;
+  readonly #positions: ReadonlyMap<string, number>;
+  readonly #columns = new Map<string, Column>();
+  /** The fleet's table, which keeps columns from one copy to the next. */
+  readonly #source: HostTable | undefined;
+
+  private constructor(from: HostTable | Tree[]) {
+    const source = Array.isArray(from) ? undefined : from;
+    this.hosts = Array.isArray(from) ? from : from.hosts.slice();
+    this.uuids = source?.uuids.slice() ?? this.hosts.map(({ root }) => root.uuid);
+    this.fleetSize = this.hosts.length;
+    this.#positions = source ? source.#positions : new Map(this.uuids.map((uuid, position) => [uuid, position]));
+    this.#source = source;
+  }
+
+  /** A copy that is the caller's to change. */
+  static of(fleet: Fleet): HostTable {
+    const known = latest.get(fleet);
+    if (!known || !known.#follow(fleet))
+      latest.set(
+        fleet,
+        new HostTable([...fleet.trees.values()].toSorted((a, b) => compareText(a.root.name, b.root.name))),
+      );
+    return new HostTable(latest.get(fleet)!);
+  }
+
+  positionOf(rootUuid: string): number | undefined {
+    const position = this.#positions.get(rootUuid) ?? this.uuids.indexOf(rootUuid, this.fleetSize);
+    return position < 0 ? undefined : position;
+  }
+
+  find(rootUuid: string): Tree | undefined {
+    return this.hosts[this.positionOf(rootUuid) ?? -1];
+  }
+
+  column(resourceClass: string): Column {
+    return entryOf(this.#columns, resourceClass, () => {
+      const known = this.#source?.column(resourceClass);
+      const column = { capacity: known?.capacity.slice() ?? [], free: known?.free.slice() ?? [] };
+      const knownHosts = this.#source?.hosts ?? [];
+      this.hosts.forEach(
+        (host, position) => host === knownHosts[position] || fill(column, position, host, resourceClass),
+      );
+      return column;
+    });
+  }
+
+  /** Replaces the host with the same root, or adds one at the end. */
+  put(host: Tree): void {
+    const position = this.positionOf(host.root.uuid) ?? this.hosts.length;
+    this.hosts[position] = host;
+    this.uuids[position] = host.root.uuid;
+    for (const [resourceClass, column] of this.#columns) fill(column, position, host, resourceClass);
+  }
+
+  removeLast(): void {
+    this.hosts.pop();
+    this.uuids.pop();
+  }
+
+  /** False if hosts have come, gone or been renamed. */
+  #follow({ trees }: Fleet): boolean {
+    if (trees.size !== this.hosts.length) return false;
+    for (let position = 0; position < this.hosts.length; position++) {
+      const host = trees.get(this.uuids[position]!);
+      if (host === this.hosts[position]) continue;
+      if (host?.root.name !== this.hosts[position]!.root.name) return false;
+      this.put(host);
+    }
+    return true;
+  }
+}
+
+function fill(column: Column, position: number, host: Tree, resourceClass: string): void {
+  let [capacity, free] = [0, 0];
+  for (const { inventories } of host.providers) {
+    const inventory = inventories.get(resourceClass);
+    if (!inventory) continue;
+    capacity += capacityOf(inventory);
+    free += freeIn(inventory);
+  }
+  column.capacity[position] = capacity;
+  column.free[position] = free;
+}

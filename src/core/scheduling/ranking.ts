@@ -1,0 +1,188 @@
+// The hosts that one consumer could take on the draft as it stands, the best first.
+import { compareText } from '../../support/text.ts';
+import type { Budget } from '../candidates/budget.ts';
+import { SearchPlan, type Arrange } from '../candidates/plan.ts';
+import { allocationsIn } from '../candidates/slots.ts';
+import type { Gate } from '../candidates/stages.ts';
+import type { Candidate, TreeSearch } from '../candidates/tree-search.ts';
+import { homesAmong } from '../fleet/hosts.ts';
+import { isActive, isDisabled, type Tree } from '../fleet/tree.ts';
+import type { Allocation } from '../ledger/consumer.ts';
+import type { Standing } from './answers.ts';
+import type { FleetDraft } from './fleet-draft.ts';
+import { isStarting, type Growth } from './growth.ts';
+import type { HostRequest } from './host-request.ts';
+import { constraintsOf, preferenceFor, tierOf, type RuleConstraint } from './rule-constraints.ts';
+import { NO_ROOM, scoreParts, scorerFor } from './scoring.ts';
+
+/** Counts before the rules' preferences: nothing is started while something that exists will do. */
+export const LEVEL = { preferred: 0, active: 1, starting: 2, new: 3 } as const;
+
+/** What building a ranking costs, in the budget's steps. */
+export const RANKING_STEPS = 200;
+
+export interface Option {
+  readonly host: Tree;
+  readonly level: number;
+  readonly preference: number;
+  readonly score: number;
+}
+
+export class Ranking {
+  readonly hostRequest: HostRequest;
+  readonly constraints: readonly RuleConstraint[];
+  readonly #gates: readonly Gate[];
+  readonly #draft: FleetDraft;
+  readonly #plan: SearchPlan;
+  readonly #growth: Growth | undefined;
+  readonly #sharesFirst: Arrange | undefined;
+
+  constructor(draft: FleetDraft, hostRequest: HostRequest, budget: Budget, growth: Growth | undefined) {
+    budget.spend(RANKING_STEPS);
+    this.hostRequest = hostRequest;
+    this.constraints = constraintsOf(draft, hostRequest.subject);
+    this.#gates = this.constraints.flatMap(({ gates }) => gates);
+    this.#draft = draft;
+    this.#growth = growth;
+    // The plan keeps the sharing providers as it finds them: with the room that a mover has on them already.
+    const mark = draft.mark();
+    draft.count(hostRequest.shares ?? [], -1);
+    this.#plan = new SearchPlan(draft.fleet, hostRequest.request, budget, draft.overlay);
+    draft.rollBack(mark);
+    const kept = new Set(hostRequest.shares?.map(({ provider }) => provider));
+    if (kept.size > 0) {
+      this.#sharesFirst = (providers) =>
+        providers.toSorted((a, b) => Number(kept.has(b.uuid)) - Number(kept.has(a.uuid)));
+    }
+  }
+
+  /** Only a host that would make the list is searched, so a short list costs little more than a look at the scores. */
+  *best(count: number): Generator<void, Option[]> {
+    const preferred = count === 1 && (yield* this.#preferredOption());
+    if (preferred) return [preferred];
+    const nextContender = this.#contenders();
+    let list: Option[] = [];
+    let last: Option | undefined;
+    for (let option; (option = nextContender(last));) {
+      if (option === 'pause') yield;
+      if (option === 'pause' || !(yield* this.#fits(option.host)) || list.push(option) < count) continue;
+      list = list.toSorted(compare).slice(0, count);
+      last = list.at(-1);
+    }
+    if (this.#plan.budget.pauseIsDue()) yield;
+    return last ? list : [...list.toSorted(compare), ...(yield* this.#newHosts())].slice(0, count);
+  }
+
+  /** Gives the ways to hold the request on a host, one a call, and then undefined. */
+  waysOn(host: Tree): () => Generator<void, Allocation[] | undefined> {
+    const search = this.#plan.searchIn(host, this.#sharesFirst);
+    return () => this.#nextWay(host, search);
+  }
+
+  /** The first rule that shuts a host out. */
+  gateAgainst(host: Tree): Gate | undefined {
+    return this.#gates.find(({ admits }) => !admits(host));
+  }
+
+  /** The names of the rules that a host does not keep. */
+  relaxedOn(host: Tree): string[] {
+    return this.constraints.filter(({ keeps }) => !keeps(host)).map(({ rule }) => rule.name);
+  }
+
+  standingOf(host: Tree): Standing {
+    const located = this.constraints.filter(({ rule }) => rule.kind === 'locate');
+    return {
+      tiers: Object.fromEntries(located.map(({ rule }) => [rule.name, tierOf(rule, host) + 1])),
+      relaxed: this.relaxedOn(host),
+      ...scoreParts(this.#draft.policy, this.hostRequest, host),
+    };
+  }
+
+  /** It comes before all others, so if it will do they need no look. */
+  *#preferredOption(): Generator<void, Option | undefined> {
+    const { preferred } = this.hostRequest;
+    const host = preferred === undefined ? undefined : this.#draft.table.find(preferred);
+    const option = host && this.#optionFor(host, scoreParts(this.#draft.policy, this.hostRequest, host).score);
+    return option && (yield* this.#fits(host)) ? option : undefined;
+  }
+
+  /** Each call goes on to the next host that ranks above `last`, and asks the cheapest questions first. */
+  #contenders(): (last: Option | undefined) => Option | 'pause' | undefined {
+    const { table } = this.#draft;
+    const { budget } = this.#plan;
+    const ruleCost = this.constraints.reduce((sum, { rule }) => sum + rule.cost, 0);
+    const scoreAt = scorerFor(this.#draft, this.hostRequest);
+    const pinned = this.constraints
+      .find(({ hosts }) => hosts)
+      ?.hosts?.flatMap((uuid) => table.positionOf(uuid) ?? [])
+      .toSorted((a, b) => a - b);
+    const size = pinned?.length ?? table.hosts.length;
+    const topLevel = this.hostRequest.preferred === undefined ? LEVEL.active : LEVEL.preferred;
+    let index = 0;
+    budget.spend(size >> 2);
+    return (last) => {
+      // Nothing but a better score, or an earlier name, can beat a host that is as preferred as any can be.
+      const floor = last?.level === topLevel && last.preference === 0 ? last.score : NO_ROOM;
+      while (index < size) {
+        const position = pinned ? pinned[index++]! : index++;
+        const score = scoreAt(position);
+        if (score < floor || score === NO_ROOM) continue;
+        // The fleet's own hosts come in the order of their names, and are known to its indexes.
+        if (position < table.fleetSize && (score === floor || !this.#plan.mayAnchor(table.uuids[position]!))) continue;
+        const option = this.#optionFor(table.hosts[position]!, score);
+        budget.hastenPause(ruleCost);
+        if (option && !(last && compare(option, last) > 0)) return option;
+        if (budget.pauseIsDue()) return 'pause';
+      }
+      return undefined;
+    };
+  }
+
+  #optionFor(host: Tree, score: number): Option | undefined {
+    const isOpen = isActive(host) || (this.#growth !== undefined && isStarting(host));
+    if (!isOpen || isDisabled(host) || this.gateAgainst(host) || this.hostRequest.only?.(host) === false)
+      return undefined;
+    const level =
+      host.root.uuid === this.hostRequest.preferred ? LEVEL.preferred : isActive(host) ? LEVEL.active : LEVEL.starting;
+    return { host, level, score, preference: preferenceFor(this.constraints, host) };
+  }
+
+  *#newHosts(): Generator<void, Option[]> {
+    const options: (Option & { cost: number })[] = [];
+    for (const { template, host, fault } of this.#growth?.offers(this.#draft) ?? []) {
+      const option = !fault && this.#optionFor(host, 0);
+      if (option && (yield* this.#fits(host))) options.push({ ...option, level: LEVEL.new, cost: template.cost });
+    }
+    return options.toSorted((a, b) => a.cost - b.cost || a.preference - b.preference);
+  }
+
+  *#fits(host: Tree): Generator<void, boolean> {
+    if (this.#plan.budget.pauseIsDue()) yield;
+    return (yield* this.#nextCandidate(host, this.#plan.searchIn(host))) !== undefined;
+  }
+
+  *#nextWay(host: Tree, search: TreeSearch | undefined): Generator<void, Allocation[] | undefined> {
+    const candidate = yield* this.#nextCandidate(host, search);
+    return candidate && allocationsIn(this.#plan.slots, candidate);
+  }
+
+  /** A candidate that borrows everything would not be on this host at all. */
+  *#nextCandidate(host: Tree, search: TreeSearch | undefined): Generator<void, Candidate | undefined> {
+    for (;;) {
+      const found = search?.next() ?? 'done';
+      if (found === 'done') return undefined;
+      if (found === 'pause') yield;
+      else if (homesAmong(found.filter((_, index) => this.#plan.slots[index]!.demands.length > 0)).includes(host))
+        return found;
+    }
+  }
+}
+
+function compare(a: Option, b: Option): number {
+  return (
+    a.level - b.level ||
+    a.preference - b.preference ||
+    b.score - a.score ||
+    compareText(a.host.root.name, b.host.root.name)
+  );
+}

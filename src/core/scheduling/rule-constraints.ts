@@ -1,0 +1,143 @@
+// What the rules ask of one consumer, given where everybody else is. A rule kind is a function here.
+import { addTo } from '../../support/collections.ts';
+import { has, is, type Gate } from '../candidates/stages.ts';
+import { takesWork, type Tree } from '../fleet/tree.ts';
+import { labelIn } from '../labels/labels.ts';
+import { selectsHost, type Subject } from '../labels/selection.ts';
+import { holdUuidFor } from '../ledger/holds.ts';
+import { groupsOf, locateRulesOf, type Group, type Rule } from '../policy/policy.ts';
+import type { Member } from '../policy/rule-groups.ts';
+import type { FleetDraft } from './fleet-draft.ts';
+
+export interface RuleConstraint {
+  readonly rule: Rule;
+  /** Whether the rule holds on a host. If it does not and the host is admitted, the rule is relaxed. */
+  readonly keeps: (host: Tree) => boolean;
+  /** What no host may fail. */
+  readonly gates: readonly Gate[];
+  /** The UUIDs of the only hosts that could pass, where that is known without looking at all of them. */
+  readonly hosts?: readonly string[] | undefined;
+}
+
+const TERMS_BETWEEN_PAUSES = 10_000;
+
+/** Trees and rules are immutable, so an answer lasts as long as both do. */
+const tiers = new WeakMap<Rule, WeakMap<Tree, number>>();
+
+export function constraintsOf(draft: FleetDraft, subject: Subject): RuleConstraint[] {
+  return [
+    ...locateRulesOf(draft.policy, subject).map((rule) => locate(draft, rule)),
+    ...groupsOf(draft.policy, subject).map((group) =>
+      (group.rule.kind === 'apart' ? apart : together)(draft, group, subject),
+    ),
+  ];
+}
+
+/** Finds the tiers that constraintsOf would look for without a pause: those of all hosts, under a rule that does not overflow. */
+export function* learnTiers(draft: FleetDraft, subject: Subject): Generator<void, void> {
+  for (const rule of locateRulesOf(draft.policy, subject).filter(({ overflow }) => !overflow)) {
+    const hostsBetweenPauses = Math.ceil(TERMS_BETWEEN_PAUSES / rule.cost);
+    for (const [index, host] of draft.table.hosts.entries()) {
+      if (tierOf(rule, host) === 0 && takesWork(host)) break;
+      if (index % hostsBetweenPauses === 0) yield;
+    }
+  }
+}
+
+/** From 0. A host in no tier comes after them all. */
+export function tierOf(rule: Rule, host: Tree): number {
+  if (!tiers.has(rule)) tiers.set(rule, new WeakMap());
+  const known = tiers.get(rule)!;
+  let tier = known.get(host);
+  if (tier === undefined) {
+    const found = rule.tiers.findIndex(({ hosts }) => selectsHost(hosts, host));
+    known.set(host, (tier = found < 0 ? rule.tiers.length : found));
+  }
+  return tier;
+}
+
+/** Hosts with one value of the label count as one. A host without it is a domain of its own. */
+export function domainOf({ root }: Tree, across: string | undefined): string {
+  const value = across === undefined ? undefined : labelIn(root.labels, across);
+  return value === undefined ? root.uuid : `${across}=${value}`;
+}
+
+/** Orders hosts by earliest tier, rule by rule, and then by fewest relaxed rules. Zero is the best there is. */
+export function preferenceFor(constraints: readonly RuleConstraint[], host: Tree): number {
+  let [tier, relaxed] = [0, 0];
+  for (const { rule, keeps } of constraints) {
+    if (rule.kind === 'locate') tier = tier * (rule.tiers.length + 1) + tierOf(rule, host);
+    if (!rule.strict && !keeps(host)) relaxed++;
+  }
+  return tier * (constraints.length + 1) + relaxed;
+}
+
+export const gateName = ({ name }: Rule): string => `rule ${name}`;
+
+function locate(draft: FleetDraft, rule: Rule): RuleConstraint {
+  const keeps = (host: Tree): boolean => tierOf(rule, host) < rule.tiers.length;
+  const gates = strictly(rule, keeps, is(`outside the tiers of rule ${rule.name}`));
+  const open = rule.overflow ? rule.tiers.length : firstOpenTier(draft, rule);
+  if (open < rule.tiers.length) {
+    gates.push({
+      constraint: gateName(rule),
+      reason: is(`in a tier that rule ${rule.name} keeps shut while ${rule.tiers[open]!.text} has an active host`),
+      admits: (host) => tierOf(rule, host) <= open,
+    });
+  }
+  return { rule, keeps, gates };
+}
+
+function firstOpenTier({ table }: FleetDraft, rule: Rule): number {
+  let first = rule.tiers.length;
+  for (const host of table.hosts) {
+    if (first === 0) break;
+    if (takesWork(host)) first = Math.min(first, tierOf(rule, host));
+  }
+  return first;
+}
+
+/** A member on the move is in two places, and the others keep away from both. */
+function apart(draft: FleetDraft, { rule, key }: Group, { uuid }: Subject): RuleConstraint {
+  const taken = new Set<string>();
+  for (const { consumer, providers } of draft.membersOf(key).values()) {
+    if (consumer !== uuid) for (const home of draft.homesOf(providers)) taken.add(domainOf(home, rule.across));
+  }
+  const keeps = (host: Tree): boolean => !taken.has(domainOf(host, rule.across));
+  const other = `another member of rule ${rule.name}`;
+  const reason = rule.across === undefined ? has(other) : is(`in the same ${rule.across} as ${other}`);
+  return { rule, keeps, gates: strictly(rule, keeps, reason) };
+}
+
+/**
+ * Of a group that is split already, the largest part leads. A member that is moving counts where it is going. But a move
+ * may fail, so one that is not moving with it must be with the group either way.
+ */
+function together(draft: FleetDraft, { rule, key }: Group, { uuid }: Subject): RuleConstraint {
+  const members = draft.membersOf(key);
+  const others = [...members.values()].filter(({ consumer }) => consumer !== uuid);
+  const isMoving = ({ consumer }: Member): boolean => draft.isLeaving(consumer) || members.has(holdUuidFor(consumer));
+  const outcomes = [others.filter((member) => member.isHold || !isMoving(member))];
+  if (!draft.isLeaving(uuid) && others.some(({ isHold }) => isHold))
+    outcomes.push(others.filter(({ isHold }) => !isHold));
+  const leads = outcomes.map((present) => leadingDomains(draft, rule, present)).filter(({ size }) => size > 0);
+  const keeps = (host: Tree): boolean => leads.every((domains) => domains.has(domainOf(host, rule.across)));
+  const where = rule.across === undefined ? 'with' : `in the same ${rule.across} as`;
+  const reason = is(
+    `not ${where} the other members of rule ${rule.name}${leads.length > 1 ? ' both before and after their move' : ''}`,
+  );
+  const isPinned = rule.strict && rule.across === undefined && leads.length > 0;
+  return { rule, keeps, gates: strictly(rule, keeps, reason), hosts: isPinned ? [...leads[0]!] : undefined };
+}
+
+function leadingDomains(draft: FleetDraft, { across }: Rule, members: readonly Member[]): Set<string> {
+  const sizes = new Map<string, number>();
+  for (const { providers } of members)
+    for (const home of draft.homesOf(providers)) addTo(sizes, domainOf(home, across), 1);
+  const largest = [...sizes.values()].reduce((most, size) => Math.max(most, size), 0);
+  return new Set([...sizes].filter(([, size]) => size === largest).map(([domain]) => domain));
+}
+
+function strictly(rule: Rule, admits: Gate['admits'], reason: Gate['reason']): Gate[] {
+  return rule.strict ? [{ constraint: gateName(rule), reason, admits }] : [];
+}

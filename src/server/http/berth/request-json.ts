@@ -1,0 +1,42 @@
+// The candidates grammar as JSON. It is spelt as a query and read by the query's parser, so the two cannot differ.
+import type { RequestDocument } from '../../../core/ledger/consumer.ts';
+import { Refusal } from '../../../core/ledger/refusal.ts';
+import { documentOf } from '../../../core/scheduling/request-document.ts';
+import { parseCandidateQuery } from '../placement/candidate-query.ts';
+import { LATEST } from '../placement/microversions.ts';
+import { Query } from '../query.ts';
+
+type Terms = string | readonly (string | readonly string[])[];
+
+/** Twice what the URL of a query can hold. */
+const MAX_CHARACTERS = 256 * 1024;
+
+export function checkedRequest(given: RequestDocument): RequestDocument {
+  if (JSON.stringify(given).length > MAX_CHARACTERS)
+    throw new Refusal(400, `A request may have at most ${MAX_CHARACTERS} characters as JSON.`);
+  const query = new URLSearchParams();
+  for (const [key, value] of Object.entries(given)) {
+    for (const text of valuesOf(key, value)) query.append(key, text);
+  }
+  return documentOf(parseCandidateQuery(new Query(query.toString()), LATEST));
+}
+
+function valuesOf(key: string, value: unknown): string[] {
+  if (typeof value === 'string' || typeof value === 'number') return [String(value)];
+  if (key.startsWith('resources'))
+    return [
+      Object.entries(value!)
+        .map((entry) => entry.join(':'))
+        .join(),
+    ];
+  const terms = value as Exclude<Terms, string>;
+  if (terms.length === 0) return [];
+  const texts = terms.map((term) =>
+    typeof term === 'string' ? term : (key === 'same_subtree' ? '' : 'in:') + term.join(),
+  );
+  // A query takes root_required only once. A flat list of suffixes can only mean one set.
+  const isOneValue =
+    key === 'root_required' ||
+    (key === 'same_subtree' && terms.every((term) => typeof term === 'string' && !term.includes(',')));
+  return isOneValue ? [texts.join()] : texts;
+}

@@ -1,0 +1,77 @@
+// The routes for machines that watch Berth, and for people who read its description or open its dashboard.
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { AuditSummary, Coverage } from '../../../core/audit/findings.ts';
+import { Refusal } from '../../../core/ledger/refusal.ts';
+import { paced } from '../../../support/pacing.ts';
+import { listAudits } from '../../operations/audit/audit.ts';
+import type { Service } from '../../operations/service.ts';
+import { berthApi } from '../berth/api.ts';
+import { dashboardRoutes } from '../dashboard.ts';
+import { descriptionOf } from '../description.ts';
+import { route, type Api } from '../route.ts';
+import { DOCS_POLICY, docsPage } from './docs-page.ts';
+import { auditMetrics, fleetMetrics, gauge } from './fleet-metrics.ts';
+
+const DESCRIPTIONS = ['placement.yaml', 'berth.yaml', 'monitoring.yaml'];
+const PATIENCE_MS = 3000;
+
+let page: Buffer | undefined;
+
+export const monitoringApi: Api = {
+  description: descriptionOf('monitoring.yaml'),
+  negotiate: berthApi.negotiate,
+  answersHead: true,
+  routes: [
+    route('GET /healthz', null, () => Promise.resolve({ body: { status: 'ok' } })),
+
+    route('GET /readyz', null, async ({ service }) => {
+      await promptly(service.mirror.current());
+      return { body: { status: 'ready' } };
+    }),
+
+    route('GET /metrics', 'berth:metrics', async ({ service, requestMetrics }) => {
+      const ledger = await ledgerMetrics(service);
+      const up = gauge('berth_database_up', '1 if this scrape could read the ledger.', Number(ledger !== undefined));
+      const chunks = [Buffer.from(`${await requestMetrics.text()}\n${up}`), ...(ledger ?? [])];
+      return { chunks, headers: { 'content-type': 'text/plain; version=0.0.4; charset=utf-8' } };
+    }),
+
+    route('GET /docs', null, () => {
+      page ??= Buffer.from(docsPage(DESCRIPTIONS.map(descriptionOf)));
+      return Promise.resolve({
+        chunks: [page],
+        headers: { 'content-type': 'text/html; charset=utf-8', 'content-security-policy': DOCS_POLICY },
+      });
+    }),
+
+    ...dashboardRoutes,
+  ],
+};
+
+/** Undefined while the database is away, which is when the request metrics are wanted most. */
+async function ledgerMetrics(service: Service): Promise<Buffer[] | undefined> {
+  try {
+    const latest = async (covers?: Coverage): Promise<AuditSummary | undefined> =>
+      (await listAudits(service, { covers }, 1))[0];
+    const [fleet, any, ledger, owners] = await promptly(
+      Promise.all([service.mirror.current(), latest(), latest('ledger'), latest('owners')]),
+    );
+    return [...(await paced(fleetMetrics(fleet))), Buffer.from(auditMetrics({ any, ledger, owners }))];
+  } catch (error) {
+    if (error instanceof Refusal && error.status === 503) return undefined;
+    throw error;
+  }
+}
+
+/** A prober wants a "no" before its own time runs out. */
+async function promptly<Result>(work: Promise<Result>): Promise<Result> {
+  const finished = new AbortController();
+  const tooSlow = sleep(PATIENCE_MS, undefined, { signal: finished.signal }).then(() => {
+    throw new Refusal(503, 'The fleet is still loading, or the database is slow to answer.', 'berth.not_ready');
+  });
+  try {
+    return await Promise.race([work, tooSlow]);
+  } finally {
+    finished.abort();
+  }
+}

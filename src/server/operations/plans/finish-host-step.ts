@@ -1,0 +1,117 @@
+// What the end of a start_host or a stop_host does to its host.
+import { applyRelease } from '../../../core/ledger/claims.ts';
+import { isInService, type HostState, type Provider } from '../../../core/ledger/provider.ts';
+import type { Ending } from '../../../core/plans/plan.ts';
+import { unique } from '../../../support/collections.ts';
+import { firstFew, plural } from '../../../support/text.ts';
+import { readHolderUuids, readPlacedWith } from '../../store/claims/consumers.ts';
+import { lockLedger, saveLedger, scopeOfConsumers } from '../../store/claims/ledger.ts';
+import type { Transaction } from '../../store/connection/session.ts';
+import type { Author } from '../../store/journal/journal.ts';
+import { lockConsumers, lockProviders, lockTrees } from '../../store/locks.ts';
+import { insertSteps, type StoredStep } from '../../store/plans/steps.ts';
+import { lockProvider, readProviders, readSubtree } from '../../store/providers/providers.ts';
+import { saveHostChanges } from '../fleet/host-changes.ts';
+import { removeProviders } from '../providers/providers.ts';
+
+/** `isFromHolder` says that the executor which ran it has finished. */
+export async function endHostStart(
+  transaction: Transaction,
+  author: Author,
+  step: StoredStep,
+  ending: Ending,
+  isFromHolder: boolean,
+): Promise<Ending | undefined> {
+  const { uuid, name } = step.host!;
+  const hasStarted = ending.state === 'succeeded';
+  if (hasStarted && (await changeState(transaction, author, uuid, 'provisioning', 'active'))) return undefined;
+  // A machine that has started for a host which is gone must be stopped, as after any other failure.
+  const { state, note }: Ending = hasStarted
+    ? { state: 'failed', note: `${name} was removed while it started.` }
+    : ending;
+  const { providers, holders } = await lockHost(transaction, uuid);
+  if (providers.some((provider) => provider.uuid === uuid && isInService(provider))) {
+    return { state, note: [note, `${name} was put into service by hand, so it stays.`].filter(Boolean).join(' ') };
+  }
+  const lost = unique([...holders, ...(await readPlacedWith(transaction, holders))]);
+  const ledger = await lockLedger(transaction, [scopeOfConsumers(lost)]);
+  const changes = lost.filter((each) => ledger.consumers.has(each)).flatMap((each) => applyRelease(ledger, each));
+  saveLedger(transaction, ledger, [{ author, changes }]);
+  removeProviders(transaction, author, providers);
+  if (state === 'failed') {
+    const action = { kind: 'stop_host', host: step.host, consumers: [] } as const;
+    // An executor that is still starting it gives up when its lease ends.
+    const notBefore = step.isLeaseLive && !isFromHolder ? step.lease_expires_at : null;
+    insertSteps(
+      transaction,
+      step.plan,
+      'pending',
+      [{ action, wave: 0, note: 'In case the machine did start.' }],
+      notBefore,
+    );
+  }
+  const mates = lost.slice(holders.length);
+  const notes = [
+    note,
+    holders.length > 0 && `Released with ${name}: ${firstFew(holders)}.`,
+    mates.length > 0 && `So are those that were placed all or none with them: ${firstFew(mates)}.`,
+  ];
+  return { state, note: notes.filter(Boolean).join(' ') || null };
+}
+
+/** After a failure the machine may be half stopped, so its host stays cordoned. */
+export async function endHostStop(
+  transaction: Transaction,
+  author: Author,
+  step: StoredStep,
+  { state }: Ending,
+): Promise<Ending | undefined> {
+  const { uuid, name, state: stateBefore } = step.host!;
+  if (state !== 'succeeded') {
+    if (step.state === 'pending' && stateBefore === 'active')
+      await changeState(transaction, author, uuid, 'cordoned', 'active');
+    return undefined;
+  }
+  const { providers, holders } = await lockHost(transaction, uuid);
+  if (holders.length === 0) {
+    removeProviders(transaction, author, providers);
+    return undefined;
+  }
+  await changeState(transaction, author, uuid, undefined, 'down');
+  return {
+    state: 'failed',
+    note: `${name} was stopped, but ${plural(holders.length, 'consumer')} claimed on it meanwhile. It is marked down.`,
+  };
+}
+
+/** Its holders are read again once nobody can join them. Those placed with them may be released too, so are locked. */
+async function lockHost(
+  transaction: Transaction,
+  rootUuid: string,
+): Promise<{ providers: Provider[]; holders: string[] }> {
+  lockTrees(transaction, 'exclusive');
+  const uuids = (await readSubtree(transaction, rootUuid)).map(({ uuid }) => uuid);
+  const present = await readHolderUuids(transaction, uuids);
+  const known = [...present, ...(await readPlacedWith(transaction, present))];
+  lockConsumers(transaction, known);
+  await lockProviders(transaction, uuids, known);
+  const [providers, holders] = await Promise.all([
+    readProviders(transaction, uuids),
+    readHolderUuids(transaction, uuids),
+  ]);
+  return { providers, holders };
+}
+
+/** A state that an admin has set meanwhile stays. It says whether the host exists. */
+async function changeState(
+  transaction: Transaction,
+  author: Author,
+  uuid: string,
+  from: HostState | undefined,
+  state: HostState,
+): Promise<boolean> {
+  const before = await lockProvider(transaction, uuid);
+  if (before && before.state === (from ?? before.state))
+    saveHostChanges(transaction, author, [{ before, after: { ...before, state } }]);
+  return before !== undefined;
+}

@@ -1,0 +1,163 @@
+// Turning a goal into a plan. It stores the plan, and changes nothing else.
+import type { Fleet } from '../../../core/fleet/fleet.ts';
+import { hostsOf, named } from '../../../core/fleet/hosts.ts';
+import { isDown, takesWork, type Tree } from '../../../core/fleet/tree.ts';
+import { selectsHost } from '../../../core/labels/selection.ts';
+import { parseSelector } from '../../../core/labels/selector.ts';
+import { isInService } from '../../../core/ledger/provider.ts';
+import { badField, inField, Refusal } from '../../../core/ledger/refusal.ts';
+import { stepHost, type Proposal } from '../../../core/plans/actions.ts';
+import { planDrain } from '../../../core/plans/drain.ts';
+import { homeOf } from '../../../core/plans/movers.ts';
+import type { Plan, PlanRequest } from '../../../core/plans/plan.ts';
+import { planRebalance } from '../../../core/plans/rebalance.ts';
+import { FleetDraft } from '../../../core/scheduling/fleet-draft.ts';
+import { chunksOf, filtering, visiting } from '../../../support/collections.ts';
+import { paced, pacer } from '../../../support/pacing.ts';
+import { excerpt, plural } from '../../../support/text.ts';
+import { readLastGained } from '../../store/journal/events.ts';
+import { readIdleHosts } from '../../store/plans/idle-hosts.ts';
+import { insertPlan } from '../../store/plans/plans.ts';
+import { insertSteps, readOpenSteps } from '../../store/plans/steps.ts';
+import { chooserFor } from '../scheduling/chooser-for.ts';
+import type { Author, Service } from '../service.ts';
+import { inTurn, readPlanInputs } from './plan-inputs.ts';
+import { getPlan } from './read.ts';
+
+const STEPS_A_STATEMENT = 500;
+const DEFAULT_MAX_MOVES = 100;
+const DEFAULT_EMPTY_FOR_SECONDS = 600;
+
+type Planner = (service: Service, fleet: Fleet, picked: readonly Tree[], request: PlanRequest) => Promise<Proposal>;
+
+const GOALS: Record<PlanRequest['goal'], { options: readonly string[]; plan: Planner }> = {
+  drain: { options: ['stop_blocked', 'assume_same_resources'], plan: empty },
+  recover: { options: ['assume_same_resources'], plan: recover },
+  rebalance: { options: ['assume_same_resources', 'max_moves', 'rules_only'], plan: rebalance },
+  'scale-in': { options: ['empty_for_seconds'], plan: scaleIn },
+};
+
+export async function proposePlan(service: Service, author: Author, given: PlanRequest): Promise<Plan> {
+  const { goal, ...request } = given;
+  const foreign = Object.entries(request).find(
+    ([key, value]) => value !== false && !['select', ...GOALS[goal].options].includes(key),
+  );
+  if (foreign) throw badField([foreign[0]], `a plan to ${goal} does not take it.`);
+  if (goal === 'drain' && request.select === undefined)
+    throw badField(['select'], 'a drain needs a selector of hosts.');
+  const { steps, outline } = await inTurn(async () => {
+    const fleet = await service.mirror.current();
+    return GOALS[goal].plan(service, fleet, await paced(pickHosts(fleet, request.select)), given);
+  });
+  const id = await service.database.transaction(async (transaction) => {
+    const plan = await insertPlan(transaction, { goal, actor: author.actor, request, outline, isStarted: false });
+    await pacer()(
+      visiting(chunksOf(steps, STEPS_A_STATEMENT), (some) => insertSteps(transaction, plan, 'proposed', some)),
+    );
+    return plan;
+  });
+  return getPlan(service, id);
+}
+
+function* pickHosts({ trees }: Fleet, select: string | undefined): Generator<void, Tree[]> {
+  if (select === undefined) return [...trees.values()];
+  const selector = inField(['select'], () => parseSelector(select, 'hosts'));
+  const picked = yield* filtering([...trees.values()], (tree) => selectsHost(selector, tree));
+  if (picked.length > 0) return picked;
+  const advice = selector.some(({ patterns }) => patterns)
+    ? ''
+    : ` For a host of that name, write @name=${excerpt(select)}.`;
+  throw new Refusal(400, `The selector '${excerpt(select)}' picks no host.${advice}`, 'berth.no_hosts_selected');
+}
+
+async function empty(service: Service, fleet: Fleet, hosts: readonly Tree[], request: PlanRequest): Promise<Proposal> {
+  const { consumers, inMotion } = await readPlanInputs(service, hosts);
+  const spread = await paced(filtering(consumers, ({ allocations }) => hostsOf(fleet, allocations).length > 1));
+  const lastGained = await readLastGained(
+    service.database,
+    spread.map(({ uuid }) => uuid),
+  );
+  const draft = new FleetDraft(fleet);
+  const terms = {
+    assumeSameResources: request.assume_same_resources ?? false,
+    isRecovery: request.goal === 'recover',
+    stopBlocked: request.stop_blocked ?? false,
+  };
+  const chooser = chooserFor(service.scripts, draft, service.database, { reason: 'evacuation', pace: pacer() });
+  return planDrain(draft, { hosts, consumers, inMotion, lastGained, ...terms }, chooser);
+}
+
+async function recover(
+  service: Service,
+  fleet: Fleet,
+  picked: readonly Tree[],
+  request: PlanRequest,
+): Promise<Proposal> {
+  const down = picked.filter(isDown);
+  const { steps, outline } = await empty(service, fleet, down, request);
+  const notes =
+    down.length > 0
+      ? outline.notes
+      : [
+          `No ${request.select === undefined ? '' : 'such '}host is marked down, and Berth never guesses. Mark one with "berth host down NAME".`,
+        ];
+  return { steps, outline: { ...outline, notes } };
+}
+
+async function rebalance(
+  service: Service,
+  fleet: Fleet,
+  picked: readonly Tree[],
+  request: PlanRequest,
+): Promise<Proposal> {
+  const hosts = picked.filter(takesWork);
+  const { consumers, inMotion } = await readPlanInputs(service, hosts);
+  const draft = new FleetDraft(fleet);
+  const rootUuids = new Set(hosts.map(({ root }) => root.uuid));
+  const terms = {
+    hosts,
+    consumers: consumers.filter((consumer) => rootUuids.has(homeOf(draft, consumer)?.root.uuid ?? '')),
+    inMotion,
+    isRecovery: false,
+    assumeSameResources: request.assume_same_resources ?? false,
+    maxMoves: request.max_moves ?? DEFAULT_MAX_MOVES,
+    rulesOnly: request.rules_only ?? false,
+  };
+  return planRebalance(
+    draft,
+    terms,
+    chooserFor(service.scripts, draft, service.database, { reason: 'rebalance', pace: pacer() }),
+  );
+}
+
+async function scaleIn(
+  { database }: Service,
+  _fleet: Fleet,
+  picked: readonly Tree[],
+  request: PlanRequest,
+): Promise<Proposal> {
+  const started = picked.filter(({ root }) => root.template !== null && isInService(root));
+  const [idle, open] = await database.snapshot((snapshot) =>
+    Promise.all([
+      readIdleHosts(snapshot, started, request.empty_for_seconds ?? DEFAULT_EMPTY_FOR_SECONDS),
+      readOpenSteps(snapshot),
+    ]),
+  );
+  const busy = new Set(open.map(({ host }) => host?.uuid));
+  const hosts = started.filter(({ root }) => idle.has(root.uuid) && !busy.has(root.uuid));
+  const kept = started.length - hosts.length;
+  const notes =
+    kept > 0
+      ? [
+          `${plural(kept, 'host from a template is', 'hosts from templates are')} in use, or not yet empty for long enough.`,
+        ]
+      : [];
+  return {
+    steps: hosts.map((host) => ({
+      action: { kind: 'stop_host', host: stepHost(host), consumers: [] },
+      wave: 0,
+      note: null,
+    })),
+    outline: { hosts: hosts.map(named), blockers: [], imbalance: null, notes },
+  };
+}

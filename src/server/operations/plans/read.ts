@@ -1,0 +1,62 @@
+// Reading plans. One that has ended is held against the ledger, and the first such verdict is kept as its state.
+import type { Fleet } from '../../../core/fleet/fleet.ts';
+import { Refusal } from '../../../core/ledger/refusal.ts';
+import { GoalJudge } from '../../../core/plans/goal.ts';
+import type { GoalCheck, Plan, PlanSummary, Verdict } from '../../../core/plans/plan.ts';
+import { forEachPaced } from '../../../support/pacing.ts';
+import { scanHolders } from '../../store/claims/consumer-scans.ts';
+import type { Queryable } from '../../store/connection/session.ts';
+import * as plans from '../../store/plans/plans.ts';
+import type { Service } from '../service.ts';
+
+const NOT_ENDED: GoalCheck = { goal_holds: false, unmet: null, left: [], left_count: 0 };
+
+export const planNotFound = (id: string | number): Refusal =>
+  new Refusal(404, `There is no plan ${id}.`, 'berth.plan_not_found');
+
+export async function getPlan({ database, mirror }: Service, id: number): Promise<Plan> {
+  const fleet = await mirror.current();
+  const { plan, newVerdict } = await database.snapshot((snapshot) => readJudged(snapshot, fleet, id));
+  if (newVerdict) await plans.saveVerdict(database, id, newVerdict);
+  return plan;
+}
+
+export async function listPlans(service: Service, before: number | undefined, limit: number): Promise<PlanSummary[]> {
+  await concludePlans(service);
+  return (await plans.listPlans(service.database, before, limit)).map(summaryOf);
+}
+
+/** Judges the plans that have ended since the last look. */
+export async function concludePlans(service: Service): Promise<void> {
+  for (const id of await plans.readUnjudged(service.database)) await getPlan(service, id);
+}
+
+/** There is a new verdict if the plan has ended and has none yet. */
+export async function readJudged(
+  source: Queryable,
+  fleet: Fleet,
+  id: number,
+): Promise<{ plan: Plan; newVerdict?: Verdict | undefined }> {
+  const stored = await plans.readPlan(source, id);
+  if (!stored) throw planNotFound(id);
+  const { summary, outline, steps } = stored;
+  if (!summary.hasEnded) return { plan: { ...summaryOf(summary), ...outline, ...NOT_ENDED, steps } };
+  const judge = new GoalJudge(fleet, { goal: summary.goal, ...outline, steps });
+  const providers = judge.hosts.flatMap((host) => host.providers.map(({ uuid }) => uuid));
+  await forEachPaced(scanHolders(source, providers), (holder) => judge.see(holder));
+  const verdict = summary.verdict ?? judge.verdict();
+  return {
+    plan: { ...summaryOf({ ...summary, verdict }), ...outline, ...judge.check(verdict), steps },
+    newVerdict: summary.verdict ? undefined : verdict,
+  };
+}
+
+function summaryOf({ id, goal, hasEnded, verdict, progress, ...rest }: plans.StoredSummary): PlanSummary {
+  const remaining = progress.remaining + (verdict?.remaining ?? 0);
+  const stateOf = (): PlanSummary['state'] => {
+    if (hasEnded && rest.cancelled_at) return 'cancelled';
+    if (verdict) return verdict.is_met ? 'done' : 'incomplete';
+    return rest.started_at ? 'running' : 'proposed';
+  };
+  return { id, goal, state: stateOf(), ...rest, progress: { ...progress, remaining } };
+}

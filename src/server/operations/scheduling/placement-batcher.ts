@@ -1,0 +1,155 @@
+// How a placement reaches the database: choose (core/scheduling/chooser.ts), lock (under-rules.ts), claim, commit.
+import { applyClaims, verdictOf } from '../../../core/ledger/claims.ts';
+import { Refusal } from '../../../core/ledger/refusal.ts';
+import type { Placements } from '../../../core/scheduling/answers.ts';
+import {
+  decidePlacement,
+  newAmong,
+  placedView,
+  type ConsumerSpec,
+  type Decision,
+} from '../../../core/scheduling/decide-placement.ts';
+import type { FleetDraft } from '../../../core/scheduling/fleet-draft.ts';
+import { entryOf } from '../../../support/collections.ts';
+import { pacer } from '../../../support/pacing.ts';
+import { saveLedger, scopeOf, type AuthoredChanges, type LockedLedger, type Scope } from '../../store/claims/ledger.ts';
+import type { Queryable, Transaction } from '../../store/connection/session.ts';
+import type { Author } from '../../store/journal/journal.ts';
+import { Batcher, type BatchLimits } from '../batcher.ts';
+import type { Replica } from '../replica.ts';
+import { chooserFor } from './chooser-for.ts';
+import { lockChosenHosts } from './chosen-hosts.ts';
+import { addNewHosts, keepNewHosts } from './new-hosts.ts';
+import { tooBusy, underRules } from './under-rules.ts';
+
+const BATCHES: BatchLimits = { maxSize: 64, patienceMs: 100, maxRunning: 4 };
+const SCRIPTED_BATCHES: BatchLimits = { maxSize: 8, patienceMs: 1000, maxRunning: 2 };
+/** A round is lost only to somebody who took the room, so losing this many means that memory is wrong. */
+const MAX_LOST_ROUNDS = 50;
+
+export interface Order {
+  readonly author: Author;
+  readonly specs: readonly ConsumerSpec[];
+  readonly allowNewHosts: boolean;
+}
+
+/** An order that has no answer yet. */
+interface Open extends Order {
+  /** Those that are not known to exist. */
+  readonly wanted: readonly ConsumerSpec[];
+  readonly lostRounds: number;
+}
+
+interface Decisions {
+  readonly draft: FleetDraft;
+  readonly decisions: readonly (Decision | Refusal)[];
+}
+
+type Answer = Placements | Refusal;
+
+/** Placements that arrive together are chosen in turn on one draft, and share one transaction. */
+export class PlacementBatcher {
+  readonly #replica: Replica;
+  readonly #lanes = new Map<string | undefined, Batcher<Order, Placements>>();
+
+  constructor(replica: Replica) {
+    this.#replica = replica;
+  }
+
+  /** Under a script each project has a lane of its own, so that one whose runs are slow keeps no other waiting. */
+  async place(order: Order): Promise<Placements> {
+    const key = this.#replica.mirror.lastSeen?.policy.document.script ? order.specs[0]!.projectId : undefined;
+    const limits = key === undefined ? BATCHES : SCRIPTED_BATCHES;
+    const lane = entryOf(
+      this.#lanes,
+      key,
+      () => new Batcher<Order, Placements>((orders) => placeAll(this.#replica, orders), limits),
+    );
+    try {
+      return await lane.add(order, order.specs.length);
+    } finally {
+      if (this.#lanes.get(key)?.isIdle) this.#lanes.delete(key);
+    }
+  }
+}
+
+async function placeAll(replica: Replica, orders: readonly Order[]): Promise<Answer[]> {
+  const states: (Open | Answer)[] = orders.map((order) => ({ ...order, wanted: order.specs, lostRounds: 0 }));
+  for (let open; (open = states.filter((state) => 'wanted' in state)).length > 0;) {
+    const round = open;
+    const outcomes = await underRules(replica, {
+      subjects: round.flatMap(({ wanted }) => wanted),
+      mayStartHosts: round.some(({ allowNewHosts }) => allowNewHosts),
+      choose: (draft, source) => decideAll(replica, draft, source, round),
+      commit: (transaction, decisions) => commit(transaction, round, decisions),
+    });
+    for (const [index, order] of round.entries()) states[states.indexOf(order)] = outcomes[index]!;
+  }
+  return states as Answer[];
+}
+
+async function decideAll(
+  { scripts }: Replica,
+  draft: FleetDraft,
+  source: Queryable,
+  orders: readonly Open[],
+): Promise<Decisions> {
+  const decisions = [];
+  const pace = pacer();
+  for (const { wanted, allowNewHosts } of orders) {
+    decisions.push(
+      await decidePlacement(draft, wanted, chooserFor(scripts, draft, source, { reason: 'new', allowNewHosts, pace })),
+    );
+  }
+  return { draft, decisions };
+}
+
+/** Each decision counted on those before it. Once one is not carried out, those after it are chosen again. */
+async function commit(
+  transaction: Transaction,
+  orders: readonly Open[],
+  { draft, decisions }: Decisions,
+): Promise<(Open | Answer)[]> {
+  const choices = decisions.flatMap((decision) => (decision instanceof Refusal ? [] : decision.choices));
+  const newHosts = await addNewHosts(transaction, choices);
+  const scopes = orders.map((order, index) => scopeFor(order, decisions[index]!));
+  const { ledger, changeUnder } = await lockChosenHosts(transaction, draft, choices, scopes);
+  const accepted: AuthoredChanges[] = [];
+  let isOutdated = false;
+  const outcomes = orders.map((order, index): Open | Answer => {
+    const decision = decisions[index]!;
+    const wanted = newAmong(draft.fleet, order.specs, ledger.consumers);
+    const isAsDecided =
+      !(wanted instanceof Refusal) &&
+      wanted.length === order.wanted.length &&
+      wanted.every((each, at) => each === order.wanted[at]);
+    if (isOutdated || !isAsDecided) {
+      isOutdated ||= !(decision instanceof Refusal);
+      if (wanted instanceof Refusal) return wanted;
+      return wanted.length === 0 ? answerFor(draft, ledger, order, []) : { ...order, wanted };
+    }
+    if (decision instanceof Refusal) return decision;
+    const changes = changeUnder(decision.choices) ?? verdictOf(() => applyClaims(ledger, decision.claims));
+    if (changes instanceof Refusal) {
+      isOutdated = true;
+      if (order.lostRounds < MAX_LOST_ROUNDS) return { ...order, lostRounds: order.lostRounds + 1 };
+      return tooBusy(
+        `${MAX_LOST_ROUNDS} choices in turn were overtaken. The last: ${changes.message} An audit shows whether memory and the database agree`,
+      );
+    }
+    accepted.push({ author: order.author, changes });
+    return answerFor(draft, ledger, order, decision.log);
+  });
+  await keepNewHosts(transaction, draft, newHosts, accepted);
+  saveLedger(transaction, ledger, accepted);
+  return outcomes;
+}
+
+function scopeFor({ specs }: Order, decision: Decision | Refusal): Scope {
+  return { ...scopeOf(decision instanceof Refusal ? [] : decision.claims), consumers: specs.map(({ uuid }) => uuid) };
+}
+
+function answerFor(draft: FleetDraft, ledger: LockedLedger, { specs }: Order, log: Placements['log']): Placements {
+  const placements = specs.map(({ uuid }) => placedView(draft, ledger.consumers.get(uuid)!));
+  return { dry_run: false, policy_generation: draft.policy.document.generation, placements, log };
+}

@@ -1,0 +1,60 @@
+// A dry run: the same choice as a placement's, under the policy in force or a draft, with nothing locked or written.
+import type { Fleet } from '../../../core/fleet/fleet.ts';
+import { Refusal } from '../../../core/ledger/refusal.ts';
+import { checkedPolicy } from '../../../core/policy/policy-check.ts';
+import type { PolicyDocument } from '../../../core/policy/policy.ts';
+import { RuleGroups, type Rulebook } from '../../../core/policy/rule-groups.ts';
+import type { Placements } from '../../../core/scheduling/answers.ts';
+import { decidePlacement, newAmong, placedView, type Settled } from '../../../core/scheduling/decide-placement.ts';
+import { FleetDraft } from '../../../core/scheduling/fleet-draft.ts';
+import { paced, pacer } from '../../../support/pacing.ts';
+import { loadRuleGroups } from '../../store/claims/consumer-scans.ts';
+import { readConsumers } from '../../store/claims/consumers.ts';
+import type { Service } from '../service.ts';
+import { chooserFor } from './chooser-for.ts';
+import type { Order } from './placement-batcher.ts';
+import { checkScript } from './policy.ts';
+
+export async function previewPlacement(
+  service: Service,
+  { specs, allowNewHosts }: Order,
+  draftPolicy: Partial<PolicyDocument> | undefined,
+): Promise<Placements> {
+  const { database, mirror, scripts } = service;
+  const stored = await readConsumers(
+    database,
+    specs.map(({ uuid }) => uuid),
+  );
+  const fleet = await mirror.current();
+  const wanted = newAmong(fleet, specs, new Map(stored.map((consumer) => [consumer.uuid, consumer])));
+  if (wanted instanceof Refusal) throw wanted;
+
+  const draft = new FleetDraft(fleet, draftPolicy ? await rulebookFor(service, fleet, draftPolicy) : fleet);
+  const decision = await decidePlacement(
+    draft,
+    wanted,
+    chooserFor(scripts, draft, database, { reason: 'new', allowNewHosts, pace: pacer() }),
+  );
+  if (decision instanceof Refusal) throw decision;
+  const settled = new Map<string, Settled>([...stored, ...decision.claims].map((each) => [each.uuid, each]));
+  return {
+    dry_run: true,
+    policy_generation: draft.policy.document.generation,
+    placements: specs.map(({ uuid }) => placedView(draft, settled.get(uuid)!)),
+    log: decision.log,
+  };
+}
+
+async function rulebookFor(
+  { database, scripts }: Service,
+  fleet: Fleet,
+  draftPolicy: Partial<PolicyDocument>,
+): Promise<Rulebook> {
+  const policy = await paced(
+    checkedPolicy(fleet, { ...draftPolicy, generation: fleet.policy.document.generation }, ['policy']),
+  );
+  await checkScript(scripts, policy, ['policy']);
+  const rulebook = { policy, groups: new RuleGroups() };
+  await database.snapshot((snapshot) => loadRuleGroups(snapshot, fleet, rulebook));
+  return rulebook;
+}

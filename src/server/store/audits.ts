@@ -1,0 +1,158 @@
+import type { Pinned } from '../../core/audit/auditor.ts';
+import type {
+  Action,
+  Audit,
+  AuditSummary,
+  Coverage,
+  Finding,
+  KeptFinding,
+  Outcome,
+  Report,
+} from '../../core/audit/findings.ts';
+import type { Result, UndoRecord } from '../../core/audit/repair.ts';
+import type { Queryable, Transaction } from './connection/session.ts';
+
+const INSERT_BATCH = 5000;
+
+interface AuditRow extends Pick<AuditSummary, 'id' | 'actor'> {
+  readonly report: Report;
+  readonly created_at: Date;
+  readonly repaired_at: Date | null;
+  readonly undone_at: Date | null;
+}
+
+export interface FindingRow extends Pinned {
+  readonly position: number;
+  readonly outcome: Outcome | null;
+  readonly undo: UndoRecord | null;
+}
+
+const SELECT_AUDITS = 'SELECT id, actor, report, created_at, repaired_at, undone_at FROM audits';
+
+function summaryFrom({ id, actor, report, ...times }: AuditRow): AuditSummary {
+  return {
+    id,
+    actor,
+    created_at: times.created_at.toISOString(),
+    repaired_at: times.repaired_at?.toISOString() ?? null,
+    undone_at: times.undone_at?.toISOString() ?? null,
+    ...report,
+  };
+}
+
+export async function insertAudit(
+  transaction: Transaction,
+  actor: string,
+  report: Report,
+  findings: readonly Pinned[],
+): Promise<number> {
+  const [audit] = await transaction.query<{ id: number }>(
+    'INSERT INTO audits (actor, report) VALUES ($1, $2) RETURNING id',
+    [actor, JSON.stringify(report)],
+  );
+  for (let start = 0; start < findings.length; start += INSERT_BATCH) {
+    const rows = findings
+      .slice(start, start + INSERT_BATCH)
+      .map((row, offset) => ({ ...row, position: start + offset, action: row.finding.action }));
+    await transaction.query(
+      `INSERT INTO audit_findings (audit_id, position, finding, action, revision)
+       SELECT $1, position, finding, action, revision FROM json_populate_recordset(NULL::audit_findings, $2)`,
+      [audit!.id, JSON.stringify(rows)],
+    );
+  }
+  return audit!.id;
+}
+
+const WHOLE_LEDGER = `report ->> 'mend' IS NULL
+  AND NOT EXISTS (SELECT FROM json_each_text(report -> 'scope') WHERE value IS NOT NULL)`;
+const countOf = (name: keyof Report['counts']): string => `(report #>> '{counts,${name}}')::bigint`;
+const COVERS: Readonly<Record<Coverage, string>> = {
+  ledger: WHOLE_LEDGER,
+  // One that could judge nobody does not count, unless there was nobody.
+  owners: `${WHOLE_LEDGER} AND (report ->> 'owners_checked')::boolean AND (${countOf('in_scope')} = 0
+    OR coalesce(${countOf('judged')}, ${countOf('in_scope')} - ${countOf('too_young')} - ${countOf('other_type')}) > 0)`,
+};
+
+export interface AuditFilter {
+  readonly before?: number | undefined;
+  readonly covers?: Coverage | undefined;
+}
+
+/** Newest first. */
+export async function listAudits(
+  source: Queryable,
+  { before, covers }: AuditFilter,
+  limit: number,
+): Promise<AuditSummary[]> {
+  const rows = await source.query<AuditRow>(
+    `${SELECT_AUDITS} WHERE id < $1 AND ${covers ? COVERS[covers] : 'true'} ORDER BY id DESC LIMIT $2`,
+    [before ?? Number.MAX_SAFE_INTEGER, limit],
+  );
+  return rows.map(summaryFrom);
+}
+
+export async function readAudit(snapshot: Queryable, id: number): Promise<Omit<Audit, 'guards'> | undefined> {
+  const [row] = await snapshot.query<AuditRow>(`${SELECT_AUDITS} WHERE id = $1`, [id]);
+  const rows = await snapshot.query<Pick<KeptFinding, 'outcome' | 'reason'> & { finding: Finding }>(
+    'SELECT finding, outcome, reason FROM audit_findings WHERE audit_id = $1 ORDER BY position',
+    [id],
+  );
+  return (
+    row && {
+      ...summaryFrom(row),
+      findings: rows.map(({ finding, outcome, reason }) => ({ ...finding, outcome, reason })),
+    }
+  );
+}
+
+/** Taken before the ledger's locks. Two repairs or undos of one audit take turns, a batch at a time. */
+export async function lockAudit(transaction: Transaction, id: number): Promise<{ undone: boolean }> {
+  const [audit] = await transaction.query<{ undone: boolean }>(
+    'SELECT undone_at IS NOT NULL AS undone FROM audits WHERE id = $1 FOR UPDATE',
+    [id],
+  );
+  return audit!;
+}
+
+export interface Selection {
+  readonly actions: readonly Action[];
+  /** "pending" is a finding that has no outcome yet. */
+  readonly outcomes: readonly (Outcome | 'pending')[];
+}
+
+/** In the order of `positions`, or else all of them, in their own. */
+export function readFindings(
+  source: Queryable,
+  id: number,
+  { actions, outcomes }: Selection,
+  positions?: readonly number[],
+): Promise<FindingRow[]> {
+  const selected = `SELECT position, finding, revision, outcome, undo FROM audit_findings
+    WHERE audit_id = $1 AND action = ANY ($2::text[]) AND coalesce(outcome, 'pending') = ANY ($3::text[])`;
+  return positions
+    ? source.query(`${selected} AND position = ANY ($4::int[]) ORDER BY array_position($4::int[], position)`, [
+        id,
+        actions,
+        outcomes,
+        positions,
+      ])
+    : source.query(`${selected} ORDER BY position`, [id, actions, outcomes]);
+}
+
+export function saveResults(
+  transaction: Transaction,
+  id: number,
+  results: readonly (Result & { position: number })[],
+): void {
+  const rows = results.map(({ position, outcome, reason, undo }) => ({ position, outcome, reason, undo }));
+  transaction.send(
+    `UPDATE audit_findings AS kept SET outcome = result.outcome, reason = result.reason, undo = coalesce(result.undo, kept.undo)
+     FROM json_populate_recordset(NULL::audit_findings, $2) AS result
+     WHERE kept.audit_id = $1 AND kept.position = result.position`,
+    [id, JSON.stringify(rows)],
+  );
+}
+
+export function stampAudit(transaction: Transaction, id: number, column: 'repaired_at' | 'undone_at'): void {
+  transaction.send(`UPDATE audits SET ${column} = now() WHERE id = $1`, [id]);
+}

@@ -1,0 +1,59 @@
+// Reading many consumers, a page at a time, within one snapshot.
+import type { Fleet } from '../../../core/fleet/fleet.ts';
+import { HOLD_TYPE } from '../../../core/ledger/holds.ts';
+import { MIGRATION_LABEL } from '../../../core/ledger/stand-ins.ts';
+import type { Rule } from '../../../core/policy/policy.ts';
+import type { Rulebook } from '../../../core/policy/rule-groups.ts';
+import { forEachPaced } from '../../../support/pacing.ts';
+import type { Queryable } from '../connection/session.ts';
+import { CONSUMER_COLUMNS, type StoredConsumer } from './consumers.ts';
+import { selectorSql } from './selector-sql.ts';
+
+const PAGE_SIZE = 2000;
+const MAX_CONDITION_VALUES = 5000;
+
+export function scanConsumers(snapshot: Queryable): AsyncGenerator<StoredConsumer[]> {
+  return scan(snapshot, 'true', []);
+}
+
+export function scanHolders(snapshot: Queryable, providers: readonly string[]): AsyncGenerator<StoredConsumer[]> {
+  return scan(snapshot, 'uuid IN (SELECT consumer_uuid FROM allocations WHERE provider_uuid = ANY ($1::uuid[]))', [
+    providers,
+  ]);
+}
+
+/** Every hold and migration comes too, since its own name and type are not those that the rules see. */
+export async function* scanMembers(
+  snapshot: Queryable,
+  fleet: Fleet,
+  rules: readonly Rule[],
+): AsyncGenerator<StoredConsumer[]> {
+  if (rules.length === 0) return;
+  const values: unknown[] = [HOLD_TYPE];
+  const conditions = rules.map(({ members }) => selectorSql(members, fleet, (value) => `$${values.push(value)}`));
+  const condition = ['consumer_type = $1', `labels ->> '${MIGRATION_LABEL}' IS NOT NULL`, ...conditions].join(' OR ');
+  // Callers try the rules on each consumer themselves, so a long condition only costs more than it saves.
+  yield* values.length > MAX_CONDITION_VALUES ? scanConsumers(snapshot) : scan(snapshot, condition, values);
+}
+
+export function scanMigrations(snapshot: Queryable): AsyncGenerator<StoredConsumer[]> {
+  return scan(snapshot, `labels ->> '${MIGRATION_LABEL}' IS NOT NULL`, []);
+}
+
+export async function loadRuleGroups(snapshot: Queryable, fleet: Fleet, { policy, groups }: Rulebook): Promise<void> {
+  const rules = policy.rules.filter(({ kind }) => kind !== 'locate');
+  await forEachPaced(scanMembers(snapshot, fleet, rules), (consumer) => groups.add(policy, consumer));
+}
+
+async function* scan(snapshot: Queryable, condition: string, values: unknown[]): AsyncGenerator<StoredConsumer[]> {
+  await snapshot.query(
+    `DECLARE scanned NO SCROLL CURSOR FOR SELECT ${CONSUMER_COLUMNS} FROM consumers WHERE ${condition} ORDER BY uuid`,
+    values,
+  );
+  for (;;) {
+    const page = await snapshot.query<StoredConsumer>(`FETCH ${PAGE_SIZE} FROM scanned`);
+    yield page;
+    if (page.length < PAGE_SIZE) break;
+  }
+  await snapshot.query('CLOSE scanned');
+}

@@ -1,0 +1,139 @@
+// Locks the rows that some claims touch, and saves what deciding made of them.
+import type { Claim, ConsumerChange, Ledger, LedgerProvider } from '../../../core/ledger/claims.ts';
+import type { Consumer, FormerConsumer } from '../../../core/ledger/consumer.ts';
+import { holdUuidFor, type Reservation } from '../../../core/ledger/holds.ts';
+import { unique } from '../../../support/collections.ts';
+import type { Transaction } from '../connection/session.ts';
+import { consumerEntry, record, type Author } from '../journal/journal.ts';
+import { lockConsumers, lockProviders } from '../locks.ts';
+import { providersOfConsumers, reservationsJson } from '../plans/reservations.ts';
+import {
+  INVENTORIES_JSON,
+  inventoriesFrom,
+  saveCounters,
+  type Counter,
+  type InventoryRow,
+} from '../providers/inventories.ts';
+import { saveGenerations } from '../providers/providers.ts';
+import { deleteConsumers, insertConsumers, readConsumers, updateConsumers, type StoredConsumer } from './consumers.ts';
+import { formerConsumersJson, saveFormerConsumers } from './former-consumers.ts';
+
+/** What to lock. The providers that the consumers hold now are added. */
+export interface Scope {
+  readonly consumers: readonly string[];
+  readonly providers: readonly string[];
+  readonly resourceClasses: readonly string[];
+}
+
+export interface LockedLedger extends Ledger {
+  /** The rows as they were read. */
+  readonly read: {
+    readonly consumers: ReadonlyMap<string, StoredConsumer>;
+    readonly providers: readonly LedgerProviderRow[];
+    readonly formerConsumers: ReadonlyMap<string, FormerConsumer>;
+  };
+}
+
+export interface AuthoredChanges {
+  readonly author: Author;
+  readonly changes: readonly ConsumerChange[];
+}
+
+interface LedgerProviderRow extends Omit<LedgerProvider, 'inventories'> {
+  readonly inventories: InventoryRow[];
+}
+
+interface ContextRow {
+  readonly classes: string[];
+  readonly former: Record<string, FormerConsumer> | null;
+  readonly reservations: Record<string, Reservation> | null;
+}
+
+/** For consumers that are only read or released. */
+export function scopeOfConsumers(consumers: readonly string[]): Scope {
+  return { consumers, providers: [], resourceClasses: [] };
+}
+
+export function scopeOf(claims: readonly Pick<Claim, 'uuid' | 'allocations'>[]): Scope {
+  const allocations = claims.flatMap((claim) => claim.allocations);
+  return {
+    consumers: claims.map(({ uuid }) => uuid),
+    providers: allocations.map(({ provider }) => provider),
+    resourceClasses: allocations.map(({ resourceClass }) => resourceClass),
+  };
+}
+
+/** One round trip, and a second if the move of one of the consumers is running. */
+export async function lockLedger(transaction: Transaction, scopes: readonly Scope[]): Promise<LockedLedger> {
+  const all = (part: keyof Scope): string[] => unique(scopes.flatMap((scope) => scope[part]));
+  const [consumerUuids, providerUuids] = [all('consumers'), all('providers')];
+  lockConsumers(transaction, consumerUuids);
+  const [lockedUuids, consumers, ledgerProviders, [context]] = await Promise.all([
+    lockProviders(transaction, providerUuids, consumerUuids),
+    readConsumers(transaction, consumerUuids),
+    transaction.query<LedgerProviderRow>(
+      `SELECT uuid, name, generation, ${INVENTORIES_JSON} AS inventories FROM providers
+       WHERE uuid = ANY ($1::uuid[] || ${providersOfConsumers('$2')})`,
+      [providerUuids, consumerUuids],
+    ),
+    transaction.query<ContextRow>(
+      `SELECT to_json(ARRAY(SELECT name FROM resource_classes WHERE name = ANY ($1::text[]))) AS classes,
+         ${formerConsumersJson('$2')} AS former, ${reservationsJson('$2')} AS reservations`,
+      [all('resourceClasses'), consumerUuids],
+    ),
+  ]);
+  const { classes, former, reservations: reserved } = context!;
+  const reservations = new Map(Object.entries(reserved ?? {}));
+  // These holds need no lock of their own: whoever writes one has locked its consumer or its providers.
+  if (reservations.size > 0)
+    consumers.push(...(await readConsumers(transaction, [...reservations.keys()].map(holdUuidFor))));
+  // A provider created after the locks were taken is read but not locked, so it counts as absent.
+  const locked = new Set(lockedUuids);
+  const providers = ledgerProviders.filter(({ uuid }) => locked.has(uuid));
+  const byUuid = new Map(consumers.map((consumer) => [consumer.uuid, consumer]));
+  const formerConsumers = new Map(Object.entries(former ?? {}));
+  const held = [...consumers, ...reservations.values()].flatMap(({ allocations }) => allocations);
+  return {
+    consumers: new Map(byUuid),
+    providers: new Map(providers.map((row) => [row.uuid, { ...row, inventories: inventoriesFrom(row.inventories) }])),
+    resourceClasses: new Set([...classes, ...held.map(({ resourceClass }) => resourceClass)]),
+    formerConsumers: new Map(formerConsumers),
+    reservations,
+    read: { consumers: byUuid, providers, formerConsumers },
+  };
+}
+
+/** Writes the net effect of all the changes, and a journal row for each. */
+export function saveLedger(transaction: Transaction, ledger: LockedLedger, history: readonly AuthoredChanges[]): void {
+  const changes = history.flatMap((entry) => entry.changes);
+  const ended = new Set(changes.filter(({ after }) => !after).map(({ uuid }) => uuid));
+  const survivors = unique(changes.map(({ uuid }) => uuid)).flatMap((uuid) => ledger.consumers.get(uuid) ?? []);
+  const continues = ({ uuid }: Consumer): boolean => ledger.read.consumers.has(uuid) && !ended.has(uuid);
+  deleteConsumers(transaction, [...ended]);
+  updateConsumers(transaction, survivors.filter(continues));
+  insertConsumers(
+    transaction,
+    survivors.filter((consumer) => !continues(consumer)),
+  );
+  saveFormerConsumers(transaction, ledger.read.formerConsumers, ledger.formerConsumers);
+  saveProviders(transaction, ledger);
+  record(
+    transaction,
+    history.flatMap((entry) => entry.changes.map((change) => consumerEntry(entry.author, change))),
+  );
+}
+
+function saveProviders(transaction: Transaction, ledger: LockedLedger): void {
+  const counters: Counter[] = [];
+  const advanced: LedgerProvider[] = [];
+  for (const row of ledger.read.providers) {
+    const ledgerProvider = ledger.providers.get(row.uuid)!;
+    if (ledgerProvider.generation !== row.generation) advanced.push(ledgerProvider);
+    for (const [resourceClass, { used }] of ledgerProvider.inventories) {
+      if (used !== (row.inventories.find(({ name }) => name === resourceClass)?.used ?? 0))
+        counters.push({ provider: row.uuid, resourceClass, used });
+    }
+  }
+  saveCounters(transaction, counters);
+  saveGenerations(transaction, advanced);
+}

@@ -1,0 +1,62 @@
+import { createHash } from 'node:crypto';
+import type pg from 'pg';
+import { entryOf } from '../../../support/collections.ts';
+import { classified } from './errors.ts';
+
+export interface Queryable {
+  query<Row>(sql: string, values?: unknown[]): Promise<Row[]>;
+}
+
+export interface Transaction extends Queryable {
+  /** Sends a statement without waiting for it. If it fails, so do the next query and the commit. */
+  send(sql: string, values?: unknown[]): void;
+}
+
+export function isTransaction(source: Queryable): source is Transaction {
+  return 'send' in source;
+}
+
+/** All SQL is constant text, so this stays small. */
+const statementNames = new Map<string, string>();
+
+/** From the text, so that a name means one statement even if a pooler mixes replicas' sessions. */
+const nameFor = (sql: string): string => `berth_${createHash('sha256').update(sql).digest('hex').slice(0, 16)}`;
+
+/** One use of one connection. Statements are pipelined: those sent together cost one round trip. */
+export class Session implements Transaction {
+  readonly #client: pg.PoolClient;
+  readonly #prepares: boolean;
+  #failure: unknown;
+  #corked = false;
+
+  constructor(client: pg.PoolClient, prepares: boolean) {
+    this.#client = client;
+    this.#prepares = prepares;
+  }
+
+  async query<Row>(sql: string, values?: unknown[]): Promise<Row[]> {
+    const name = values && this.#prepares ? entryOf(statementNames, sql, () => nameFor(sql)) : undefined;
+    this.#writeTogether();
+    const result = await this.#client.query({ name, text: sql, values }).catch((error: unknown) => {
+      this.#failure ??= classified(error);
+    });
+    // The first error is the cause; those after it only say that the transaction is aborted.
+    if (!result || this.#failure) throw this.#failure;
+    return result.rows as Row[];
+  }
+
+  send(sql: string, values?: unknown[]): void {
+    this.query(sql, values).catch(() => {});
+  }
+
+  #writeTogether(): void {
+    if (this.#corked) return;
+    const { stream } = this.#client.connection;
+    this.#corked = true;
+    stream.cork();
+    process.nextTick(() => {
+      this.#corked = false;
+      stream.uncork();
+    });
+  }
+}

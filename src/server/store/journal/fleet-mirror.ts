@@ -1,0 +1,126 @@
+import type { Fleet } from '../../../core/fleet/fleet.ts';
+import { groupingOf } from '../../../core/policy/policy.ts';
+import { GROWTH_LOCK } from '../../../core/policy/rule-locks.ts';
+import { forEachPaced } from '../../../support/pacing.ts';
+import type { Database } from '../connection/database.ts';
+import type { Queryable } from '../connection/session.ts';
+import { vocabularyFrom } from '../providers/names.ts';
+import { providerFrom } from '../providers/providers.ts';
+import { adoptRules } from '../scheduling/policy.ts';
+import { MAX_CATCH_UP_ROWS, readChanges, readFleet, type Changes, type Position } from './fleet-reads.ts';
+
+interface Picture {
+  readonly fleet: Fleet;
+  position: Position;
+  readonly disruptions: number;
+  /** The number of the read that it is level with. Reads are numbered as they start. */
+  read: number;
+  /** Resolves once the rule groups are level with `position`. Under many rules that takes long, so it pauses. */
+  grouping: Promise<void>;
+}
+
+/** Keeps the fleet in memory level with the database. */
+export class FleetMirror {
+  readonly #database: Database;
+  #picture: Picture | undefined;
+  #running: Promise<unknown> = Promise.resolve();
+  #next: Promise<Fleet> | undefined;
+  #reads = 0;
+
+  constructor(database: Database) {
+    this.#database = database;
+  }
+
+  /**
+   * The fleet with every change that was committed before this call. A query already under way may have
+   * missed one, so callers share the next query, which starts after all of them have arrived.
+   */
+  current(): Promise<Fleet> {
+    this.#next ??= this.#running.then(() => {
+      this.#next = undefined;
+      const refreshed = this.#refresh();
+      this.#running = refreshed.catch(() => {});
+      return refreshed;
+    });
+    return this.#next;
+  }
+
+  /** As it was last seen, for a guess that need not be right. */
+  get lastSeen(): Fleet | undefined {
+    return this.#picture?.fleet;
+  }
+
+  /**
+   * As current(), for a caller that holds locks and so must not wait for a second connection. It must have been
+   * granted them, and have written nothing yet. Undefined if the fleet has to be loaded whole.
+   */
+  async currentWithin(transaction: Queryable): Promise<Fleet | undefined> {
+    return this.#picture && (await this.#catchUp(this.#picture, transaction))?.fleet;
+  }
+
+  async #refresh(): Promise<Fleet> {
+    const caughtUp = this.#picture && (await this.#catchUp(this.#picture, this.#database));
+    return (caughtUp ?? (await this.#reload())).fleet;
+  }
+
+  /** Another read may move the picture on meanwhile. If it began after this call it will do; if not, read again. */
+  async #catchUp(picture: Picture, source: Queryable): Promise<Picture | undefined> {
+    for (const needed = this.#reads + 1; picture.read < needed;) {
+      const [read, since] = [++this.#reads, picture.position];
+      const changes = await readChanges(source, since);
+      if (picture.position !== since) continue;
+      // A crash can hand out unflushed transaction ids again without changing the server's start time.
+      if (picture.disruptions !== this.#database.disruptions || !continues(picture, changes)) return undefined;
+      Object.assign(picture, { read, position: takeIn(picture.fleet, changes) });
+      if (picture.fleet.followsConsumers && changes.events.length > 0)
+        picture.grouping = picture.grouping.then(() => regroup(picture.fleet, changes));
+    }
+    await picture.grouping;
+    return picture;
+  }
+
+  async #reload(): Promise<Picture> {
+    // Let go of the old fleet first, or memory would hold two.
+    this.#picture = undefined;
+    const [read, { disruptions }] = [++this.#reads, this.#database];
+    this.#picture = { ...(await this.#database.snapshot(readFleet)), disruptions, read, grouping: Promise.resolve() };
+    return this.#picture;
+  }
+}
+
+function takeIn(fleet: Fleet, { events, touched, providers, vocabulary, rules, ...position }: Changes): Position {
+  if (vocabulary) fleet.vocabulary = vocabularyFrom(vocabulary);
+  if (rules) adoptRules(fleet, rules);
+  if (touched.length > 0) {
+    const present = new Set(providers.map(({ uuid }) => uuid));
+    fleet.update(
+      providers.map(providerFrom),
+      touched.filter((uuid) => !present.has(uuid)),
+    );
+  }
+  for (const { kind, consumer, before, after } of events) {
+    if (consumer && before) fleet.usage.count(before, -1);
+    if (consumer && after) fleet.usage.count(after, 1);
+    if (kind === 'provider.created') fleet.changes.count([GROWTH_LOCK]);
+    else if (kind === 'host.labels' || kind === 'host.state' || kind === 'project.labels') fleet.changes.count();
+  }
+  return position;
+}
+
+function regroup(fleet: Fleet, { events }: Changes): Promise<void> {
+  return forEachPaced([events], ({ consumer, before, after }) => consumer && fleet.follow(consumer, before, after));
+}
+
+/** Whether the changes are all that has happened to a picture, and can be taken in one by one. */
+function continues({ fleet, position: since }: Picture, changes: Changes): boolean {
+  const oldestUnseen = BigInt(since.snapshot.slice(0, since.snapshot.indexOf(':')));
+  const prunedPast = changes.prunedXid !== since.prunedXid && BigInt(changes.prunedXid ?? 0) >= oldestUnseen;
+  const regrouped = changes.rules && groupingOf(changes.rules.policy?.rules ?? []) !== groupingOf(fleet.policy.rules);
+  return (
+    changes.server === since.server &&
+    !prunedPast &&
+    !regrouped &&
+    changes.events.length < MAX_CATCH_UP_ROWS &&
+    !changes.events.some(({ kind }) => kind === 'resource_class.renamed' || kind === 'fleet.reloaded')
+  );
+}

@@ -1,0 +1,106 @@
+// The two ways to learn the fleet: whole, or what has changed since a known snapshot.
+import { Fleet } from '../../../core/fleet/fleet.ts';
+import type { ConsumerRecord } from '../../../core/ledger/consumer.ts';
+import { loadRuleGroups } from '../claims/consumer-scans.ts';
+import type { Queryable } from '../connection/session.ts';
+import { VOCABULARY_JSON, vocabularyFrom, type VocabularyRow } from '../providers/names.ts';
+import { readAllProviders, SELECT_PROVIDERS, type ProviderRow } from '../providers/providers.ts';
+import { adoptRules, RULES_JSON, type RulesRow } from '../scheduling/policy.ts';
+import type { EventKind } from './journal.ts';
+
+/** Past this many unseen rows, a reload is cheaper than reading them. */
+export const MAX_CATCH_UP_ROWS = 100_000;
+
+/** The moment that a read saw, and the server that it saw it on. */
+export interface Position {
+  /** A pg_snapshot: "xmin:xmax:in-progress ids". */
+  readonly snapshot: string;
+  /** Differs after a restart, a failover or a restore. */
+  readonly server: string;
+  /** The highest transaction id among the pruned rows. */
+  readonly prunedXid: string | null;
+}
+
+export interface Changes extends Position {
+  /** In the order written, which for any one consumer is the order committed. */
+  readonly events: {
+    kind: EventKind;
+    consumer?: string;
+    before: ConsumerRecord | null;
+    after: ConsumerRecord | null;
+  }[];
+  readonly touched: string[];
+  /** The current state of those touched providers that still exist. */
+  readonly providers: ProviderRow[];
+  readonly vocabulary: VocabularyRow | null;
+  readonly rules: RulesRow | null;
+}
+
+const ERA = 'era AS MATERIALIZED (SELECT journal_epoch() AS epoch)';
+const POSITION_COLUMNS = `
+  pg_current_snapshot()::text AS snapshot,
+  era.epoch || ' ' || date_part('epoch', pg_postmaster_start_time()) AS server,
+  (SELECT last_xid::text FROM journal_horizons WHERE epoch = era.epoch) AS "prunedXid"`;
+
+/**
+ * Row ids commit out of order, so paging by them would skip rows. These are the rows whose transactions
+ * the old snapshot could not see: those in progress then, and all that began later.
+ */
+export async function readChanges(source: Queryable, since: Position): Promise<Changes> {
+  const [changes] = await source.query<Changes>(
+    `WITH ${ERA},
+     unseen AS MATERIALIZED (
+       SELECT id, kind, consumer_uuid, provider_uuids, before, after FROM journal
+       WHERE epoch = (SELECT epoch FROM era) AND xid >= pg_snapshot_xmax($1::pg_snapshot)
+       UNION ALL
+       SELECT id, kind, consumer_uuid, provider_uuids, before, after FROM journal
+       WHERE epoch = (SELECT epoch FROM era) AND xid = ANY (ARRAY(SELECT pg_snapshot_xip($1::pg_snapshot)))
+       LIMIT $2
+     ),
+     touched AS MATERIALIZED (SELECT ARRAY(SELECT DISTINCT unnest(provider_uuids) FROM unseen) AS uuids)
+     SELECT ${POSITION_COLUMNS},
+       to_json(ARRAY(
+         SELECT CASE WHEN consumer_uuid IS NULL THEN json_build_object('kind', kind)
+           ELSE json_build_object('kind', kind, 'consumer', consumer_uuid, 'before', before, 'after', after) END
+         FROM unseen ORDER BY id)) AS events,
+       to_json(uuids) AS touched,
+       (SELECT coalesce(json_agg(provider ORDER BY ordinal), '[]')
+        FROM (${SELECT_PROVIDERS} WHERE uuid = ANY (uuids)) AS provider) AS providers,
+       (SELECT ${VOCABULARY_JSON} WHERE EXISTS (SELECT FROM unseen WHERE kind ^@ 'trait.' OR kind ^@ 'resource_class.')) AS vocabulary,
+       (SELECT ${RULES_JSON} WHERE EXISTS (SELECT FROM unseen WHERE kind ^@ 'policy.' OR kind ^@ 'template.')) AS rules
+     FROM era, touched`,
+    [since.snapshot, MAX_CATCH_UP_ROWS],
+  );
+  return changes!;
+}
+
+export async function readFleet(snapshot: Queryable): Promise<{ fleet: Fleet; position: Position; now: Date }> {
+  const [head] = await snapshot.query<Position & { vocabulary: VocabularyRow; rules: RulesRow; now: Date }>(
+    `WITH ${ERA} SELECT ${POSITION_COLUMNS}, ${VOCABULARY_JSON} AS vocabulary, ${RULES_JSON} AS rules, now() FROM era`,
+  );
+  const { vocabulary, rules, now, ...position } = head!;
+  const fleet = new Fleet(vocabularyFrom(vocabulary), await readAllProviders(snapshot));
+  adoptRules(fleet, rules);
+  await loadRuleGroups(snapshot, fleet, fleet);
+  for (const row of await readUsageTotals(snapshot)) fleet.usage.add(row, row.consumers, Object.entries(row.resources));
+  return { fleet, position, now };
+}
+
+interface UsageRow extends Pick<ConsumerRecord, 'project_id' | 'user_id' | 'consumer_type'> {
+  readonly consumers: number;
+  readonly resources: Record<string, number>;
+}
+
+function readUsageTotals(snapshot: Queryable): Promise<UsageRow[]> {
+  return snapshot.query(
+    `SELECT project_id, user_id, consumer_type, count(*) AS consumers, '{}'::json AS resources
+     FROM consumers GROUP BY 1, 2, 3
+     UNION ALL
+     SELECT project_id, user_id, consumer_type, 0, json_object_agg(resource_class, amount)
+     FROM (
+       SELECT project_id, user_id, consumer_type, resource_class, sum(amount) AS amount
+       FROM consumers JOIN allocations ON consumer_uuid = uuid GROUP BY 1, 2, 3, 4
+     ) AS totals
+     GROUP BY 1, 2, 3`,
+  );
+}

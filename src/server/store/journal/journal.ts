@@ -1,0 +1,97 @@
+import type { ConsumerChange } from '../../../core/ledger/claims.ts';
+import { recordOf } from '../../../core/ledger/consumer.ts';
+import type { NameKind } from '../../../core/ledger/vocabulary.ts';
+import { unique } from '../../../support/collections.ts';
+import type { Database } from '../connection/database.ts';
+import type { Transaction } from '../connection/session.ts';
+
+const PRUNE_BATCH_ROWS = 10_000;
+
+/** Who asked for a change. */
+export interface Author {
+  readonly actor: string;
+  readonly requestId: string | null;
+  /** Why, when the change is not what the request itself asked for. */
+  readonly cause?: string;
+}
+
+export type EventKind =
+  | `consumer.${'created' | 'updated' | 'deleted'}`
+  | `provider.${'created' | 'updated' | 'deleted' | 'inventories' | 'traits' | 'aggregates' | 'recounted'}`
+  | `host.${'state' | 'labels'}`
+  | 'project.labels'
+  | 'policy.updated'
+  | `template.${'saved' | 'deleted'}`
+  | `plan.${'started' | 'cancelled'}`
+  | `step.${'succeeded' | 'failed'}`
+  | `${NameKind}.${'created' | 'deleted'}`
+  | 'resource_class.renamed'
+  | `token.${'created' | 'revoked'}`
+  | 'fleet.reloaded';
+
+export interface JournalEntry {
+  readonly kind: EventKind;
+  readonly author: Author;
+  readonly consumer?: string;
+  /** Replicas read these providers again. */
+  readonly providers?: readonly string[];
+  readonly before?: unknown;
+  readonly after?: unknown;
+}
+
+export function consumerEntry(author: Author, { uuid, before, after }: ConsumerChange): JournalEntry {
+  const allocations = [...(before?.allocations ?? []), ...(after?.allocations ?? [])];
+  return {
+    kind: before ? (after ? 'consumer.updated' : 'consumer.deleted') : 'consumer.created',
+    author,
+    consumer: uuid,
+    providers: unique(allocations.map(({ provider }) => provider)),
+    before: before && recordOf(before),
+    after: after && recordOf(after),
+  };
+}
+
+export function record(transaction: Transaction, entries: readonly JournalEntry[]): void {
+  if (entries.length === 0) return;
+  const rows = entries.map(({ kind, author, consumer, providers = [], before, after }) => {
+    return {
+      kind,
+      actor: author.actor,
+      request_id: author.requestId,
+      cause: author.cause,
+      consumer,
+      providers,
+      before,
+      after,
+    };
+  });
+  transaction.send(
+    `INSERT INTO journal (epoch, kind, actor, request_id, cause, consumer_uuid, provider_uuids, before, after)
+     SELECT (SELECT journal_epoch()), kind, actor, request_id, cause, consumer, providers, before, after
+     FROM json_to_recordset($1)
+       AS entry (kind text, actor text, request_id text, cause text, consumer uuid, providers uuid[], before json, after json)`,
+    [JSON.stringify(rows)],
+  );
+}
+
+/** Deletes one batch of the oldest rows past the retention time, and says how many. */
+export async function pruneJournal(database: Database, retentionDays: number): Promise<number> {
+  const [pruned] = await database.transaction((transaction) =>
+    transaction.query<{ count: number }>(
+      `WITH oldest AS (SELECT id, at FROM journal ORDER BY id LIMIT $2),
+       deleted AS (
+         DELETE FROM journal
+         WHERE id = ANY (ARRAY(SELECT id FROM oldest WHERE at < now() - $1::float8 * interval '24 hours'))
+         RETURNING epoch, id, xid
+       ),
+       marked AS (
+         INSERT INTO journal_horizons AS horizon SELECT epoch, max(id), max(xid) FROM deleted GROUP BY epoch
+         ON CONFLICT (epoch) DO UPDATE
+         SET last_id = greatest(horizon.last_id, excluded.last_id), last_xid = greatest(horizon.last_xid, excluded.last_xid)
+       )
+       SELECT count(*) FROM deleted`,
+      [retentionDays, PRUNE_BATCH_ROWS],
+    ),
+  );
+  return pruned!.count;
+}

@@ -1,0 +1,42 @@
+import { NO_LABELS, type Labels } from '../../core/labels/labels.ts';
+import type { Consumer } from '../../core/ledger/consumer.ts';
+import type { Provider } from '../../core/ledger/provider.ts';
+import type { Queryable, Transaction } from './connection/session.ts';
+
+/** Generations stay: Placement's clients see neither field, and would only meet conflicts. */
+export function saveStatesAndLabels(transaction: Transaction, roots: readonly Provider[]): void {
+  if (roots.length === 0) return;
+  transaction.send(
+    `UPDATE providers SET state = changed.state, labels = changed.labels
+     FROM json_populate_recordset(NULL::providers, $1) AS changed WHERE providers.uuid = changed.uuid`,
+    [JSON.stringify(roots.map(({ uuid, state, labels }) => ({ uuid, state, labels })))],
+  );
+}
+
+export function saveConsumerLabels(transaction: Transaction, consumers: readonly Consumer[]): void {
+  if (consumers.length === 0) return;
+  transaction.send(
+    `UPDATE consumers SET labels = changed.labels, revision = DEFAULT, updated_at = now()
+     FROM json_populate_recordset(NULL::consumers, $1) AS changed WHERE consumers.uuid = changed.uuid`,
+    [JSON.stringify(consumers.map(({ uuid, labels }) => ({ uuid, labels })))],
+  );
+}
+
+export async function readProjectLabels(source: Queryable, id: string): Promise<Labels> {
+  const [project] = await source.query<{ labels: Labels }>('SELECT labels FROM projects WHERE id = $1', [id]);
+  return project?.labels ?? NO_LABELS;
+}
+
+/** Makes a row if there is none to lock, so saveProjectLabels must follow. */
+export async function lockProjectLabels(transaction: Transaction, id: string): Promise<Labels> {
+  const [project] = await transaction.query<{ labels: Labels }>(
+    `INSERT INTO projects VALUES ($1, '{}') ON CONFLICT (id) DO UPDATE SET labels = projects.labels RETURNING labels`,
+    [id],
+  );
+  return project!.labels;
+}
+
+export function saveProjectLabels(transaction: Transaction, id: string, labels: Labels): void {
+  if (Object.keys(labels).length === 0) transaction.send('DELETE FROM projects WHERE id = $1', [id]);
+  else transaction.send('UPDATE projects SET labels = $2 WHERE id = $1', [id, JSON.stringify(labels)]);
+}

@@ -1,0 +1,201 @@
+// Every change to a step is made under lockSteps.
+import { hostsTouchedBy, type NewStep } from '../../../core/plans/actions.ts';
+import type { Action, Attempt, Step, StepState } from '../../../core/plans/plan.ts';
+import type { Queryable, Transaction } from '../connection/session.ts';
+
+const ATTEMPTS_KEPT = 50;
+
+export const IS_OPEN = "state IN ('waiting', 'pending', 'running')";
+
+/** As JavaScript writes it, since PostgreSQL's JSON would follow the server's time zone. */
+export const isoTime = (column: string): string =>
+  `to_char(${column} AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"')`;
+
+export interface StoredStep extends Step {
+  readonly lease: string | null;
+  readonly isLeaseLive: boolean;
+}
+
+interface StepRow extends Omit<StoredStep, keyof Action> {
+  readonly action: Action;
+}
+
+async function selectSteps(source: Queryable, rest: string, values: unknown[]): Promise<StoredStep[]> {
+  const rows = await source.query<{ step: StepRow }>(
+    `SELECT to_json(step) AS step FROM (
+       SELECT id, plan_id AS plan, (SELECT goal FROM plans WHERE plans.id = plan_id) AS goal, state, wave, action, note,
+         executor, CASE WHEN state = 'running' THEN ${isoTime('lease_expires_at')} END AS lease_expires_at,
+         ${isoTime('finished_at')} AS finished_at, attempts,
+         lease, state = 'running' AND lease_expires_at > clock_timestamp() AS "isLeaseLive"
+       FROM steps ${rest}) AS step`,
+    values,
+  );
+  return rows.map(({ step: { id, plan, goal, action, ...others } }) => ({ id, plan, goal, ...action, ...others }));
+}
+
+/** Without its lease, which only the executor that took it is told. */
+export function publicStep({ lease: _lease, isLeaseLive: _isLive, ...step }: StoredStep): Step {
+  return step;
+}
+
+export function readSteps(source: Queryable, ids: readonly number[]): Promise<StoredStep[]> {
+  return selectSteps(source, 'WHERE id = ANY ($1::bigint[]) ORDER BY id', [ids]);
+}
+
+export async function readStepsOf(source: Queryable, plan: number): Promise<Step[]> {
+  return (await selectSteps(source, 'WHERE plan_id = $1 ORDER BY id', [plan])).map(publicStep);
+}
+
+export function readOpenSteps(source: Queryable): Promise<StoredStep[]> {
+  return selectSteps(source, `WHERE ${IS_OPEN} ORDER BY id`, []);
+}
+
+export function readUnleased(source: Queryable, plan: number): Promise<StoredStep[]> {
+  return selectSteps(source, "WHERE plan_id = $1 AND state IN ('proposed', 'waiting', 'pending') ORDER BY id", [plan]);
+}
+
+/** The steps that wait for nothing but their holds. */
+export function readHoldable(source: Queryable, plan: number, limit: number): Promise<StoredStep[]> {
+  return selectSteps(
+    source,
+    `WHERE plan_id = $1 AND state = 'waiting' AND wave = (SELECT min(wave) FROM steps WHERE plan_id = $1 AND ${IS_OPEN})
+     ORDER BY id LIMIT $2`,
+    [plan, limit],
+  );
+}
+
+/** A step whose lease has expired may still be running, so it comes first, and keeps its hosts meanwhile. */
+export async function readLeasable(source: Queryable, plan: number | undefined): Promise<StoredStep | undefined> {
+  const [step] = await selectSteps(
+    source,
+    `WHERE id = coalesce(
+       (SELECT id FROM steps WHERE state = 'running' AND lease_expires_at <= clock_timestamp()
+          AND ($1::bigint IS NULL OR plan_id = $1) ORDER BY id LIMIT 1),
+       (SELECT id FROM steps WHERE state = 'pending' AND ($1::bigint IS NULL OR plan_id = $1)
+          AND (lease_expires_at IS NULL OR lease_expires_at <= clock_timestamp())
+          AND NOT host_uuids && ARRAY(SELECT unnest(host_uuids) FROM steps WHERE state = 'running')
+        ORDER BY id LIMIT 1))`,
+    [plan],
+  );
+  return step;
+}
+
+/** The steps in a state that touch any of some hosts, and that no executor is running. */
+export function readIdleOn(source: Queryable, state: StepState, hosts: readonly string[]): Promise<StoredStep[]> {
+  return selectSteps(
+    source,
+    `WHERE ${IS_OPEN} AND state = $1 AND host_uuids && $2::uuid[]
+       AND (state = 'pending' OR lease_expires_at <= clock_timestamp()) ORDER BY id`,
+    [state, hosts],
+  );
+}
+
+/** Whether a step of this wave or an earlier one has yet to end. */
+export async function hasOpenUpTo(source: Queryable, plan: number, wave: number): Promise<boolean> {
+  const sql = `SELECT FROM steps WHERE plan_id = $1 AND wave <= $2 AND ${IS_OPEN} LIMIT 1`;
+  return (await source.query(sql, [plan, wave])).length > 0;
+}
+
+export async function countOpen(source: Queryable, plan: number | undefined): Promise<number> {
+  const [row] = await source.query<{ count: number }>(
+    `SELECT count(*) FROM steps WHERE ${IS_OPEN} AND ($1::bigint IS NULL OR plan_id = $1)`,
+    [plan],
+  );
+  return row!.count;
+}
+
+/** Steps past their time limit, and plans whose start was cut off, or whose next wave is due. */
+export async function readNeglected(
+  source: Queryable,
+  graceSeconds: number,
+): Promise<{ overdue: number[]; plans: number[] }> {
+  const [row] = await source.query<{ overdue: number[]; plans: number[] }>(
+    `SELECT to_json(ARRAY(SELECT id FROM steps WHERE ${IS_OPEN} AND deadline < now() ORDER BY id)) AS overdue,
+       to_json(ARRAY(
+         SELECT id FROM plans WHERE id = ANY (ARRAY(SELECT DISTINCT plan_id FROM steps WHERE state = 'waiting'))
+           AND started_at < now() - $1 * interval '1 second')) AS plans`,
+    [graceSeconds],
+  );
+  return row!;
+}
+
+/** They are not offered before `notBefore`. */
+export function insertSteps(
+  transaction: Transaction,
+  plan: number,
+  state: StepState,
+  steps: readonly NewStep[],
+  notBefore: string | null = null,
+): void {
+  transaction.send(
+    `INSERT INTO steps (plan_id, state, wave, host_uuids, action, note, deadline, lease_expires_at)
+     SELECT $1, $2, wave, hosts, action, note, now() + "timeoutSeconds" * interval '1 second', $4
+     FROM json_to_recordset($3) AS step (wave integer, hosts uuid[], action json, note text, "timeoutSeconds" float8)`,
+    [plan, state, JSON.stringify(steps.map((step) => ({ ...step, hosts: hostsTouchedBy(step.action) }))), notBefore],
+  );
+}
+
+export function markPending(
+  transaction: Transaction,
+  id: number,
+  { kind, host, consumers }: Action,
+  note: string | null,
+): void {
+  const action = { kind, host, consumers };
+  transaction.send("UPDATE steps SET state = 'pending', action = $2, host_uuids = $3, note = $4 WHERE id = $1", [
+    id,
+    JSON.stringify(action),
+    hostsTouchedBy(action),
+    note,
+  ]);
+}
+
+export function saveLease(
+  transaction: Transaction,
+  id: number,
+  lease: string,
+  executor: string,
+  seconds: number,
+): void {
+  transaction.send(
+    `UPDATE steps SET state = 'running', lease = $2, executor = $3,
+       lease_expires_at = clock_timestamp() + $4 * interval '1 second' WHERE id = $1`,
+    [id, lease, executor, seconds],
+  );
+}
+
+export function extendLease(transaction: Transaction, id: number, leastSeconds: number): void {
+  transaction.send(
+    `UPDATE steps SET lease_expires_at = greatest(lease_expires_at, clock_timestamp() + $2 * interval '1 second')
+     WHERE id = $1`,
+    [id, leastSeconds],
+  );
+}
+
+/** An attempt that is reported twice is kept once. */
+export function addAttempt(transaction: Transaction, { id, attempts }: Step, attempt: Attempt): void {
+  const kept = [...attempts.filter(({ started_at }) => started_at !== attempt.started_at), attempt].slice(
+    -ATTEMPTS_KEPT,
+  );
+  transaction.send('UPDATE steps SET attempts = $2 WHERE id = $1', [id, JSON.stringify(kept)]);
+}
+
+/** `lease` is that of the executor whose result this is, so that it may say so again. */
+export function markEnded(
+  transaction: Transaction,
+  id: number,
+  state: StepState,
+  note: string | null,
+  lease: string | null,
+): void {
+  transaction.send(
+    `UPDATE steps SET state = $2, note = coalesce($3, CASE WHEN $2 <> 'failed' THEN note END), lease = $4, finished_at = now()
+     WHERE id = $1`,
+    [id, state, note, lease],
+  );
+}
+
+/** For many steps that have given back whatever they held. */
+export function markStepsCancelled(transaction: Transaction, ids: readonly number[]): void {
+  transaction.send("UPDATE steps SET state = 'cancelled', finished_at = now() WHERE id = ANY ($1::bigint[])", [ids]);
+}
