@@ -77,7 +77,9 @@ export function* doubtsAbout({ trees, templates }: Fleet, { rules }: Policy): Ge
   const keys = new Set(hosts.flatMap(({ root }) => Object.keys(root.labels)));
   const picksAny = new Map<string, boolean>();
   const doubts: string[] = [];
-  for (const { name, across, tiers } of rules) {
+  for (const rule of rules) {
+    const { name } = rule;
+    const [across, tiers] = rule.kind === 'locate' ? [undefined, rule.tiers] : [rule.across, []];
     if (across !== undefined && !keys.has(across))
       doubts.push(`Rule ${name}: no host has the label '${across}', so each host counts by itself.`);
     for (const { text, hosts: selector } of tiers) {

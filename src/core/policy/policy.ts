@@ -23,15 +23,25 @@ export interface PolicyDocument {
   readonly script?: string | null;
 }
 
-export interface Rule extends Omit<RuleDocument, 'strict' | 'tiers' | 'overflow'> {
+interface CommonRule extends Pick<RuleDocument, 'name' | 'select'> {
   readonly strict: boolean;
-  readonly overflow: boolean;
   readonly members: Selector;
+}
+
+export interface LocateRule extends CommonRule {
+  readonly kind: 'locate';
+  readonly tiers: readonly { readonly text: string; readonly hosts: Selector }[];
+  readonly overflow: boolean;
   /** About what it costs to try on one host. */
   readonly cost: number;
-  /** Empty unless it is a locate rule. */
-  readonly tiers: readonly { readonly text: string; readonly hosts: Selector }[];
 }
+
+/** One that depends on where its other members are. */
+export interface GroupRule extends CommonRule, Pick<RuleDocument, 'per' | 'across'> {
+  readonly kind: 'apart' | 'together';
+}
+
+export type Rule = LocateRule | GroupRule;
 
 export interface Policy {
   readonly document: Required<PolicyDocument>;
@@ -40,7 +50,7 @@ export interface Policy {
 
 /** The members of an apart or together rule that have one value of its `per` label. */
 export interface Group {
-  readonly rule: Rule;
+  readonly rule: GroupRule;
   readonly value: string | undefined;
   readonly key: string;
 }
@@ -56,19 +66,15 @@ export function withDefaults(given: PolicyDocument = { generation: 0 }): Require
 }
 
 export function ruleFrom(rule: RuleDocument): Rule {
+  const { kind, strict = true, overflow = true } = rule;
+  const common = { ...rule, strict, members: parseSelector(rule.select, 'consumers') };
+  if (kind !== 'locate') return { ...common, kind };
   const tiers = (rule.tiers ?? []).map((text) => ({ text, hosts: parseSelector(text, 'hosts') }));
-  return {
-    ...rule,
-    strict: rule.strict ?? true,
-    overflow: rule.overflow ?? true,
-    members: parseSelector(rule.select, 'consumers'),
-    tiers,
-    cost: tiers.reduce((sum, { hosts }) => sum + sizeOf(hosts), 1),
-  };
+  return { ...common, kind, overflow, tiers, cost: tiers.reduce((sum, { hosts }) => sum + sizeOf(hosts), 1) };
 }
 
-export function locateRulesOf({ rules }: Policy, subject: Subject): Rule[] {
-  return rules.filter(({ kind, members }) => kind === 'locate' && selectsConsumer(members, subject));
+export function locateRulesOf({ rules }: Policy, subject: Subject): LocateRule[] {
+  return rules.filter((rule): rule is LocateRule => rule.kind === 'locate' && selectsConsumer(rule.members, subject));
 }
 
 /** A member without the `per` label is in no group of that rule. */

@@ -6,7 +6,7 @@ import { homesOf, named } from '../fleet/hosts.ts';
 import type { Tree } from '../fleet/tree.ts';
 import { isHold } from '../ledger/holds.ts';
 import { standsFor } from '../ledger/stand-ins.ts';
-import { groupsOf, locateRulesOf, type Policy, type Rule } from '../policy/policy.ts';
+import { groupsOf, locateRulesOf, type GroupRule, type Policy, type Rule } from '../policy/policy.ts';
 import type { Resident } from '../policy/rule-groups.ts';
 import type { Breach } from './answers.ts';
 import { domainOf, tierOf } from './rule-constraints.ts';
@@ -16,11 +16,17 @@ interface Presence {
   readonly host: Tree;
 }
 
+/** `parts` are a group's members, by domain. */
+const GROUP_BREACHES: Record<GroupRule['kind'], typeof strays> = {
+  apart: (rule, parts) => parts.flatMap((part) => crowded(rule, part)),
+  together: strays,
+};
+
 export class BreachFinder {
   readonly #fleet: Fleet;
   readonly #policy: Policy;
   readonly #misplaced: Breach[] = [];
-  readonly #groups = new Map<string, { rule: Rule; members: Presence[] }>();
+  readonly #groups = new Map<string, { rule: GroupRule; members: Presence[] }>();
 
   constructor(fleet: Fleet, policy: Policy) {
     this.#fleet = fleet;
@@ -48,14 +54,14 @@ export class BreachFinder {
     const found = [this.#misplaced];
     for (const { rule, members } of this.#groups.values()) {
       const parts = [...groupBy(members, ({ host }) => domainOf(host, rule.across)).values()];
-      found.push(rule.kind === 'apart' ? parts.flatMap((part) => crowded(rule, part)) : strays(rule, parts));
+      found.push(GROUP_BREACHES[rule.kind](rule, parts));
       if (found.length % 1000 === 0) yield;
     }
     return found.flat().toSorted((a, b) => Number(b.strict) - Number(a.strict));
   }
 }
 
-function crowded(rule: Rule, part: readonly Presence[]): Breach[] {
+function crowded(rule: GroupRule, part: readonly Presence[]): Breach[] {
   const consumers = [...new Set(part.map(({ consumer }) => consumer))];
   if (consumers.length < 2) return [];
   return part.map((presence) => {
@@ -68,7 +74,7 @@ function crowded(rule: Rule, part: readonly Presence[]): Breach[] {
   });
 }
 
-function strays(rule: Rule, parts: readonly (readonly Presence[])[]): Breach[] {
+function strays(rule: GroupRule, parts: readonly (readonly Presence[])[]): Breach[] {
   const [largest, ...others] = parts.toSorted((a, b) => b.length - a.length);
   return others
     .flat()
@@ -77,7 +83,7 @@ function strays(rule: Rule, parts: readonly (readonly Presence[])[]): Breach[] {
     );
 }
 
-function placeOf({ across }: Rule, { host }: Presence): string {
+function placeOf({ across }: GroupRule, { host }: Presence): string {
   const domain = domainOf(host, across);
   return domain === host.root.uuid ? host.root.name : domain;
 }

@@ -90,9 +90,9 @@ export class Ranking {
   }
 
   standingOf(host: Tree): Standing {
-    const located = this.constraints.filter(({ rule }) => rule.kind === 'locate');
+    const located = this.constraints.flatMap(({ rule }) => (rule.kind === 'locate' ? rule : []));
     return {
-      tiers: Object.fromEntries(located.map(({ rule }) => [rule.name, tierOf(rule, host) + 1])),
+      tiers: Object.fromEntries(located.map((rule) => [rule.name, tierOf(rule, host) + 1])),
       relaxed: this.relaxedOn(host),
       ...scoreParts(this.#draft.policy, this.hostRequest, host),
     };
@@ -110,7 +110,7 @@ export class Ranking {
   #contenders(): (last: Option | undefined) => Option | 'pause' | undefined {
     const { table } = this.#draft;
     const { budget } = this.#plan;
-    const ruleCost = this.constraints.reduce((sum, { rule }) => sum + rule.cost, 0);
+    const ruleCost = this.constraints.reduce((sum, { rule }) => sum + (rule.kind === 'locate' ? rule.cost : 1), 0);
     const scoreAt = scorerFor(this.#draft, this.hostRequest);
     const pinned = this.constraints
       .find(({ hosts }) => hosts)

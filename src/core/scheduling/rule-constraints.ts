@@ -5,7 +5,7 @@ import { takesWork, type Tree } from '../fleet/tree.ts';
 import { labelIn } from '../labels/labels.ts';
 import { selectsHost, type Subject } from '../labels/selection.ts';
 import { holdUuidFor } from '../ledger/holds.ts';
-import { groupsOf, locateRulesOf, type Group, type Rule } from '../policy/policy.ts';
+import { groupsOf, locateRulesOf, type Group, type GroupRule, type LocateRule, type Rule } from '../policy/policy.ts';
 import type { Member } from '../policy/rule-groups.ts';
 import type { FleetDraft } from './fleet-draft.ts';
 
@@ -19,6 +19,7 @@ export interface RuleConstraint {
   readonly hosts?: readonly string[] | undefined;
 }
 
+const GROUP_CONSTRAINTS: Record<GroupRule['kind'], typeof apart> = { apart, together };
 const TERMS_BETWEEN_PAUSES = 10_000;
 
 /** Trees and rules are immutable, so an answer lasts as long as both do. */
@@ -27,13 +28,11 @@ const tiers = new WeakMap<Rule, WeakMap<Tree, number>>();
 export function constraintsOf(draft: FleetDraft, subject: Subject): RuleConstraint[] {
   return [
     ...locateRulesOf(draft.policy, subject).map((rule) => locate(draft, rule)),
-    ...groupsOf(draft.policy, subject).map((group) =>
-      (group.rule.kind === 'apart' ? apart : together)(draft, group, subject),
-    ),
+    ...groupsOf(draft.policy, subject).map((group) => GROUP_CONSTRAINTS[group.rule.kind](draft, group, subject)),
   ];
 }
 
-/** Finds the tiers that constraintsOf would look for without a pause: those of all hosts, under a rule that does not overflow. */
+/** A rule that does not overflow needs every host's tier. This finds them with pauses, which constraintsOf cannot. */
 export function* learnTiers(draft: FleetDraft, subject: Subject): Generator<void, void> {
   for (const rule of locateRulesOf(draft.policy, subject).filter(({ overflow }) => !overflow)) {
     const hostsBetweenPauses = Math.ceil(TERMS_BETWEEN_PAUSES / rule.cost);
@@ -45,7 +44,7 @@ export function* learnTiers(draft: FleetDraft, subject: Subject): Generator<void
 }
 
 /** From 0. A host in no tier comes after them all. */
-export function tierOf(rule: Rule, host: Tree): number {
+export function tierOf(rule: LocateRule, host: Tree): number {
   if (!tiers.has(rule)) tiers.set(rule, new WeakMap());
   const known = tiers.get(rule)!;
   let tier = known.get(host);
@@ -74,7 +73,7 @@ export function preferenceFor(constraints: readonly RuleConstraint[], host: Tree
 
 export const gateName = ({ name }: Rule): string => `rule ${name}`;
 
-function locate(draft: FleetDraft, rule: Rule): RuleConstraint {
+function locate(draft: FleetDraft, rule: LocateRule): RuleConstraint {
   const keeps = (host: Tree): boolean => tierOf(rule, host) < rule.tiers.length;
   const gates = strictly(rule, keeps, is(`outside the tiers of rule ${rule.name}`));
   const open = rule.overflow ? rule.tiers.length : firstOpenTier(draft, rule);
@@ -88,7 +87,7 @@ function locate(draft: FleetDraft, rule: Rule): RuleConstraint {
   return { rule, keeps, gates };
 }
 
-function firstOpenTier({ table }: FleetDraft, rule: Rule): number {
+function firstOpenTier({ table }: FleetDraft, rule: LocateRule): number {
   let first = rule.tiers.length;
   for (const host of table.hosts) {
     if (first === 0) break;
@@ -130,7 +129,7 @@ function together(draft: FleetDraft, { rule, key }: Group, { uuid }: Subject): R
   return { rule, keeps, gates: strictly(rule, keeps, reason), hosts: isPinned ? [...leads[0]!] : undefined };
 }
 
-function leadingDomains(draft: FleetDraft, { across }: Rule, members: readonly Member[]): Set<string> {
+function leadingDomains(draft: FleetDraft, { across }: GroupRule, members: readonly Member[]): Set<string> {
   const sizes = new Map<string, number>();
   for (const { providers } of members)
     for (const home of draft.homesOf(providers)) addTo(sizes, domainOf(home, across), 1);

@@ -1,4 +1,5 @@
-// The work on plans that no request triggers: time-outs, holds that are due, and verdicts. Every replica does it, and lockSteps sees that it is done once.
+// The work on plans that no request triggers: time-outs, holds that are due, and verdicts. Every replica does it,
+// and lockSteps sees that it is done once.
 import { lockSteps } from '../../store/locks.ts';
 import { readNeglected, readSteps } from '../../store/plans/steps.ts';
 import type { Service } from '../service.ts';
