@@ -220,7 +220,7 @@ describe('a repeat', () => {
   test("an audit's undo restores labels and request, and with them the rules", async () => {
     const request = { owners: [randomUUID()], owners_as_of: '2999-01-01T00:00:00Z', min_age_seconds: 0 };
     const { id } = await must(berth.api.post('/berth/v1/audits', request));
-    await must(berth.api.post(`/berth/v1/audits/${id}/repair`));
+    await must(berth.api.post(`/berth/v1/audits/${id}/repair`, { max_deletions: 1 }));
     expect(await holdingsOf(berth.api, stage.uuids.vm)).toEqual({});
     await must(berth.api.post(`/berth/v1/audits/${id}/undo`));
     expect(await must(stage.place({ vm }))).toEqual(first);

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 // A worker thread needs compiled JavaScript.
-import { Sandbox } from '../../../dist/scheduling/script/sandbox.js';
+import { Sandbox } from '../../../dist/server/sandbox/sandbox.js';
 
 const source = readFileSync('examples/placement-script.js', 'utf8');
 const sandbox = new Sandbox();

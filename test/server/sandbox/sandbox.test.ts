@@ -1,8 +1,8 @@
 import { execFileSync } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
 // A worker thread needs compiled JavaScript.
-import { Refusal } from '../../../dist/model/refusal.js';
-import { Sandbox } from '../../../dist/scheduling/script/sandbox.js';
+import { Refusal } from '../../../dist/core/ledger/refusal.js';
+import { Sandbox } from '../../../dist/server/sandbox/sandbox.js';
 
 const request = { name: 'c1', project: 'p', labels: { app: 'db' }, resources: { VCPU: 2 }, reason: 'new' };
 const hosts = [
@@ -220,7 +220,7 @@ describe('the pool', () => {
   });
 
   test('an idle worker does not keep the process alive', () => {
-    const program = `import { Sandbox } from './dist/scheduling/script/sandbox.js';
+    const program = `import { Sandbox } from './dist/server/sandbox/sandbox.js';
       console.log(await new Sandbox().check(''))`;
     const output = execFileSync(process.execPath, ['--input-type=module', '-e', program], { timeout: 60_000 });
     expect(String(output)).toMatch(/must define/);
