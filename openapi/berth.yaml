@@ -8,6 +8,14 @@ info:
 
     A host is a root provider with its whole tree. A provider may be named by its name or its UUID. A list gives
     `next`, which is the `marker` for the following page, or null on the last.
+
+    An answer may gain fields, and an enum in an answer may gain values.
+
+    `x-access-rule` names the rule that a caller must pass.
+
+    `x-repeatable` marks a write that can be sent again when its answer was lost: the repeat has no further effect, and
+    gets the same answer. A field's name there means that this holds only if the body has that field. A query parameter
+    that a route does not take is refused, unless the route has `x-ignores-unknown-query`.
 servers:
   - url: /
 security:

@@ -2,7 +2,9 @@ paths:
   Whoami:
     get:
       operationId: whoami
+      x-access-rule: berth:whoami
       tags: [Access]
+      x-ignores-unknown-query: true
       summary: Show the caller's roles and rights
       responses:
         '200':
@@ -13,7 +15,9 @@ paths:
   Tokens:
     post:
       operationId: createToken
+      x-access-rule: berth:tokens:create
       tags: [Access]
+      x-ignores-unknown-query: true
       summary: Make an API token
       description: It is 409 `berth.token_exists` if the name is taken, and 409 `berth.tokens_not_in_use` unless the server runs with `--auth tokens` or `--accept-api-tokens`.
       requestBody:
@@ -26,14 +30,12 @@ paths:
         4XX: { $ref: 'common.yaml#/responses/Refusal' }
     get:
       operationId: listTokens
+      x-access-rule: berth:tokens:list
       tags: [Access]
       summary: List API tokens by name
       parameters:
         - $ref: 'common.yaml#/parameters/Limit'
-        - name: marker
-          in: query
-          description: The `next` of the last page.
-          schema: { type: string }
+        - $ref: 'common.yaml#/parameters/Marker'
       responses:
         '200':
           description: A page of tokens, expired ones included.
@@ -45,7 +47,9 @@ paths:
       - $ref: 'common.yaml#/parameters/TokenName'
     delete:
       operationId: revokeToken
+      x-access-rule: berth:tokens:revoke
       tags: [Access]
+      x-ignores-unknown-query: true
       summary: Revoke an API token
       description: Every replica refuses it from then on, and its name is free again.
       parameters:
@@ -57,12 +61,13 @@ paths:
         4XX: { $ref: 'common.yaml#/responses/Refusal' }
 
 schemas:
+  AuthMode: { type: string, enum: [keystone, tokens, noauth2] }
   Identity:
     type: object
     required: [auth, user_id, scope, project_id, roles, rules]
     additionalProperties: false
     properties:
-      auth: { type: string, enum: [keystone, tokens, noauth2] }
+      auth: { $ref: '#/schemas/AuthMode' }
       user_id: { type: string, description: 'For an API token, `token:` and its name.' }
       scope:
         type: string

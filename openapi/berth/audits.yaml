@@ -2,7 +2,9 @@ paths:
   Audits:
     post:
       operationId: createAudit
+      x-access-rule: berth:audits:create
       tags: [Audits]
+      x-ignores-unknown-query: true
       summary: Audit the ledger
       description: It changes no allocation. Without owners, orphans are not checked.
       requestBody:
@@ -16,18 +18,16 @@ paths:
         4XX: { $ref: 'common.yaml#/responses/Refusal' }
     get:
       operationId: listAudits
+      x-access-rule: berth:audits:list
       tags: [Audits]
       summary: 'List audits, newest first'
       parameters:
         - $ref: 'common.yaml#/parameters/Limit'
-        - name: marker
-          in: query
-          description: The `next` of the last page.
-          schema: { type: string, pattern: '^[1-9][0-9]{0,14}$' }
+        - $ref: 'common.yaml#/parameters/IdMarker'
         - name: covers
           in: query
           description: Only audits of the whole `ledger`, or only those of them that judged consumers against `owners`.
-          schema: { type: string, enum: [ledger, owners] }
+          schema: { $ref: '#/schemas/Coverage' }
       responses:
         '200':
           description: A page of audits, without their findings.
@@ -36,10 +36,12 @@ paths:
 
   Audit:
     parameters:
-      - $ref: 'common.yaml#/parameters/AuditId'
+      - $ref: 'common.yaml#/parameters/Id'
     get:
       operationId: getAudit
+      x-access-rule: berth:audits:show
       tags: [Audits]
+      x-ignores-unknown-query: true
       summary: Show an audit
       responses:
         '200':
@@ -49,10 +51,12 @@ paths:
 
   Repair:
     parameters:
-      - $ref: 'common.yaml#/parameters/AuditId'
+      - $ref: 'common.yaml#/parameters/Id'
     post:
       operationId: repairAudit
+      x-access-rule: berth:audits:repair
       tags: [Audits]
+      x-ignores-unknown-query: true
       summary: Carry out an audit's actions
       description: |
         A consumer that changed after the audit read it is skipped. A repair that meets one of the `guards` is 409
@@ -69,10 +73,12 @@ paths:
 
   Undo:
     parameters:
-      - $ref: 'common.yaml#/parameters/AuditId'
+      - $ref: 'common.yaml#/parameters/Id'
     post:
       operationId: undoRepair
+      x-access-rule: berth:audits:undo
       tags: [Audits]
+      x-ignores-unknown-query: true
       summary: Put back what a repair removed
       description: |
         It restores whatever fits, or leaves an inventory no fuller than before the repair. The rest is `not_restored`,
@@ -90,7 +96,9 @@ paths:
   Heal:
     post:
       operationId: heal
+      x-access-rule: berth:heal
       tags: [Audits]
+      x-ignores-unknown-query: true
       summary: Create the allocations of running owners that have none, and mend wrong ones
       parameters:
         - $ref: 'common.yaml#/parameters/DryRun'
@@ -105,46 +113,49 @@ paths:
         4XX: { $ref: 'common.yaml#/responses/Refusal' }
 
 schemas:
+  Coverage: { type: string, enum: [ledger, owners] }
   Owners:
     type: array
     description: Each is a UUID, or an object that says more.
     minItems: 1
     maxItems: 2000000
-    items:
-      type: [string, object]
-      format: uuid
-      required: [uuid]
-      additionalProperties: false
-      properties:
-        uuid: { $ref: 'common.yaml#/schemas/Uuid' }
-        host: { type: string, maxLength: 255, description: "A provider's UUID, name, or first DNS label." }
-        in_transition: { type: boolean, description: 'Being built, moved or shelved: it may hold anything or nothing.' }
-        left_hosts:
-          $ref: 'common.yaml#/schemas/Uuids'
-          description: If given, only its shares on these hosts may be trimmed.
-        project_id: { $ref: 'common.yaml#/schemas/ExternalId' }
-        user_id: { $ref: 'common.yaml#/schemas/ExternalId' }
-        consumer_type: { $ref: 'common.yaml#/schemas/ConsumerType' }
-        resources: { $ref: 'common.yaml#/schemas/Amounts' }
-        unknown_needs: { type: string, maxLength: 500, description: Why heal must skip it. }
-        may_be_cut:
-          type: string
-          enum: [host, resources, state]
-          description: Its file ended in this part of it, with no line break. Nothing is trimmed or mended on a cut value.
+    items: { $ref: '#/schemas/Owner', type: [string, object], format: uuid }
+  Owner:
+    type: object
+    description: Something that exists, and so may hold allocations under its UUID.
+    required: [uuid]
+    additionalProperties: false
+    properties:
+      uuid: { $ref: 'common.yaml#/schemas/Uuid' }
+      host: { type: string, maxLength: 255, description: "A provider's UUID, name, or first DNS label." }
+      in_transition: { type: boolean, description: 'Being built, moved or shelved: it may hold anything or nothing.' }
+      left_hosts:
+        $ref: 'common.yaml#/schemas/Uuids'
+        description: If given, only its shares on these hosts may be trimmed.
+      project_id: { $ref: 'common.yaml#/schemas/ExternalId' }
+      user_id: { $ref: 'common.yaml#/schemas/ExternalId' }
+      consumer_type: { $ref: 'common.yaml#/schemas/ConsumerType' }
+      resources: { $ref: 'common.yaml#/schemas/Amounts' }
+      unknown_needs: { type: string, maxLength: 500, description: Why heal must skip it. }
+      may_be_cut:
+        type: string
+        enum: [host, resources, state]
+        description: Its file ended in this part of it, with no line break. Nothing is trimmed or mended on a cut value.
   OwnersSources:
     type: array
     description: Where the owners came from. It is kept with the audit.
     maxItems: 10000
-    items:
-      type: object
-      required: [kind, name, owners]
-      additionalProperties: false
-      properties:
-        kind: { type: string, enum: [file, nova] }
-        name: { type: string, minLength: 1, maxLength: 4096 }
-        owners: { type: integer, minimum: 0, maximum: 2000000 }
-        listed_at: { $ref: 'common.yaml#/schemas/Time' }
-        sha256: { type: string, pattern: '^[0-9a-f]{64}$', description: Of the file's bytes. }
+    items: { $ref: '#/schemas/OwnersSource' }
+  OwnersSource:
+    type: object
+    required: [kind, name, owners]
+    additionalProperties: false
+    properties:
+      kind: { type: string, enum: [file, nova] }
+      name: { type: string, minLength: 1, maxLength: 4096 }
+      owners: { type: integer, minimum: 0, maximum: 2000000 }
+      listed_at: { $ref: 'common.yaml#/schemas/Time' }
+      sha256: { type: string, pattern: '^[0-9a-f]{64}$', description: Of the file's bytes. }
   AuditRequest:
     type: object
     additionalProperties: false
@@ -208,7 +219,22 @@ schemas:
       force: { type: boolean, default: false, description: Restore past capacity too. }
   AuditSummary:
     type: object
-    required: [id, created_at, actor, scope, owners_checked, incomplete, counts, findings_by_kind, notes]
+    required:
+      [
+        id,
+        created_at,
+        actor,
+        repaired_at,
+        undone_at,
+        scope,
+        owners_checked,
+        owners_as_of,
+        min_age_seconds,
+        incomplete,
+        counts,
+        findings_by_kind,
+        notes,
+      ]
     additionalProperties: false
     properties: &audit-fields
       id: { type: integer }
@@ -219,6 +245,7 @@ schemas:
       mend: { type: boolean, description: True for the record of a mend. }
       scope:
         type: object
+        required: [resource_provider, project_id, consumer_type]
         properties:
           resource_provider: { $ref: 'common.yaml#/schemas/OptionalUuid' }
           project_id: { $ref: 'common.yaml#/schemas/OptionalText' }
@@ -236,19 +263,37 @@ schemas:
       incomplete: { $ref: 'common.yaml#/schemas/Texts' }
       counts:
         type: object
+        required: [consumers, in_scope, too_young, other_type, judged, owners]
         properties:
           consumers: { type: integer, description: In the whole ledger. }
           in_scope: { type: integer }
           too_young: { type: integer }
           other_type: { type: integer, description: Of a type outside known_types. }
-          judged: { type: integer, description: Compared with the owners. }
+          judged: { type: integer, description: 'Compared with the owners. With none, no orphan can be found.' }
           owners: { type: integer }
           unknown_owners: { type: integer, description: Owners that have no consumer. }
       findings_by_kind: { type: object, additionalProperties: { type: integer } }
       notes: { $ref: 'common.yaml#/schemas/Texts' }
   Audit:
     type: object
-    required: [id, findings, guards]
+    required:
+      [
+        id,
+        created_at,
+        actor,
+        repaired_at,
+        undone_at,
+        scope,
+        owners_checked,
+        owners_as_of,
+        min_age_seconds,
+        incomplete,
+        counts,
+        findings_by_kind,
+        notes,
+        findings,
+        guards,
+      ]
     additionalProperties: false
     properties: &whole-audit-fields
       <<: *audit-fields
@@ -264,37 +309,70 @@ schemas:
           properties:
             guard:
               type: string
+              enum: [incomplete, cap, share_deleted, unknown_owners]
               description: |
                 `incomplete`: the view of owners is. `cap`: more deletes and trims than 5% of all consumers, and 50.
                 `share_deleted`: more than 5 deletes, and over a quarter of the consumers judged. `unknown_owners`:
-                most owners have no consumer. More may be added.
+                most owners have no consumer.
             detail: { type: string }
   Undone:
     type: object
-    required: [id, findings, breaches]
+    required:
+      [
+        id,
+        created_at,
+        actor,
+        repaired_at,
+        undone_at,
+        scope,
+        owners_checked,
+        owners_as_of,
+        min_age_seconds,
+        incomplete,
+        counts,
+        findings_by_kind,
+        notes,
+        findings,
+        guards,
+        breaches,
+      ]
     additionalProperties: false
     properties:
       <<: *whole-audit-fields
       breaches:
-        $ref: 'scheduling.yaml#/schemas/PolicyAnswer/properties/breaches'
+        type: array
+        items: { $ref: 'scheduling.yaml#/schemas/Breach' }
         description: The breaches of rules that the undo brings about. The first 10,000, strict rules first.
+  FindingKind:
+    oneOf: [{ $ref: '#/schemas/OwnerFindingKind' }, { $ref: '#/schemas/LedgerFindingKind' }]
+  OwnerFindingKind:
+    type: string
+    description: Only a comparison with owners can find these. They are reported first, in this order.
+    enum: [orphan, leftover, missing_allocation, wrong_host, wrong_resources]
+  LedgerFindingKind:
+    type: string
+    enum: [over_capacity, unit_violation, counter_drift, rule_breach]
   Finding:
     type: object
     required: [kind, consumer, provider, provider_name, action, detail, next_step, outcome, reason]
     additionalProperties: false
     properties:
-      kind:
-        type: string
-        description: |
-          `orphan`, `leftover`, `missing_allocation`, `wrong_host`, `wrong_resources`, `over_capacity`,
-          `unit_violation`, `counter_drift` or `rule_breach`. More may be added.
+      kind: { $ref: '#/schemas/FindingKind' }
       consumer: { $ref: 'common.yaml#/schemas/OptionalUuid' }
       provider: { $ref: 'common.yaml#/schemas/OptionalUuid' }
       provider_name: { $ref: 'common.yaml#/schemas/OptionalText' }
       action: { type: string, enum: [delete, trim, recount, mend, none] }
       detail: { type: string }
       next_step: { type: string }
-      allocations: { $ref: 'common.yaml#/schemas/Holdings' }
+      code:
+        type: string
+        enum: [owners_partial, no_room]
+        description: |
+          `owners_partial`: it has no action, because `owners_complete` was false. `no_room`: it was not restored, but
+          `force` would restore it.
+      allocations:
+        $ref: 'common.yaml#/schemas/Holdings'
+        description: For a delete or a trim, what would be removed. For a mend, all that the consumer is to hold.
       resource_class: { type: string }
       rule: { type: string }
       figures: { type: object, additionalProperties: { type: integer } }
@@ -332,14 +410,15 @@ schemas:
       audit_id: { type: [integer, 'null'], description: 'The audit that records a mend, and can undo it.' }
       results:
         type: array
-        items:
-          type: object
-          required: [consumer, host, outcome, reason, allocations]
-          additionalProperties: false
-          properties:
-            consumer: { $ref: 'common.yaml#/schemas/Uuid' }
-            host: { $ref: 'common.yaml#/schemas/OptionalText' }
-            outcome: { type: string, enum: [created, would_create, mended, would_mend, skipped] }
-            detail: { type: string, description: What was wrong with the allocation that it had. }
-            reason: { $ref: 'common.yaml#/schemas/OptionalText' }
-            allocations: { $ref: 'common.yaml#/schemas/Holdings', type: [object, 'null'] }
+        items: { $ref: '#/schemas/HealResult' }
+  HealResult:
+    type: object
+    required: [consumer, host, outcome, reason, allocations]
+    additionalProperties: false
+    properties:
+      consumer: { $ref: 'common.yaml#/schemas/Uuid' }
+      host: { $ref: 'common.yaml#/schemas/OptionalText' }
+      outcome: { type: string, enum: [created, would_create, mended, would_mend, skipped] }
+      detail: { type: string, description: What was wrong with the allocation that it had. }
+      reason: { $ref: 'common.yaml#/schemas/OptionalText' }
+      allocations: { $ref: 'common.yaml#/schemas/OptionalHoldings' }

@@ -1,10 +1,15 @@
 parameters:
   Host: { name: host, in: path, required: true, schema: { type: string } }
   Consumer: { name: uuid, in: path, required: true, schema: { type: string } }
-  AuditId: { name: id, in: path, required: true, schema: { type: string } }
+  Id: { name: id, in: path, required: true, schema: { type: integer } }
   TokenName: { name: name, in: path, required: true, schema: { type: string } }
   Limit: { name: limit, in: query, schema: { type: integer, minimum: 1, maximum: 10000, default: 1000 } }
   Marker: { name: marker, in: query, description: The `next` of the last page., schema: { type: string } }
+  IdMarker:
+    name: marker
+    in: query
+    description: The `next` of the last page.
+    schema: { type: string, pattern: '^[1-9][0-9]{0,14}$' }
   DryRun: { name: dry_run, in: query, description: Only say what would change., schema: { type: boolean } }
 
 responses:
@@ -32,6 +37,7 @@ schemas:
     type: object
     description: Amounts by provider UUID.
     additionalProperties: { $ref: '#/schemas/Amounts' }
+  OptionalHoldings: { anyOf: [{ $ref: '#/schemas/Holdings' }, { type: 'null' }] }
   Named:
     type: object
     required: [uuid, name]
@@ -71,23 +77,22 @@ schemas:
     type: object
     required: [errors]
     properties:
-      errors:
+      errors: { type: array, items: { $ref: '#/schemas/ErrorDetail' } }
+  ErrorDetail:
+    type: object
+    required: [status, title, detail, request_id, code]
+    additionalProperties: false
+    properties:
+      status: { type: integer }
+      title: { type: string }
+      detail: { type: string }
+      request_id: { type: string }
+      code: { type: string }
+      field:
         type: array
-        items:
-          type: object
-          required: [status, title, detail, request_id, code]
-          additionalProperties: false
-          properties:
-            status: { type: integer }
-            title: { type: string }
-            detail: { type: string }
-            request_id: { type: string }
-            code: { type: string }
-            field:
-              type: array
-              description: The keys and indexes that lead to the faulty part of the body.
-              items: { type: [string, integer] }
-            outcome: { type: string, enum: [impossible, gave_up], description: For `berth.no_fit`. }
-            consumer: { $ref: '#/schemas/Uuid', description: The one that could not be placed. }
-            explanation: { $ref: 'reports.yaml#/schemas/Explanation' }
-            log: { $ref: 'scheduling.yaml#/schemas/Log' }
+        description: The keys and indexes that lead to the faulty part of the body.
+        items: { type: [string, integer] }
+      outcome: { type: string, enum: [impossible, gave_up], description: For `berth.no_fit`. }
+      consumer: { $ref: '#/schemas/Uuid', description: The one that could not be placed. }
+      explanation: { $ref: 'reports.yaml#/schemas/Explanation' }
+      log: { $ref: 'scheduling.yaml#/schemas/Log' }

@@ -2,6 +2,7 @@ paths:
   Consumers:
     get:
       operationId: listConsumers
+      x-access-rule: berth:consumers:list
       tags: [Consumers]
       summary: List consumers
       parameters:
@@ -37,7 +38,9 @@ paths:
       - $ref: 'common.yaml#/parameters/Consumer'
     get:
       operationId: getConsumer
+      x-access-rule: berth:consumers:show
       tags: [Consumers]
+      x-ignores-unknown-query: true
       summary: Show a consumer
       responses:
         '200':
@@ -46,7 +49,9 @@ paths:
         4XX: { $ref: 'common.yaml#/responses/Refusal' }
     patch:
       operationId: labelConsumer
+      x-access-rule: berth:consumers:update
       tags: [Consumers]
+      x-repeatable: true
       summary: Change a consumer's labels
       description: |
         Its generation stays, and its hold and its migrations take the same labels. A hold keeps `berth/held-for` and
@@ -63,7 +68,20 @@ paths:
 schemas:
   Consumer:
     type: object
-    required: [uuid, project_id, user_id, consumer_type, generation, created_at, updated_at, hosts, allocations]
+    required:
+      [
+        uuid,
+        project_id,
+        user_id,
+        consumer_type,
+        generation,
+        created_at,
+        updated_at,
+        labels,
+        request,
+        hosts,
+        allocations,
+      ]
     additionalProperties: false
     properties:
       uuid: { $ref: 'common.yaml#/schemas/Uuid' }

@@ -2,6 +2,7 @@ paths:
   Fleet:
     get:
       operationId: exportFleet
+      x-access-rule: berth:fleet:show
       tags: [Fleet]
       summary: Show the fleet as one document
       description: Applying it changes nothing. Hosts that were started from a template are left out.
@@ -14,6 +15,7 @@ paths:
         4XX: { $ref: 'common.yaml#/responses/Refusal' }
     put:
       operationId: applyFleet
+      x-access-rule: berth:fleet:apply
       tags: [Fleet]
       summary: Create and change hosts to match a document, all or none
       description: |
@@ -43,6 +45,7 @@ paths:
   Templates:
     get:
       operationId: listTemplates
+      x-access-rule: berth:templates:list
       tags: [Fleet]
       summary: List templates by name
       parameters:
@@ -59,7 +62,9 @@ paths:
       - { name: name, in: path, required: true, schema: { $ref: '#/schemas/TemplateName' } }
     get:
       operationId: getTemplate
+      x-access-rule: berth:templates:show
       tags: [Fleet]
+      x-ignores-unknown-query: true
       summary: Show a template
       responses:
         '200': &template
@@ -68,7 +73,10 @@ paths:
         4XX: { $ref: 'common.yaml#/responses/Refusal' }
     put:
       operationId: saveTemplate
+      x-access-rule: berth:templates:update
       tags: [Fleet]
+      x-repeatable: true
+      x-ignores-unknown-query: true
       summary: Create or replace a template
       description: Hosts that were started from it stay as they are.
       parameters:
@@ -81,7 +89,9 @@ paths:
         4XX: { $ref: 'common.yaml#/responses/Refusal' }
     delete:
       operationId: deleteTemplate
+      x-access-rule: berth:templates:delete
       tags: [Fleet]
+      x-ignores-unknown-query: true
       summary: Delete a template
       description: Hosts that were started from it stay.
       parameters:
@@ -230,7 +240,7 @@ schemas:
       hosts: { type: integer, description: How many hosts started from it exist now. Ignored in a request. }
   TemplateAnswer:
     type: object
-    required: [max_hosts]
+    required: [name, max_hosts, cost, start_timeout_seconds, hosts]
     additionalProperties: false
     properties:
       <<: *template-fields
@@ -239,5 +249,5 @@ schemas:
     type: object
     required: [templates, next]
     properties:
-      templates: { type: array, items: { $ref: '#/schemas/Template' } }
+      templates: { type: array, items: { $ref: '#/schemas/TemplateAnswer' } }
       next: { $ref: 'common.yaml#/schemas/OptionalText' }

@@ -2,6 +2,7 @@ paths:
   Hosts:
     get:
       operationId: listHosts
+      x-access-rule: berth:hosts:list
       tags: [Hosts]
       summary: List hosts
       parameters:
@@ -26,7 +27,9 @@ paths:
       - $ref: 'common.yaml#/parameters/Host'
     get:
       operationId: getHost
+      x-access-rule: berth:hosts:show
       tags: [Hosts]
+      x-ignores-unknown-query: true
       summary: Show the host that a provider belongs to
       responses:
         '200':
@@ -35,7 +38,9 @@ paths:
         4XX: { $ref: 'common.yaml#/responses/Refusal' }
     patch:
       operationId: changeHost
+      x-access-rule: berth:hosts:update
       tags: [Hosts]
+      x-repeatable: true
       summary: Change a host's state or labels
       description: Its generation stays. A provider that is not a root is 400 `berth.not_a_host`.
       requestBody:
@@ -48,14 +53,12 @@ paths:
         4XX: { $ref: 'common.yaml#/responses/Refusal' }
     delete:
       operationId: retireHost
+      x-access-rule: berth:hosts:delete
       tags: [Hosts]
       summary: Remove a whole tree
       description: It is 409 `berth.host_in_use` while any consumer holds a part of it.
       parameters:
-        - name: dry_run
-          in: query
-          description: Only say what would be removed.
-          schema: { type: boolean }
+        - $ref: 'common.yaml#/parameters/DryRun'
       responses:
         '200':
           description: The providers removed.
@@ -65,7 +68,7 @@ paths:
 schemas:
   Host:
     type: object
-    required: [uuid, name, provider_count, resources]
+    required: [uuid, name, state, labels, template, aggregates, provider_count, resources]
     additionalProperties: false
     properties: &host-fields
       uuid: { $ref: 'common.yaml#/schemas/Uuid' }
@@ -81,27 +84,41 @@ schemas:
         additionalProperties: { $ref: 'common.yaml#/schemas/Figures' }
   HostDetail:
     type: object
-    required: [uuid, name, provider_count, resources, providers]
+    required: [uuid, name, state, labels, template, aggregates, provider_count, resources, providers]
     additionalProperties: false
     properties:
       <<: *host-fields
       providers:
         type: array
         description: Each is followed by its descendants.
-        items:
+        items: { $ref: '#/schemas/Provider' }
+  Provider:
+    type: object
+    required: [uuid, name, parent_uuid, generation, inventories, traits, aggregates]
+    additionalProperties: false
+    properties:
+      uuid: { $ref: 'common.yaml#/schemas/Uuid' }
+      name: { type: string }
+      parent_uuid: { $ref: 'common.yaml#/schemas/OptionalUuid' }
+      generation: { type: integer }
+      inventories:
+        type: object
+        description: By class.
+        additionalProperties:
           type: object
-          additionalProperties: false
+          required: [total, reserved, min_unit, max_unit, step_size, allocation_ratio, capacity, used, free]
           properties:
-            uuid: { $ref: 'common.yaml#/schemas/Uuid' }
-            name: { type: string }
-            parent_uuid: { $ref: 'common.yaml#/schemas/OptionalUuid' }
-            generation: { type: integer }
-            inventories:
-              type: object
-              description: By class, each with Placement's inventory fields too.
-              additionalProperties: { $ref: 'common.yaml#/schemas/Figures' }
-            traits: { $ref: 'common.yaml#/schemas/Texts' }
-            aggregates: { $ref: 'common.yaml#/schemas/Uuids' }
+            total: { type: integer }
+            reserved: { type: integer }
+            min_unit: { type: integer }
+            max_unit: { type: integer }
+            step_size: { type: integer }
+            allocation_ratio: { type: number }
+            capacity: { type: integer }
+            used: { type: integer }
+            free: { type: integer }
+      traits: { $ref: 'common.yaml#/schemas/Texts' }
+      aggregates: { $ref: 'common.yaml#/schemas/Uuids' }
   HostEdit:
     type: object
     additionalProperties: false

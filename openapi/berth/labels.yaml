@@ -4,7 +4,9 @@ paths:
       - { name: id, in: path, required: true, schema: { $ref: 'common.yaml#/schemas/ExternalId' } }
     get:
       operationId: getProject
+      x-access-rule: berth:projects:show
       tags: [Labels]
+      x-ignores-unknown-query: true
       summary: Show a project's labels
       description: Any id is a project, with no labels at first.
       responses: &project-responses
@@ -14,7 +16,9 @@ paths:
         4XX: { $ref: 'common.yaml#/responses/Refusal' }
     patch:
       operationId: labelProject
+      x-access-rule: berth:projects:update
       tags: [Labels]
+      x-repeatable: true
       summary: Change a project's labels
       parameters:
         - $ref: 'common.yaml#/parameters/DryRun'
@@ -26,6 +30,7 @@ paths:
   Labels:
     post:
       operationId: label
+      x-access-rule: berth:labels
       tags: [Labels]
       summary: Change all the hosts or consumers that a selector picks
       description: All change, or none. More than 20,000 at once is 400 `berth.too_many`.

@@ -2,7 +2,9 @@ paths:
   Plans:
     post:
       operationId: createPlan
+      x-access-rule: berth:plans:create
       tags: [Plans]
+      x-ignores-unknown-query: true
       summary: Turn a goal into steps and blockers
       description: It changes nothing in the fleet until the plan is started.
       requestBody:
@@ -15,11 +17,12 @@ paths:
         4XX: { $ref: 'common.yaml#/responses/Refusal' }
     get:
       operationId: listPlans
+      x-access-rule: berth:plans:list
       tags: [Plans]
       summary: 'List plans, newest first'
       parameters:
         - $ref: 'common.yaml#/parameters/Limit'
-        - { $ref: '#/parameters/Marker' }
+        - $ref: 'common.yaml#/parameters/IdMarker'
       responses:
         '200':
           description: A page of plans, without their steps.
@@ -28,10 +31,12 @@ paths:
 
   Plan:
     parameters: &id
-      - $ref: '#/parameters/Id'
+      - $ref: 'common.yaml#/parameters/Id'
     get:
       operationId: getPlan
+      x-access-rule: berth:plans:show
       tags: [Plans]
+      x-ignores-unknown-query: true
       summary: Show a plan with its steps and their attempts
       responses: &answers
         '200': *plan
@@ -41,7 +46,10 @@ paths:
     parameters: *id
     post:
       operationId: startPlan
+      x-access-rule: berth:plans:start
       tags: [Plans]
+      x-repeatable: true
+      x-ignores-unknown-query: true
       summary: Cordon the plan's hosts and hold its destinations
       description: |
         A step that no longer holds is planned again, or fails with the reason. Starting twice does no harm. A dry run
@@ -54,7 +62,10 @@ paths:
     parameters: *id
     post:
       operationId: cancelPlan
+      x-access-rule: berth:plans:cancel
       tags: [Plans]
+      x-repeatable: true
+      x-ignores-unknown-query: true
       summary: Cancel the steps that were never leased
       description: A step that may be running keeps its hold until it has a result. Drained hosts stay cordoned.
       parameters:
@@ -64,7 +75,9 @@ paths:
   Lease:
     post:
       operationId: leaseStep
+      x-access-rule: berth:steps:run
       tags: [Plans]
+      x-ignores-unknown-query: true
       summary: Take the next step that can run
       description: One step at a time touches a host. A step whose lease has expired is offered again with the same id.
       requestBody:
@@ -80,7 +93,10 @@ paths:
     parameters: *id
     post:
       operationId: renewLease
+      x-access-rule: berth:steps:run
       tags: [Plans]
+      x-repeatable: true
+      x-ignores-unknown-query: true
       summary: Extend a lease, and record an attempt
       description: It is 409 `berth.lease_lost` once the lease has expired or the step has ended.
       requestBody:
@@ -96,7 +112,10 @@ paths:
     parameters: *id
     post:
       operationId: reportResult
+      x-access-rule: berth:steps:run
       tags: [Plans]
+      x-repeatable: lease
+      x-ignores-unknown-query: true
       summary: Say how a step ended
       description: |
         A late result is 409 `berth.lease_lost`. Repeating a result that was accepted does no harm. If somebody else
@@ -109,34 +128,31 @@ paths:
         content: { application/json: { schema: { $ref: '#/schemas/StepResult' } } }
       responses: *step
 
-parameters:
-  Id: { name: id, in: path, required: true, schema: { type: string } }
-  Marker:
-    name: marker
-    in: query
-    description: The `next` of the last page.
-    schema: { type: string, pattern: '^[1-9][0-9]{0,14}$' }
-
 schemas:
+  Goal:
+    type: string
+    enum: [drain, recover, rebalance, scale-in, grow]
+    description: Berth makes a `grow` plan itself, for a host that a placement starts.
   PlanRequest:
     type: object
     required: [goal]
     additionalProperties: false
     properties:
       goal: { type: string, enum: [drain, recover, rebalance, scale-in] }
-      select: { $ref: 'common.yaml#/schemas/Selector', description: Picks hosts. A drain needs it. }
-      stop_blocked: { type: boolean, description: For drain. Stop the consumers that cannot move. }
-      assume_same_resources: { type: boolean, description: Move a consumer with no stored request as what it holds. }
-      max_moves: { type: integer, minimum: 0, maximum: 10000, default: 100, description: For rebalance. }
-      rules_only: { type: boolean, description: For rebalance. Do not even out load. }
-      empty_for_seconds: { type: number, minimum: 0, maximum: 31536000, default: 600, description: For scale-in. }
+      <<: &plan-options
+        select: { $ref: 'common.yaml#/schemas/Selector', description: Picks hosts. A drain needs it. }
+        stop_blocked: { type: boolean, description: For drain. Stop the consumers that cannot move. }
+        assume_same_resources: { type: boolean, description: Move a consumer with no stored request as what it holds. }
+        max_moves: { type: integer, minimum: 0, maximum: 10000, default: 100, description: For rebalance. }
+        rules_only: { type: boolean, description: For rebalance. Do not even out load. }
+        empty_for_seconds: { type: number, minimum: 0, maximum: 31536000, default: 600, description: For scale-in. }
   PlanSummary:
     type: object
     required: [id, goal, state, actor, created_at, started_at, cancelled_at, request, progress]
     additionalProperties: false
     properties: &plan-fields
       id: { type: integer }
-      goal: { type: string, description: 'One of the four, or `grow` for a host that a placement starts.' }
+      goal: { $ref: '#/schemas/Goal' }
       state:
         type: string
         enum: [proposed, running, done, incomplete, cancelled]
@@ -145,25 +161,46 @@ schemas:
       created_at: { $ref: 'common.yaml#/schemas/Time' }
       started_at: { $ref: 'common.yaml#/schemas/OptionalTime' }
       cancelled_at: { $ref: 'common.yaml#/schemas/OptionalTime' }
-      request: { type: object }
-      progress:
-        type: object
-        description: |
-          `moved`, `stopped`, `remaining` and `blocked` count consumers, or hosts to start or stop. The others count
-          steps. Once a plan has ended, `remaining` is who was left then, apart from its blockers.
-        required: [steps, succeeded, remaining, failed, cancelled, moved, stopped, blocked]
-        properties:
-          steps: { type: integer }
-          succeeded: { type: integer }
-          remaining: { type: integer }
-          failed: { type: integer }
-          cancelled: { type: integer }
-          moved: { type: integer }
-          stopped: { type: integer }
-          blocked: { type: integer }
+      request: { type: object, properties: *plan-options }
+      progress: { $ref: '#/schemas/PlanProgress' }
+  PlanProgress:
+    type: object
+    description: |
+      `moved`, `stopped`, `remaining` and `blocked` count consumers, or hosts to start or stop. The others count
+      steps. Once a plan has ended, `remaining` is who was left then, apart from its blockers.
+    required: [steps, succeeded, remaining, failed, cancelled, moved, stopped, blocked]
+    properties:
+      steps: { type: integer }
+      succeeded: { type: integer }
+      remaining: { type: integer }
+      failed: { type: integer }
+      cancelled: { type: integer }
+      moved: { type: integer }
+      stopped: { type: integer }
+      blocked: { type: integer }
   Plan:
     type: object
-    required: [id, hosts, blockers, imbalance, notes, goal_holds, unmet, left, left_count, steps]
+    required:
+      [
+        id,
+        goal,
+        state,
+        actor,
+        created_at,
+        started_at,
+        cancelled_at,
+        request,
+        progress,
+        hosts,
+        blockers,
+        imbalance,
+        notes,
+        goal_holds,
+        unmet,
+        left,
+        left_count,
+        steps,
+      ]
     additionalProperties: false
     properties:
       <<: *plan-fields
@@ -172,8 +209,16 @@ schemas:
       imbalance:
         type: [object, 'null']
         description: For rebalance. The fullest host's load less the emptiest's.
+        required: [before, after]
         properties: { before: { type: number }, after: { type: number } }
       notes: { $ref: 'common.yaml#/schemas/Texts' }
+      note_codes:
+        type: array
+        description: |
+          The causes among the notes that a caller can act on. `no_request`: consumers stay for want of
+          `assume_same_resources`. `search_limit`: a narrower `select` may find more moves. `no_host_down`: a recovery
+          found no host that is marked down.
+        items: { type: string, enum: [no_request, search_limit, no_host_down] }
       goal_holds: { type: boolean, description: 'Whether the plan has ended, and its goal holds in the ledger now.' }
       unmet: { type: [string, 'null'], description: Why the goal of a plan that has ended does not hold now. }
       left:
@@ -214,12 +259,12 @@ schemas:
       host: { $ref: 'common.yaml#/schemas/Named' }
       cause:
         type: string
-        description: '`no_fit`, `gave_up`, `script`, `no_request`, `never_move`, `in_motion`, `arrived`, `host_down` or `two_hosts`. More may be added.'
+        enum: [no_fit, gave_up, script, no_request, never_move, in_motion, arrived, host_down, two_hosts]
       rules: { $ref: 'common.yaml#/schemas/Texts', description: The rules that removed hosts. }
       detail: { type: string }
 
   StepHost:
-    type: [object, 'null']
+    type: object
     required: [uuid, name, state, labels, template]
     additionalProperties: false
     properties:
@@ -228,43 +273,75 @@ schemas:
       state: { $ref: 'common.yaml#/schemas/HostState', description: As it was when the step was planned. }
       labels: { $ref: 'common.yaml#/schemas/Labels' }
       template: { $ref: 'common.yaml#/schemas/OptionalText' }
+  StepState:
+    type: string
+    enum: [proposed, waiting, pending, running, succeeded, failed, cancelled]
+    description: '`waiting` is started but not yet held. `pending` is held, and free for an executor to lease.'
   Step:
-    type: object
-    required:
-      [id, plan, goal, kind, state, wave, host, consumers, note, executor, lease_expires_at, finished_at, attempts]
-    additionalProperties: false
+    oneOf: [{ $ref: '#/schemas/MoveStep' }, { $ref: '#/schemas/StopStep' }, { $ref: '#/schemas/HostStep' }]
+  MoveStep:
+    <<: &step-object
+      type: object
+      required:
+        [id, plan, goal, kind, state, wave, host, consumers, note, executor, lease_expires_at, finished_at, attempts]
+      additionalProperties: false
     properties:
-      id: { type: integer }
-      plan: { type: integer }
-      goal: { type: string }
-      kind: { type: string, enum: [move, stop, start_host, stop_host] }
-      state: { type: string, enum: [proposed, waiting, pending, running, succeeded, failed, cancelled] }
-      wave: { type: integer, description: A step waits until the plan's earlier waves have ended. }
-      host: { $ref: '#/schemas/StepHost', description: For start_host and stop_host. }
+      <<: &step-fields
+        id: { type: integer }
+        plan: { type: integer }
+        goal: { $ref: '#/schemas/Goal' }
+        state: { $ref: '#/schemas/StepState' }
+        wave: { type: integer, description: A step waits until the plan's earlier waves have ended. }
+        note: { type: [string, 'null'], description: 'Why it was planned again or failed, and which rules it relaxes.' }
+        executor: { $ref: 'common.yaml#/schemas/OptionalText' }
+        lease_expires_at: { $ref: 'common.yaml#/schemas/OptionalTime' }
+        finished_at: { $ref: 'common.yaml#/schemas/OptionalTime' }
+        attempts: { type: array, description: The last 50., items: { $ref: '#/schemas/Attempt' } }
+        dry_run: { $ref: 'common.yaml#/schemas/Previewed' }
+      kind: { type: string, enum: [move] }
+      host: { type: 'null' }
       consumers:
         type: array
         description: More than one only if they must stay together.
-        items:
-          type: object
-          required: [uuid, project_id, user_id, consumer_type, labels, from, from_allocations, to, to_allocations, hold]
-          additionalProperties: false
-          properties:
-            uuid: { $ref: 'common.yaml#/schemas/Uuid' }
-            project_id: { type: string }
-            user_id: { type: string }
-            consumer_type: { $ref: 'common.yaml#/schemas/OptionalText' }
-            labels: { $ref: 'common.yaml#/schemas/Labels' }
-            from: { $ref: '#/schemas/StepHost' }
-            from_allocations: { $ref: 'common.yaml#/schemas/Holdings' }
-            to: { $ref: '#/schemas/StepHost' }
-            to_allocations: { $ref: 'common.yaml#/schemas/Holdings', type: [object, 'null'] }
-            hold: { $ref: 'common.yaml#/schemas/OptionalUuid' }
-      note: { type: [string, 'null'], description: 'Why it was planned again or failed, and which rules it relaxes.' }
-      executor: { $ref: 'common.yaml#/schemas/OptionalText' }
-      lease_expires_at: { $ref: 'common.yaml#/schemas/OptionalTime' }
-      finished_at: { $ref: 'common.yaml#/schemas/OptionalTime' }
-      attempts: { type: array, description: The last 50., items: { $ref: '#/schemas/Attempt' } }
-      dry_run: { $ref: 'common.yaml#/schemas/Previewed' }
+        items: { $ref: '#/schemas/MovedConsumer' }
+  StopStep:
+    <<: *step-object
+    properties:
+      <<: *step-fields
+      kind: { type: string, enum: [stop] }
+      host: { type: 'null' }
+      consumers: { type: array, items: { $ref: '#/schemas/StoppedConsumer' } }
+  HostStep:
+    <<: *step-object
+    properties:
+      <<: *step-fields
+      kind: { type: string, enum: [start_host, stop_host] }
+      host: { $ref: '#/schemas/StepHost' }
+      consumers: { type: array, maxItems: 0 }
+  MovedConsumer:
+    <<: &consumer-object
+      type: object
+      required: [uuid, project_id, user_id, consumer_type, labels, from, from_allocations, to, to_allocations, hold]
+      additionalProperties: false
+    properties:
+      <<: &consumer-fields
+        uuid: { $ref: 'common.yaml#/schemas/Uuid' }
+        project_id: { type: string }
+        user_id: { type: string }
+        consumer_type: { $ref: 'common.yaml#/schemas/OptionalText' }
+        labels: { $ref: 'common.yaml#/schemas/Labels' }
+        from: { $ref: '#/schemas/StepHost' }
+        from_allocations: { $ref: 'common.yaml#/schemas/Holdings' }
+      to: { $ref: '#/schemas/StepHost' }
+      to_allocations: { $ref: 'common.yaml#/schemas/Holdings' }
+      hold: { $ref: 'common.yaml#/schemas/Uuid', description: It exists while the step is pending or running. }
+  StoppedConsumer:
+    <<: *consumer-object
+    properties:
+      <<: *consumer-fields
+      to: { type: 'null' }
+      to_allocations: { type: 'null' }
+      hold: { type: 'null' }
   Attempt:
     type: object
     required: [started_at, duration_ms, exit_status, error, output]
@@ -289,7 +366,7 @@ schemas:
     required: [step, lease, open]
     additionalProperties: false
     properties:
-      step: { $ref: '#/schemas/Step', type: [object, 'null'] }
+      step: { anyOf: [{ $ref: '#/schemas/Step' }, { type: 'null' }] }
       lease: { $ref: 'common.yaml#/schemas/OptionalUuid' }
       open: { type: integer, description: 'Steps that are waiting, pending or running.' }
   Renewal:

@@ -2,13 +2,13 @@ paths:
   Usage:
     get:
       operationId: getUsage
+      x-access-rule: berth:usage
       tags: [Reports]
       summary: Show capacity and use at one moment
       parameters:
         - name: group_by
           in: query
-          description: The default is class.
-          schema: { $ref: '#/schemas/Grouping' }
+          schema: { $ref: '#/schemas/Grouping', default: class }
       responses:
         '200':
           description: A row for each class in each group.
@@ -18,6 +18,7 @@ paths:
   Explain:
     get:
       operationId: explain
+      x-access-rule: berth:explain
       tags: [Reports]
       summary: Say what removed each host from a candidates query
       parameters:
@@ -36,6 +37,7 @@ paths:
   Events:
     get:
       operationId: listEvents
+      x-access-rule: berth:events:list
       tags: [Reports]
       summary: Read the journal
       description: Following `next` skips no event. A cursor is 410 `berth.cursor_expired` once events after it are pruned.
@@ -60,7 +62,7 @@ paths:
       responses:
         '200':
           description: A page of events, oldest first.
-          content: { application/json: { schema: { $ref: '#/schemas/EventPage' } } }
+          content: { application/json: { schema: { $ref: 'events.yaml#/schemas/EventPage' } } }
         4XX: { $ref: 'common.yaml#/responses/Refusal' }
 
 schemas:
@@ -75,20 +77,21 @@ schemas:
       group_by: { $ref: '#/schemas/Grouping' }
       usage:
         type: array
-        items:
-          type: object
-          required: [group, resource_class, capacity, used, free]
-          additionalProperties: false
-          properties:
-            group:
-              type: string
-              description: |
-                The class, the host's name, the project, the aggregate or the label's value. Hosts without the label
-                are `(no KEY)`. A value that is empty, or starts with `(` or `"`, is quoted as in JSON.
-            resource_class: { type: string }
-            capacity: { type: [integer, 'null'], description: Null for a project. }
-            used: { type: integer }
-            free: { type: [integer, 'null'] }
+        items: { $ref: '#/schemas/UsageRow' }
+  UsageRow:
+    type: object
+    required: [group, resource_class, capacity, used, free]
+    additionalProperties: false
+    properties:
+      group:
+        type: string
+        description: |
+          The class, the host's name, the project, the aggregate or the label's value. Hosts without the label
+          are `(no KEY)`. A value that is empty, or starts with `(` or `"`, is quoted as in JSON.
+      resource_class: { type: string }
+      capacity: { type: [integer, 'null'], description: Null for a project. }
+      used: { type: integer }
+      free: { type: [integer, 'null'] }
 
   Explanation:
     type: object
@@ -111,63 +114,26 @@ schemas:
             remaining: { type: integer }
       nearest:
         type: array
-        items:
-          type: object
-          required: [host, constraint, reason, shortages]
-          properties:
-            host: { $ref: 'common.yaml#/schemas/Named' }
-            constraint: { type: string }
-            reason: { type: string }
-            shortages:
-              type: array
-              items:
-                type: object
-                required: [resource_class, needed, free, provider, unit_rules]
-                properties:
-                  resource_class: { type: string }
-                  needed: { type: integer }
-                  free: { type: integer }
-                  provider:
-                    $ref: 'common.yaml#/schemas/Named'
-                    type: [object, 'null']
-                    description: Null when the figures are sums over several groups.
-                  unit_rules: { type: [string, 'null'], description: 'Set when there is room, but not in this amount.' }
+        items: { $ref: '#/schemas/Miss' }
       notes: { $ref: 'common.yaml#/schemas/Texts' }
-
-  EventPage:
+  Miss:
     type: object
-    required: [events, next, more]
+    required: [host, constraint, reason, shortages]
     properties:
-      next: { type: string, description: 'The `after` for the following page, now or later.' }
-      more: { type: boolean, description: Whether the limit cut this page short. }
-      events:
+      host: { $ref: 'common.yaml#/schemas/Named' }
+      constraint: { type: string }
+      reason: { type: string }
+      shortages:
         type: array
-        items:
-          type: object
-          required: [id, at, kind, actor, request_id, cause, consumer, providers, before, after]
-          additionalProperties: false
-          properties:
-            id: { type: integer }
-            at: { $ref: 'common.yaml#/schemas/Time' }
-            kind:
-              type: string
-              description: |
-                `consumer.created`, `.updated` or `.deleted`; `provider.created`, `.updated`, `.deleted`,
-                `.inventories`, `.traits`, `.aggregates` or `.recounted`; `trait.created` or `.deleted`;
-                `resource_class.created`, `.renamed` or `.deleted`; `token.created` or `.revoked`;
-                `host.state` or `.labels`; `project.labels`; `policy.updated`; `template.saved` or `.deleted`;
-                `plan.started` or `.cancelled`; `step.succeeded` or `.failed`; `fleet.reloaded`. More may be added.
-            actor: { type: string }
-            request_id: { $ref: 'common.yaml#/schemas/OptionalText' }
-            cause: { type: [string, 'null'], description: "Set when a plan's step made the change." }
-            consumer: { $ref: 'common.yaml#/schemas/OptionalUuid' }
-            providers:
-              type: array
-              items:
-                type: object
-                required: [uuid, name]
-                properties:
-                  uuid: { $ref: 'common.yaml#/schemas/Uuid' }
-                  name: { type: [string, 'null'], description: Null once it is deleted. }
-            before: { description: 'What changed, as it was. Null for something new.' }
-            after: { description: 'What changed, as it became. Null for something deleted.' }
+        items: { $ref: '#/schemas/Shortage' }
+  Shortage:
+    type: object
+    required: [resource_class, needed, free, provider, unit_rules]
+    properties:
+      resource_class: { type: string }
+      needed: { type: integer }
+      free: { type: integer }
+      provider:
+        anyOf: [{ $ref: 'common.yaml#/schemas/Named' }, { type: 'null' }]
+        description: Null when the figures are sums over several groups.
+      unit_rules: { type: [string, 'null'], description: 'Set when there is room, but not in this amount.' }

@@ -2,7 +2,9 @@ paths:
   Policy:
     get:
       operationId: getPolicy
+      x-access-rule: berth:policy:show
       tags: [Scheduling]
+      x-ignores-unknown-query: true
       summary: Show the strategy, the rules and the script
       responses:
         '200': &policy
@@ -11,6 +13,7 @@ paths:
         4XX: { $ref: 'common.yaml#/responses/Refusal' }
     put:
       operationId: setPolicy
+      x-access-rule: berth:policy:update
       tags: [Scheduling]
       summary: Replace the policy
       description: |
@@ -29,7 +32,9 @@ paths:
   Placements:
     post:
       operationId: place
+      x-access-rule: berth:placements
       tags: [Scheduling]
+      x-repeatable: true
       summary: Choose hosts and claim on them, for all the consumers or none
       description: |
         Repeating a request gives the same placement. It is 409 `berth.no_fit` if there is no room under the rules,
@@ -92,15 +97,16 @@ schemas:
       breaches:
         type: array
         description: The first 10,000, strict rules first.
-        items:
-          type: object
-          required: [rule, strict, consumer, host, detail]
-          properties:
-            rule: { type: string }
-            strict: { type: boolean }
-            consumer: { $ref: 'common.yaml#/schemas/Uuid' }
-            host: { $ref: 'common.yaml#/schemas/Named' }
-            detail: { type: string }
+        items: { $ref: '#/schemas/Breach' }
+  Breach:
+    type: object
+    required: [rule, strict, consumer, host, detail]
+    properties:
+      rule: { type: string }
+      strict: { type: boolean }
+      consumer: { $ref: 'common.yaml#/schemas/Uuid' }
+      host: { $ref: 'common.yaml#/schemas/Named' }
+      detail: { type: string }
 
   Terms:
     type: [string, array]
@@ -134,39 +140,29 @@ schemas:
         type: array
         minItems: 1
         maxItems: 1000
-        items:
-          type: object
-          required: [uuid, project_id, user_id, request]
-          additionalProperties: false
-          properties:
-            uuid: { $ref: 'common.yaml#/schemas/Uuid' }
-            project_id: { $ref: 'common.yaml#/schemas/ExternalId' }
-            user_id: { $ref: 'common.yaml#/schemas/ExternalId' }
-            consumer_type: { type: string, maxLength: 255, pattern: '^[A-Z0-9_]+$', default: BERTH }
-            labels: { $ref: 'common.yaml#/schemas/NewLabels' }
-            request: { $ref: '#/schemas/Request' }
-  Standing:
+        items: { $ref: '#/schemas/WantedConsumer' }
+  WantedConsumer:
     type: object
-    required: [tiers, relaxed, score, parts]
-    properties: &standing-fields
-      tiers: { type: object, description: 'By locate rule, from 1.', additionalProperties: { type: integer } }
-      relaxed:
-        { $ref: 'common.yaml#/schemas/Texts', description: 'The rules, not strict, that the host does not keep.' }
-      score: { type: number, description: The weighted mean of the parts. Higher is better. }
-      parts:
-        type: object
-        description: By class, the share that would be free (spread) or used (pack).
-        additionalProperties: { type: number }
+    required: [uuid, project_id, user_id, request]
+    additionalProperties: false
+    properties:
+      uuid: { $ref: 'common.yaml#/schemas/Uuid' }
+      project_id: { $ref: 'common.yaml#/schemas/ExternalId' }
+      user_id: { $ref: 'common.yaml#/schemas/ExternalId' }
+      consumer_type: { type: string, maxLength: 255, pattern: '^[A-Z0-9_]+$', default: BERTH }
+      labels: { $ref: 'common.yaml#/schemas/NewLabels' }
+      request: { $ref: '#/schemas/Request' }
   Log:
     type: array
     description: What the script logged.
-    items:
-      type: object
-      required: [consumer, level, message]
-      properties:
-        consumer: { $ref: 'common.yaml#/schemas/Uuid' }
-        level: { type: string, enum: [info, warn, error] }
-        message: { type: string }
+    items: { $ref: '#/schemas/LogLine' }
+  LogLine:
+    type: object
+    required: [consumer, level, message]
+    properties:
+      consumer: { $ref: 'common.yaml#/schemas/Uuid' }
+      level: { type: string, enum: [info, warn, error] }
+      message: { type: string }
   Placements:
     type: object
     required: [dry_run, policy_generation, placements, log]
@@ -177,36 +173,51 @@ schemas:
       log: { $ref: '#/schemas/Log' }
       placements:
         type: array
+        items: { $ref: '#/schemas/Placed' }
+  Placed:
+    type: object
+    required: [consumer, host, allocations, explanation]
+    additionalProperties: false
+    properties:
+      consumer: { $ref: 'common.yaml#/schemas/Uuid' }
+      host:
+        type: object
+        required: [uuid, name, state]
+        properties:
+          uuid: { $ref: 'common.yaml#/schemas/Uuid' }
+          name: { type: string }
+          state: { $ref: 'common.yaml#/schemas/HostState' }
+      allocations:
+        type: object
+        description: By provider UUID, as in Placement's routes.
+        additionalProperties:
+          type: object
+          required: [resources]
+          properties:
+            resources: { $ref: 'common.yaml#/schemas/Amounts' }
+      explanation: { $ref: '#/schemas/ChoiceExplanation' }
+  ChoiceExplanation:
+    type: object
+    required: [strategy, chosen_by, tiers, relaxed, score, parts, runners_up]
+    additionalProperties: false
+    properties:
+      <<: &standing-fields
+        tiers: { type: object, description: 'By locate rule, from 1.', additionalProperties: { type: integer } }
+        relaxed:
+          { $ref: 'common.yaml#/schemas/Texts', description: 'The rules, not strict, that the host does not keep.' }
+        score: { type: number, description: The weighted mean of the parts. Higher is better. }
+        parts:
+          type: object
+          description: By class, the share that would be free (spread) or used (pack).
+          additionalProperties: { type: number }
+      strategy: { type: string, enum: [spread, pack] }
+      chosen_by: { type: string, enum: [ranking, script] }
+      runners_up:
+        type: array
+        description: The next three hosts.
         items:
           type: object
-          required: [consumer, host, allocations, explanation]
-          additionalProperties: false
+          required: [tiers, relaxed, score, parts, host]
           properties:
-            consumer: { $ref: 'common.yaml#/schemas/Uuid' }
-            host:
-              type: object
-              required: [uuid, name, state]
-              properties:
-                uuid: { $ref: 'common.yaml#/schemas/Uuid' }
-                name: { type: string }
-                state: { $ref: 'common.yaml#/schemas/HostState' }
-            allocations:
-              type: object
-              description: By provider UUID, as in Placement's routes.
-              additionalProperties:
-                type: object
-                required: [resources]
-                properties:
-                  resources: { $ref: 'common.yaml#/schemas/Amounts' }
-            explanation:
-              type: object
-              required: [strategy, chosen_by, tiers, relaxed, score, parts, runners_up]
-              additionalProperties: false
-              properties:
-                <<: *standing-fields
-                strategy: { type: string }
-                chosen_by: { type: string, enum: [ranking, script] }
-                runners_up:
-                  type: array
-                  description: The next three hosts, each with its `host`.
-                  items: { $ref: '#/schemas/Standing' }
+            <<: *standing-fields
+            host: { $ref: 'common.yaml#/schemas/Named' }

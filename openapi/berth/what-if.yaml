@@ -2,14 +2,15 @@ paths:
   Resilience:
     get:
       operationId: getResilience
+      x-access-rule: berth:resilience
       tags: [Reports]
       summary: Say whether everything could be placed again after losing any one domain
       description: It applies the rules, but not the script.
       parameters:
         - name: by
           in: query
-          description: '`host`, the default, or `label:KEY`. A host without the label is a domain of its own.'
-          schema: { type: string, pattern: '^(host|label:.+)$' }
+          description: '`host` or `label:KEY`. A host without the label is a domain of its own.'
+          schema: { type: string, pattern: '^(host|label:.+)$', default: host }
         - name: assume_same_resources
           in: query
           description: Take a consumer with no stored request for what it holds.
@@ -23,6 +24,7 @@ paths:
   Headroom:
     get:
       operationId: getHeadroom
+      x-access-rule: berth:headroom
       tags: [Reports]
       summary: Say how many more of a request fit, and what runs out first
       parameters:
@@ -49,17 +51,18 @@ schemas:
       notes: { $ref: 'common.yaml#/schemas/Texts' }
       domains:
         type: array
-        items:
-          type: object
-          required: [name, label, hosts, consumers, stranded_count, stranded]
-          additionalProperties: false
-          properties:
-            name: { type: string, description: "The host's name, or the label's value." }
-            label: { type: [string, 'null'], description: Null for a host that is a domain of its own. }
-            hosts: { type: integer }
-            consumers: { type: integer }
-            stranded_count: { type: integer }
-            stranded: { type: array, description: The first 100., items: { $ref: 'plans.yaml#/schemas/Blocker' } }
+        items: { $ref: '#/schemas/DomainVerdict' }
+  DomainVerdict:
+    type: object
+    required: [name, label, hosts, consumers, stranded_count, stranded]
+    additionalProperties: false
+    properties:
+      name: { type: string, description: "The host's name, or the label's value." }
+      label: { type: [string, 'null'], description: Null for a host that is a domain of its own. }
+      hosts: { type: integer }
+      consumers: { type: integer }
+      stranded_count: { type: integer }
+      stranded: { type: array, description: The first 100., items: { $ref: 'plans.yaml#/schemas/Blocker' } }
   Headroom:
     type: object
     required: [count, hosts, runs_out_first, limits, summary]

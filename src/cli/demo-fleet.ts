@@ -1,11 +1,7 @@
 // A small cloud, and the faults planted in it. It is the same every time.
-import type { Holdings } from '../core/ledger/consumer.ts';
-import type { InventorySpec } from '../core/ledger/inventory.ts';
-import { SHARING_TRAIT } from '../core/ledger/provider.ts';
-import type { RuleDocument } from '../core/policy/policy.ts';
-import type { WantedConsumer } from '../core/scheduling/answers.ts';
+import type { Holdings, Inventory, Rule, WantedConsumer } from '../api/schemas.ts';
 
-type Inventories = Record<string, Partial<InventorySpec>>;
+type Inventories = Record<string, Exclude<Inventory, number>>;
 
 export interface DemoProvider {
   readonly uuid: string;
@@ -79,7 +75,7 @@ const addresses: DemoProvider = {
   uuid: uuidOf('b', 99),
   name: 'public-addresses',
   inventories: { IPV4_ADDRESS: { total: 256, reserved: 6 } },
-  traits: [SHARING_TRAIT],
+  traits: ['MISC_SHARES_VIA_AGGREGATE'],
   aggregates: [RACK_A, RACK_B],
 };
 
@@ -104,7 +100,7 @@ export const DEMO_SERVERS: readonly DemoServer[] = [
   { ...server(97, nodes[6]!), host: nodes[3]!.name },
 ];
 
-export const DEMO_RULES: readonly RuleDocument[] = [
+export const DEMO_RULES: readonly Rule[] = [
   { name: 'db-home', kind: 'locate', select: 'app=db', tiers: ['room=a', 'room=b'] },
   { name: 'db-apart', kind: 'apart', select: 'app=db' },
   { name: 'web-rooms', kind: 'apart', select: 'app=web', across: 'room', strict: false },

@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import { Command } from 'commander';
-import { ApiError, NoServer } from '../client/transport.ts';
+import { isExpected } from '../frontend/errors.ts';
 import { Failure } from '../support/failure.ts';
 import { readPackageFile } from '../support/package-files.ts';
 import { applyCommand } from './commands/apply.ts';
@@ -28,7 +28,7 @@ import { templateCommand } from './commands/template.ts';
 import { tokenCommand } from './commands/token.ts';
 import { usageCommand } from './commands/usage.ts';
 import { whoamiCommand } from './commands/whoami.ts';
-import { BERTH, warn } from './output/print.ts';
+import { printFailure, printUsageError } from './output/print-failure.ts';
 
 const GROUPS = {
   'Run:': [serveCommand, demoCommand, importCommand, dbCommand],
@@ -46,6 +46,11 @@ const { version, description } = JSON.parse(readPackageFile('package.json')) as 
 const program = new Command('berth').description(description).version(version).helpCommand(false);
 for (const [heading, commands] of Object.entries(GROUPS))
   for (const create of commands) program.addCommand(create().helpGroup(heading));
+reportUsageErrors(program);
+
+function reportUsageErrors(command: Command): void {
+  command.configureOutput({ outputError: printUsageError }).commands.forEach(reportUsageErrors);
+}
 
 // A reader such as `head` may leave early, which is no fault.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
@@ -55,10 +60,7 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
 try {
   await program.parseAsync();
 } catch (error) {
-  if (!(error instanceof Failure)) throw error;
-  warn(`berth: ${error.message}`);
-  if (error instanceof NoServer) warn(`Start a server with "${BERTH} serve", or point to one with --url or BERTH_URL.`);
-  if (error instanceof ApiError && error.status === 401)
-    warn('Give a token with BERTH_TOKEN or --token. For Keystone, source an openrc file instead.');
-  process.exitCode = error.exitCode;
+  if (!isExpected(error)) throw error;
+  printFailure(error);
+  process.exitCode = error instanceof Failure ? error.exitCode : 1;
 }

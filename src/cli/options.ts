@@ -24,6 +24,11 @@ export function wholeNumber(least: number, most: number): (value: string) => num
   };
 }
 
+export interface DatabaseFlags {
+  readonly databaseUrl?: string;
+  readonly dataDir: string;
+}
+
 export function databaseOptions(): Option[] {
   return [
     setting('--database-url <url>', 'a PostgreSQL database; without it, Berth uses an embedded one'),
@@ -48,13 +53,18 @@ export function httpUrl(value: string): string {
   throw new InvalidArgumentError('Use a URL such as http://127.0.0.1:8778.');
 }
 
+export function httpUrls(value: string): string[] {
+  return value.split(/\s*,\s*(?=https?:)/i).map(httpUrl);
+}
+
 const SECONDS_IN: Readonly<Record<string, number>> = { s: 1, m: 60, h: 3600, d: 86_400 };
 
 /** In seconds. A bare number is refused, since nobody could tell its unit. */
 export function duration(value: string): number {
-  const [, count, unit] = /^(\d{1,6}(?:\.\d+)?)([smhd])$/.exec(value === '0' ? '0s' : value) ?? [];
-  if (!unit) throw new InvalidArgumentError('Use 0, or a number with s, m, h or d, such as 90m.');
-  return Number(count) * SECONDS_IN[unit]!;
+  const [, count, unit = ''] = /^(\d{1,6}(?:\.\d+)?)([smhd])$/.exec(value === '0' ? '0s' : value) ?? [];
+  const seconds = SECONDS_IN[unit];
+  if (!seconds) throw new InvalidArgumentError('Use 0, or a number with s, m, h or d, such as 90m.');
+  return Number(count) * seconds;
 }
 
 export function durationWithin(least: string, most: string): (value: string) => number {

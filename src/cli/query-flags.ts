@@ -1,5 +1,5 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
-import type { RequestDocument } from '../core/ledger/consumer.ts';
+import type { Request } from '../api/schemas.ts';
 import { Failure } from '../support/failure.ts';
 import type { RemoteOptions } from './remote.ts';
 
@@ -60,13 +60,15 @@ export class QueryFlags {
   }
 
   /** The flags as a placement's `request`. Undefined if none was given. */
-  document(): RequestDocument | undefined {
+  document(): Request | undefined {
     const query = new URLSearchParams(this.queryWith());
-    const valueOf = (key: string): unknown => {
-      if (key.startsWith('resources')) return amountsIn(query.get(key)!);
+    const valueOf = (key: string): Request[keyof Request] => {
+      if (key.startsWith('resources')) return amountsIn(query.get(key) ?? '');
       return /^(required|member_of)/.test(key) ? query.getAll(key) : query.getAll(key).at(-1);
     };
-    return query.size > 0 ? Object.fromEntries([...query.keys()].map((key) => [key, valueOf(key)])) : undefined;
+    return query.size > 0
+      ? (Object.fromEntries([...query.keys()].map((key) => [key, valueOf(key)])) as Request)
+      : undefined;
   }
 }
 

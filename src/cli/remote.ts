@@ -1,8 +1,8 @@
 // What the commands that talk to a server have in common.
 import { Command, Option } from 'commander';
-import { Client } from '../client/client.ts';
+import { BerthClient } from '../client/client.ts';
 import { connectionTo, DEFAULT_URL, type Target } from './login.ts';
-import { httpUrl, setting } from './options.ts';
+import { httpUrls, setting } from './options.ts';
 import type { Format } from './output/print.ts';
 
 export interface RemoteOptions extends Format, Target {}
@@ -20,9 +20,10 @@ export function remoteCommand(name: string, description: string, { isList, examp
   const command = new Command(name)
     .description(description)
     .addOption(
-      setting('--url <url>', `the server, with any prefix (default: Keystone's catalog, or ${DEFAULT_URL})`).argParser(
-        httpUrl,
-      ),
+      setting(
+        '--url <url>',
+        `the server, with any prefix; commas part replicas (default: Keystone's catalog, or ${DEFAULT_URL})`,
+      ).argParser(httpUrls),
     )
     .addOption(setting('--token <token>', 'the token to send (default: a Keystone login from OS_*, or admin)'))
     .addOption(setting('--ca-file <file>', 'the PEM certificates that vouch for the server (default: OS_CACERT)'))
@@ -31,6 +32,6 @@ export function remoteCommand(name: string, description: string, { isList, examp
   return command.addHelpText('after', `\nExamples:\n${examples.map((example) => `  ${example}`).join('\n')}`);
 }
 
-export function connect(target: Target): Client {
-  return new Client(connectionTo(target, process.env));
+export function connect(target: Target): BerthClient {
+  return new BerthClient(connectionTo(target, process.env));
 }

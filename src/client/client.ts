@@ -1,215 +1,123 @@
-// Berth's HTTP API, typed. The CLI and the dashboard share it.
-import type { ApiToken, Identity, IssuedToken, TokenRequest } from '../core/access/api-token.ts';
-import type { Audit, AuditSummary, Undone } from '../core/audit/findings.ts';
-import type { HealAnswer } from '../core/audit/heal.ts';
-import type { AuditRequest, HealRequest } from '../core/audit/request.ts';
-import type { Explanation } from '../core/candidates/explain.ts';
-import type { Grouping, UsageRow } from '../core/fleet/capacity.ts';
-import type { LabelChanges } from '../core/labels/labels.ts';
-import type { HostState } from '../core/ledger/provider.ts';
-import type {
-  Lease,
-  LeaseRequest,
-  Plan,
-  PlanRequest,
-  PlanSummary,
-  Renewal,
-  Step,
-  StepResult,
-} from '../core/plans/plan.ts';
-import type { Headroom, Resilience } from '../core/plans/what-if.ts';
-import type { PlacementRequest, Placements, PolicyAnswer } from '../core/scheduling/answers.ts';
-import type { ApplyOptions, ConsumerSelection, LabelRequest, PageQuery, Selection, WriteOptions } from './requests.ts';
-import { Transport } from './transport.ts';
-import type {
-  Applied,
-  ConsumerView,
-  EventView,
-  HostDetail,
-  HostView,
-  Labelling,
-  Named,
-  Page,
-  ProjectView,
-  TemplateView,
-} from './views.ts';
+// What `berth/client` exports. The method for each route is generated (api/methods.ts); the iterators are here.
+import { Methods, type CallInput, type CandidatesQuery } from '../api/methods.ts';
+import { ROUTES, type OperationId, type Operations, type Query } from '../api/operations.ts';
+import type { AuditSummary, Consumer, Host, JournalEvent, PlanSummary, TemplateAnswer, Token } from '../api/schemas.ts';
+import { sleep } from './deadline.ts';
+import { BerthError } from './errors.ts';
+import { Replicas, type CallOptions, type ClientOptions } from './replicas.ts';
 
-export class Client extends Transport {
-  hosts(selection: Selection = {}): Promise<HostView[]> {
-    return this.all('hosts', selection);
+export type { CandidatesQuery } from '../api/methods.ts';
+export type * from '../api/schemas.ts';
+export { BerthError, NoAnswer } from './errors.ts';
+export type { CallOptions, ClientOptions } from './replicas.ts';
+
+const PAGE_SIZE = 5000;
+const FOLLOW_EVERY_MS = 1000;
+
+/** `limit` is the size of a page, and `timeoutMs` the time for each. */
+export type ListOptions<Id extends OperationId> = Query<Id> & CallOptions;
+
+export interface EventOptions extends ListOptions<'listEvents'> {
+  /** Wait for new events, until `signal` or the caller's loop ends it. */
+  readonly follow?: boolean;
+  /** Called once all the events before `cursor` have been taken. Give it as `after` to go on from there. */
+  readonly checkpoint?: (cursor: string) => unknown;
+}
+
+export class BerthClient extends Methods<CallOptions> {
+  readonly #replicas: Replicas;
+
+  constructor(options: ClientOptions) {
+    super();
+    this.#replicas = new Replicas(options);
   }
 
-  hostPage(query: Selection & PageQuery): Promise<Page & { hosts: HostView[] }> {
-    return this.own('GET', 'hosts', query);
+  hosts(options?: ListOptions<'listHosts'>): AsyncGenerator<Host> {
+    return itemsOf('hosts', (page) => this.listHosts(page), options);
   }
 
-  host(name: string): Promise<HostDetail> {
-    return this.own('GET', `hosts/${encodeURIComponent(name)}`);
+  consumers(options?: ListOptions<'listConsumers'>): AsyncGenerator<Consumer> {
+    return itemsOf('consumers', (page) => this.listConsumers(page), options);
   }
 
-  retireHost(name: string, dryRun: boolean): Promise<{ dry_run: boolean; providers: Named[] }> {
-    return this.own('DELETE', `hosts/${encodeURIComponent(name)}`, { dry_run: dryRun });
+  templates(options?: ListOptions<'listTemplates'>): AsyncGenerator<TemplateAnswer> {
+    return itemsOf('templates', (page) => this.listTemplates(page), options);
   }
 
-  changeHost(name: string, change: { state?: HostState; labels?: LabelChanges }): Promise<HostDetail> {
-    return this.own('PATCH', `hosts/${encodeURIComponent(name)}`, {}, change);
+  /** Newest first. */
+  plans(options?: ListOptions<'listPlans'>): AsyncGenerator<PlanSummary> {
+    return itemsOf('plans', (page) => this.listPlans(page), options);
   }
 
-  consumers(selection: ConsumerSelection, onPage?: (count: number) => void): Promise<ConsumerView[]> {
-    return this.all('consumers', selection, onPage);
+  /** Newest first. */
+  audits(options?: ListOptions<'listAudits'>): AsyncGenerator<AuditSummary> {
+    return itemsOf('audits', (page) => this.listAudits(page), options);
   }
 
-  consumerPage(query: ConsumerSelection & PageQuery): Promise<Page & { consumers: ConsumerView[] }> {
-    return this.own('GET', 'consumers', query);
+  tokens(options?: ListOptions<'listTokens'>): AsyncGenerator<Token> {
+    return itemsOf('tokens', (page) => this.listTokens(page), options);
   }
 
-  consumer(uuid: string): Promise<ConsumerView> {
-    return this.own('GET', `consumers/${encodeURIComponent(uuid)}`);
+  /** The journal, from `after` or from its oldest event; with `latest`, from the newest `limit` events. */
+  async *events({ follow, checkpoint, ...options }: EventOptions = {}): AsyncGenerator<JournalEvent> {
+    for (let query = options; ;) {
+      const { events, next, more } = await this.listEvents(query);
+      yield* events;
+      await checkpoint?.(next);
+      if (!more && !follow) return;
+      if (!more) await sleep(FOLLOW_EVERY_MS, options.signal);
+      query = { ...options, latest: undefined, after: next };
+    }
   }
 
-  project(id: string): Promise<ProjectView> {
-    return this.own('GET', `projects/${encodeURIComponent(id)}`);
+  /** For those of Placement's routes that have no method. It speaks microversion 1.39. */
+  async request<Answer>(method: string, path: string, body?: object, options: CallOptions = {}): Promise<Answer> {
+    const request = { method, path, body: body && JSON.stringify(body) };
+    return (await this.#replicas.send(request, method === 'GET', options)) as Answer;
   }
 
-  labelProject(id: string, labels: LabelChanges, options: WriteOptions = {}): Promise<ProjectView> {
-    return this.own('PATCH', `projects/${encodeURIComponent(id)}`, options, { labels });
+  protected async call<Id extends OperationId>(
+    id: Id,
+    { path: values = {}, request = {}, body }: CallInput,
+    { signal, timeoutMs, ...query }: CallOptions = {},
+  ): Promise<Operations[Id]['reply']> {
+    const { method, path: pattern, repeatable } = ROUTES[id];
+    const search = [request, query].map(queryString).filter(Boolean).join('&');
+    const path =
+      pattern.replace(/\{(\w+)\}/g, (_, name: string) => segment(name, values[name])) + (search && `?${search}`);
+    const fields: Readonly<Record<string, unknown>> = { ...body };
+    const isDryRun = fields.dry_run === true || ('dry_run' in query && query.dry_run === true);
+    const isRepeatable = isDryRun || (typeof repeatable === 'string' ? fields[repeatable] !== undefined : repeatable);
+    const sent = { method, path, body: body && JSON.stringify(body) };
+    return (await this.#replicas.send(sent, isRepeatable, { signal, timeoutMs })) as Operations[Id]['reply'];
   }
+}
 
-  label(request: LabelRequest): Promise<Labelling> {
-    return this.own('POST', 'labels', {}, request);
+async function* itemsOf<Key extends string, Item, Options extends { limit?: number; marker?: string }>(
+  key: Key,
+  read: (
+    page: Options | undefined,
+  ) => Promise<Readonly<Record<Key, readonly Item[]>> & { readonly next: string | null }>,
+  options: Options | undefined,
+): AsyncGenerator<Item> {
+  for (let marker: string | null | undefined = options?.marker; marker !== null;) {
+    const page = await read({ ...(options as Options), limit: options?.limit ?? PAGE_SIZE, marker });
+    yield* page[key];
+    marker = page.next;
   }
+}
 
-  exportFleet(select?: string): Promise<object> {
-    return this.own('GET', 'fleet', { select });
-  }
+function queryString(query: CandidatesQuery): string {
+  if (typeof query === 'string') return new URLSearchParams(query).toString();
+  const pairs = Object.entries(query).flatMap(([key, value = []]) =>
+    [value].flat().map((each): [string, string] => [key, String(each)]),
+  );
+  return new URLSearchParams(pairs).toString();
+}
 
-  applyFleet(document: object, options: ApplyOptions): Promise<Applied> {
-    return this.own('PUT', 'fleet', options, document);
-  }
-
-  templates(): Promise<TemplateView[]> {
-    return this.all('templates', {});
-  }
-
-  template(name: string): Promise<TemplateView> {
-    return this.own('GET', `templates/${encodeURIComponent(name)}`);
-  }
-
-  saveTemplate(name: string, document: object, options: WriteOptions = {}): Promise<TemplateView> {
-    return this.own('PUT', `templates/${encodeURIComponent(name)}`, options, document);
-  }
-
-  deleteTemplate(name: string, options: WriteOptions = {}): Promise<TemplateView> {
-    return this.own('DELETE', `templates/${encodeURIComponent(name)}`, options);
-  }
-
-  policy(): Promise<PolicyAnswer> {
-    return this.own('GET', 'policy');
-  }
-
-  setPolicy(document: object, dryRun: boolean): Promise<PolicyAnswer> {
-    return this.own('PUT', 'policy', { dry_run: dryRun }, document);
-  }
-
-  place(request: PlacementRequest): Promise<Placements> {
-    return this.own('POST', 'placements', {}, request);
-  }
-
-  createPlan(request: PlanRequest): Promise<Plan> {
-    return this.own('POST', 'plans', {}, request);
-  }
-
-  plans(): Promise<PlanSummary[]> {
-    return this.all('plans', {});
-  }
-
-  async latestPlans(limit: number): Promise<PlanSummary[]> {
-    return (await this.own<{ plans: PlanSummary[] }>('GET', 'plans', { limit })).plans;
-  }
-
-  plan(id: number): Promise<Plan> {
-    return this.own('GET', `plans/${id}`);
-  }
-
-  startPlan(id: number, options: WriteOptions = {}): Promise<Plan> {
-    return this.own('POST', `plans/${id}/start`, options);
-  }
-
-  cancelPlan(id: number, options: WriteOptions = {}): Promise<Plan> {
-    return this.own('POST', `plans/${id}/cancel`, options);
-  }
-
-  leaseStep(request: LeaseRequest): Promise<Lease> {
-    return this.own('POST', 'steps/lease', {}, request);
-  }
-
-  renewLease(step: number, renewal: Renewal): Promise<Step> {
-    return this.own('POST', `steps/${step}/renew`, {}, renewal);
-  }
-
-  reportResult(step: number, result: StepResult, options: WriteOptions = {}): Promise<Step> {
-    return this.own('POST', `steps/${step}/result`, options, result);
-  }
-
-  resilience(by: string, assumeSameResources: boolean): Promise<Resilience> {
-    return this.own('GET', 'resilience', { by, assume_same_resources: assumeSameResources });
-  }
-
-  /** `query` is an /allocation_candidates query string. */
-  headroom(query: string): Promise<Headroom> {
-    return this.send('GET', `/berth/v1/headroom?${query}`);
-  }
-
-  async usage(grouping: Grouping): Promise<UsageRow[]> {
-    return (await this.own<{ usage: UsageRow[] }>('GET', 'usage', { group_by: grouping })).usage;
-  }
-
-  /** `query` is an /allocation_candidates query string. */
-  explain(query: string): Promise<Explanation> {
-    return this.send('GET', `/berth/v1/explain?${query}`);
-  }
-
-  async latestEvents(about: { provider?: string; consumer?: string }, limit: number): Promise<EventView[]> {
-    return (await this.own<{ events: EventView[] }>('GET', 'events', { ...about, latest: true, limit })).events;
-  }
-
-  audit(request: AuditRequest): Promise<Audit> {
-    return this.own('POST', 'audits', {}, request);
-  }
-
-  audits(): Promise<AuditSummary[]> {
-    return this.all('audits', {});
-  }
-
-  auditById(id: number): Promise<Audit> {
-    return this.own('GET', `audits/${id}`);
-  }
-
-  repair(id: number, maxDeletions: number | undefined, dryRun?: boolean): Promise<Audit> {
-    return this.own('POST', `audits/${id}/repair`, { dry_run: dryRun }, { max_deletions: maxDeletions });
-  }
-
-  undo(id: number, force?: boolean, dryRun?: boolean): Promise<Undone> {
-    return this.own('POST', `audits/${id}/undo`, { dry_run: dryRun }, { force });
-  }
-
-  heal(request: HealRequest): Promise<HealAnswer> {
-    return this.own('POST', 'heal', {}, request);
-  }
-
-  whoami(): Promise<Identity> {
-    return this.own('GET', 'whoami');
-  }
-
-  createToken(request: TokenRequest): Promise<IssuedToken> {
-    return this.own('POST', 'tokens', {}, request);
-  }
-
-  tokens(): Promise<ApiToken[]> {
-    return this.all('tokens', {});
-  }
-
-  revokeToken(name: string, options: WriteOptions = {}): Promise<ApiToken> {
-    return this.own('DELETE', `tokens/${encodeURIComponent(name)}`, options);
-  }
+/** A URL drops a segment that is empty or all dots, and the request would reach another route. */
+function segment(name: string, value: string | number = ''): string {
+  if (!/^\.{0,2}$/.test(String(value))) return encodeURIComponent(value);
+  const detail = `The ${name} '${value}' cannot be part of a URL.`;
+  throw new BerthError({ status: 400, title: 'Bad Request', detail, code: 'berth.bad_request', request_id: '' });
 }

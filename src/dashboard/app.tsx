@@ -1,7 +1,7 @@
 // Signs in, then shows the dashboard.
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import { ApiError } from '../client/transport.ts';
+import { BerthError } from '../client/client.ts';
 import { Loaded } from './parts/states.tsx';
 import { AUTH_MODE, keepToken, keptToken, openSession, SessionContext } from './session.ts';
 import { Shell } from './shell.tsx';
@@ -25,7 +25,7 @@ function SignedIn({ token, onEnd }: { token: string; onEnd: (why?: string) => vo
     try {
       return await openSession(token, () => onEnd('Your token has expired or was revoked. Sign in again.'));
     } catch (error) {
-      if (error instanceof ApiError && error.status === 401) onEnd('Berth does not accept that token.');
+      if (error instanceof BerthError && error.status === 401) onEnd('Berth does not accept that token.');
       throw error;
     }
   }, [token]);

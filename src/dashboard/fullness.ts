@@ -1,5 +1,5 @@
 // How full an inventory or a host is.
-import type { Figures } from '../core/fleet/capacity.ts';
+import type { Figures } from '../api/schemas.ts';
 
 export type Level = 'room' | 'full' | 'over';
 

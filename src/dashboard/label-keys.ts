@@ -1,8 +1,8 @@
-import type { HostView } from '../client/views.ts';
+import type { Host } from '../api/schemas.ts';
 import { addTo } from '../support/collections.ts';
 
 /** The hosts' label keys: `room` first, then by how many hosts have them. */
-export function labelKeysOf(hosts: readonly HostView[]): string[] {
+export function labelKeysOf(hosts: readonly Host[]): string[] {
   const uses = new Map<string, number>();
   for (const { labels } of hosts) for (const key of Object.keys(labels)) addTo(uses, key, 1);
   return [...uses.keys()].toSorted(

@@ -1,6 +1,6 @@
 // The dashboard's views, and the access rule that opens each.
 import type { FunctionComponent } from 'preact';
-import type { RuleName } from '../core/access/default-rules.ts';
+import type { AccessRule } from '../api/operations.ts';
 import type { Params } from './address.ts';
 import { AuditPage } from './audit/audit-page.tsx';
 import { Audits } from './audit/audits.tsx';
@@ -18,7 +18,7 @@ export interface Section {
   readonly path: string;
   readonly title: string;
   readonly icon: IconName;
-  readonly rule: RuleName;
+  readonly rule: AccessRule;
   readonly View: FunctionComponent<{ params: Params }>;
   readonly ItemView?: FunctionComponent<{ id: string }>;
 }

@@ -1,32 +1,36 @@
 // Who is signed in, and what they may do.
 import { createContext } from 'preact';
 import { useContext } from 'preact/hooks';
-import { Client } from '../client/client.ts';
-import type { AuthMode, Identity } from '../core/access/api-token.ts';
-import type { RuleName } from '../core/access/default-rules.ts';
+import type { AccessRule } from '../api/operations.ts';
+import type { AuthMode, Identity } from '../api/schemas.ts';
+import { BerthClient } from '../client/client.ts';
 
 const TOKEN_KEY = 'berth-token';
+/** A large audit or plan takes minutes. */
+const TIMEOUT_MS = 5 * 60_000;
 
 /** The script is at ui/app.js below Berth's root, whatever the prefix. */
 export const BERTH_URL = new URL('..', import.meta.url).href;
 export const AUTH_MODE = document.documentElement.dataset.auth as AuthMode;
 
 export interface Session {
-  readonly client: Client;
+  readonly client: BerthClient;
   readonly identity: Identity;
-  readonly may: (rule: RuleName) => boolean;
+  readonly may: (rule: AccessRule) => boolean;
 }
 
 export const SessionContext = createContext<Session | undefined>(undefined);
 
 export function useSession(): Session {
-  return useContext(SessionContext)!;
+  const session = useContext(SessionContext);
+  if (!session) throw new Error('A view was drawn before sign-in.');
+  return session;
 }
 
 /** `onRefused` is called if the token stops working later. */
 export async function openSession(token: string, onRefused: () => void): Promise<Session> {
-  const connect = (send: typeof fetch): Client =>
-    new Client({ url: BERTH_URL, token: () => Promise.resolve(token), fetch: send });
+  const connect = (send: typeof fetch): BerthClient =>
+    new BerthClient({ url: BERTH_URL, token, fetch: send, timeoutMs: TIMEOUT_MS, retries: 1 });
   const identity = await connect((url, init) => fetch(url, init)).whoami();
   const client = connect(async (url, init) => {
     const response = await fetch(url, init);

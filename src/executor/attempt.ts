@@ -3,7 +3,7 @@ import { spawn, type ChildProcessByStdio } from 'node:child_process';
 import { once } from 'node:events';
 import type { Readable, Writable } from 'node:stream';
 import { finished } from 'node:stream/promises';
-import type { Attempt, Step } from '../core/plans/plan.ts';
+import type { Attempt, Step } from '../api/schemas.ts';
 import { endGroup, guardGroup } from './process-group.ts';
 import { Tail } from './tail.ts';
 

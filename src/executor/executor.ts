@@ -1,5 +1,5 @@
 // Leases steps while there is room for them, and runs each.
-import type { LeaseRequest } from '../core/plans/plan.ts';
+import type { LeaseRequest } from '../api/schemas.ts';
 import { plural } from '../support/text.ts';
 import type { Grant } from './held-lease.ts';
 import type { Link } from './link.ts';
@@ -98,7 +98,7 @@ export class Executor {
     if (isHeldUp && !this.#isHeldUp)
       this.#display.tell(`Waiting for ${plural(open, 'open step')} that other leases or earlier steps hold up.`);
     this.#isHeldUp = isHeldUp;
-    return step ? { open, grant: { step, lease: lease!, seconds: request.lease_seconds, askedAt } } : { open };
+    return step && lease ? { open, grant: { step, lease, seconds: request.lease_seconds, askedAt } } : { open };
   }
 
   #start(grant: Grant): void {

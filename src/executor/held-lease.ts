@@ -1,5 +1,5 @@
-import type { Attempt, Step } from '../core/plans/plan.ts';
-import { Failure } from '../support/failure.ts';
+import type { Attempt, Step } from '../api/schemas.ts';
+import { isExpected } from '../frontend/errors.ts';
 import type { Link } from './link.ts';
 import { pause } from './pause.ts';
 
@@ -39,7 +39,7 @@ export class HeldLease {
         this.#countFrom(askedAt);
       }, this.#over.signal);
     } catch (error) {
-      if (!(error instanceof Failure)) throw error;
+      if (!isExpected(error)) throw error;
       this.#lose(error.message);
     }
   }

@@ -1,6 +1,5 @@
 // The executor's line to Berth, which outlasts restarts, failovers and the expiry of a Keystone token.
-import { Client } from '../client/client.ts';
-import { ApiError, NoServer, type Connection } from '../client/transport.ts';
+import { BerthClient, BerthError, type ClientOptions, NoAnswer } from '../client/client.ts';
 import { pause } from './pause.ts';
 
 const RETRY_EVERY_MS = 500;
@@ -13,14 +12,14 @@ export interface LinkTerms {
 }
 
 export class Link {
-  readonly #logIn: () => Connection;
+  readonly #logIn: () => ClientOptions;
   readonly #terms: LinkTerms;
   readonly #tell: (line: string) => void;
-  #client: Client;
+  #client: BerthClient;
   #hasAnswered = false;
   #isDown = false;
 
-  constructor(logIn: () => Connection, terms: LinkTerms, tell: (line: string) => void) {
+  constructor(logIn: () => ClientOptions, terms: LinkTerms, tell: (line: string) => void) {
     this.#logIn = logIn;
     this.#terms = terms;
     this.#tell = tell;
@@ -28,7 +27,10 @@ export class Link {
   }
 
   /** Repeats the call while Berth is away. Undefined if `until` ended the wait. It always tries once. */
-  async persist<Answer>(call: (client: Client) => Promise<Answer>, until: AbortSignal): Promise<Answer | undefined> {
+  async persist<Answer>(
+    call: (client: BerthClient) => Promise<Answer>,
+    until: AbortSignal,
+  ): Promise<Answer | undefined> {
     const deadline = this.#terms.waitsForever ? Infinity : performance.now() + OUTAGE_LIMIT_MS;
     do {
       try {
@@ -46,29 +48,23 @@ export class Link {
   }
 
   #mayPass(error: unknown): error is Error {
-    if (error instanceof ApiError) return error.status >= 500 || error.status === 429;
+    if (error instanceof BerthError) return error.status >= 500 || error.status === 429;
     // Silence from the very start is more likely a wrong URL than an outage.
-    return error instanceof NoServer && (this.#hasAnswered || this.#isDown || this.#terms.waitsForever);
+    return error instanceof NoAnswer && (this.#hasAnswered || this.#isDown || this.#terms.waitsForever);
   }
 
-  async #loggedIn<Answer>(call: (client: Client) => Promise<Answer>): Promise<Answer> {
+  async #loggedIn<Answer>(call: (client: BerthClient) => Promise<Answer>): Promise<Answer> {
     try {
       return await call(this.#client);
     } catch (error) {
-      if (!(error instanceof ApiError && error.status === 401)) throw error;
+      if (!(error instanceof BerthError && error.status === 401)) throw error;
       this.#client = this.#connect();
       return call(this.#client);
     }
   }
 
-  #connect(): Client {
-    const connection = this.#logIn();
-    const fetch: Connection['fetch'] = (url, init) => {
-      const signal = AbortSignal.timeout(Math.round(this.#terms.answerSeconds * 1000));
-      return connection.fetch(url, { ...init, signal }).catch((error: unknown) => {
-        throw signal.aborted ? new Error('timed out', { cause: { message: 'timed out' } }) : error;
-      });
-    };
-    return new Client({ ...connection, fetch });
+  #connect(): BerthClient {
+    // `persist` does the repeating: it also repeats a lease, since one whose answer was lost only runs out.
+    return new BerthClient({ ...this.#logIn(), retries: 0, attemptTimeoutMs: this.#terms.answerSeconds * 1000 });
   }
 }

@@ -1,7 +1,7 @@
 // One leased step, from its first attempt to its result.
-import { describeExit, describeStep } from '../client/describe-step.ts';
-import type { Attempt, StepResult } from '../core/plans/plan.ts';
-import { Failure } from '../support/failure.ts';
+import type { Attempt, StepResult } from '../api/schemas.ts';
+import { describeExit, describeStep } from '../frontend/describe-step.ts';
+import { isExpected } from '../frontend/errors.ts';
 import { excerpt } from '../support/text.ts';
 import { runAttempt, type Job } from './attempt.ts';
 import { HeldLease, type Grant } from './held-lease.ts';
@@ -75,7 +75,7 @@ export class StepRun {
     for (let retry = 0; !signal.aborted; retry++) {
       const attempt = await runAttempt(this.#work, this.#grant.step, this.#cut.signal);
       if (attempt.exit_status === 0) return this.#report({ outcome: 'succeeded', attempt });
-      if (attempt.error === this.#cut.signal.reason) return this.#handBack(attempt.error!, attempt);
+      if (attempt.error && attempt.error === this.#cut.signal.reason) return this.#handBack(attempt.error, attempt);
       const mayPass = !retryOn || retryOn.test(attempt.output) || retryOn.test(describeExit(attempt));
       if (retry === retries || !mayPass) return this.#report({ outcome: 'failed', attempt, note: account(attempt) });
       const seconds = Math.min(FIRST_BACK_OFF_SECONDS * 2 ** retry, LONGEST_BACK_OFF_SECONDS);
@@ -105,16 +105,17 @@ export class StepRun {
       );
       return ended ? { state: ended.state as Verdict['state'], note: ended.note } : untold(INTERRUPTED);
     } catch (error) {
-      if (!(error instanceof Failure)) throw error;
+      if (!isExpected(error)) throw error;
       return untold(error.message);
     }
   }
 }
 
 function account(attempt: Attempt): string {
-  const lastLine = attempt.output
-    .trimEnd()
-    .split(/[\r\n]/)
-    .at(-1)!;
+  const lastLine =
+    attempt.output
+      .trimEnd()
+      .split(/[\r\n]/)
+      .at(-1) ?? '';
   return describeExit(attempt) + (lastLine && ` Its last line: ${excerpt(lastLine).toWellFormed()}`);
 }

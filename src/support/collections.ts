@@ -5,10 +5,27 @@ export function entryOf<Key, Value>(map: Map<Key, Value>, key: Key, make: () => 
   return value;
 }
 
-export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, Item[]> {
-  const groups = new Map<Key, Item[]>();
-  for (const item of items) entryOf(groups, keyOf(item), () => []).push(item);
+export type NonEmpty<Item> = [Item, ...Item[]];
+
+export function isNonEmpty<Item>(items: readonly Item[]): items is Readonly<NonEmpty<Item>> {
+  return items.length > 0;
+}
+
+export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, NonEmpty<Item>> {
+  const groups = new Map<Key, NonEmpty<Item>>();
+  for (const item of items) {
+    const key = keyOf(item);
+    const group = groups.get(key);
+    if (group) group.push(item);
+    else groups.set(key, [item]);
+  }
   return groups;
+}
+
+/** Pairs the items of two lists, which must be equally long. */
+export function zip<Left, Right>(left: readonly Left[], right: readonly Right[]): [Left, Right][] {
+  if (left.length !== right.length) throw new Error(`Lists of ${left.length} and ${right.length} cannot be paired.`);
+  return left.map((item, index) => [item, right[index] as Right]);
 }
 
 export function addTo<Key>(totals: Map<Key, number>, key: Key, amount: number): void {
@@ -17,6 +34,12 @@ export function addTo<Key>(totals: Map<Key, number>, key: Key, amount: number): 
 
 export function unique<Item>(items: Iterable<Item>): Item[] {
   return [...new Set(items)];
+}
+
+export async function collect<Item>(items: AsyncIterable<Item>): Promise<Item[]> {
+  const all: Item[] = [];
+  for await (const item of items) all.push(item);
+  return all;
 }
 
 export function* chunksOf<Item>(items: readonly Item[], size: number): Generator<Item[]> {

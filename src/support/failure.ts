@@ -2,8 +2,8 @@
 export class Failure extends Error {
   readonly exitCode: number;
 
-  constructor(message: string, exitCode: number = 1) {
-    super(message);
+  constructor(message: string, exitCode: number = 1, cause?: unknown) {
+    super(message, { cause });
     this.exitCode = exitCode;
   }
 }

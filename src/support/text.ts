@@ -35,3 +35,8 @@ export function describeAmounts(amounts: Readonly<Record<string, number>>): stri
 export function compareText(a: string, b: string): number {
   return a < b ? -1 : Number(a > b);
 }
+
+/** PostgreSQL can store neither a NUL nor half of a surrogate pair. */
+export function isStorable(text: string): boolean {
+  return !text.includes('\0') && text.isWellFormed();
+}

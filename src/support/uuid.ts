@@ -7,3 +7,8 @@ export function canonicalUuid(text: string): string | undefined {
   const digits = text.toLowerCase().replace(/^(urn:)?(uuid:)?\{?|\}$|-/g, '');
   return DIGITS.exec(digits)?.slice(1).join('-');
 }
+
+/** For text that a schema has already found to be a UUID. */
+export function normalUuid(text: string): string {
+  return canonicalUuid(text) ?? text;
+}

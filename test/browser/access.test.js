@@ -32,7 +32,7 @@ site.test('a wrong token is refused, and an admin is told how to fill an empty B
 
 site.test('a monitor sees hosts and usage only, until its token is revoked', async ({ page, open, refusals }) => {
   const { secret } = await site.client.createToken({ name: 'wall', roles: ['monitor'] });
-  await site.client.send('POST', '/resource_providers', { name: 'only-host' });
+  await site.client.request('POST', '/resource_providers', { name: 'only-host' });
   const urls = [];
   page.on('request', (request) => urls.push(request.url()));
   await open('hosts');

@@ -1,12 +1,13 @@
 // What the dashboard changes, checked through the API.
 import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
+import { collect } from '../../dist/support/collections.js';
 import { useDashboard } from './dashboard.js';
 import { figure, follow, panel, press, see, submit } from './page.js';
 
 const site = useDashboard();
-const namesOf = async (select) => (await site.client.hosts({ select })).map(({ name }) => name);
-const addHost = (name) => site.client.send('POST', '/resource_providers', { name, uuid: randomUUID() });
+const namesOf = async (select) => (await collect(site.client.hosts({ select }))).map(({ name }) => name);
+const addHost = (name) => site.client.request('POST', '/resource_providers', { name, uuid: randomUUID() });
 const tick = (page, name) => page.getByLabel(`Tick ${name}`, { exact: true }).check();
 
 async function previewLabel(page, key, value) {
@@ -24,7 +25,7 @@ async function previewDrain(page, open, name) {
   await press(page, 'Preview assuming the same resources');
   await page.getByRole('button', { name: 'Preview assuming the same resources' }).waitFor({ state: 'detached' });
   await see(panel(page, 'Steps'), 'Proposed');
-  return site.client.plan(Number(page.url().split('/').at(-1)));
+  return site.client.getPlan(Number(page.url().split('/').at(-1)));
 }
 
 async function startPlan(page) {
@@ -34,7 +35,8 @@ async function startPlan(page) {
 }
 
 site.test('an audit of uploaded owners is repaired after a preview, and undone', async ({ page, open }) => {
-  const ledger = async () => (await site.client.consumers({})).map(({ uuid, allocations }) => [uuid, allocations]);
+  const ledger = async () =>
+    (await collect(site.client.consumers({}))).map(({ uuid, allocations }) => [uuid, allocations]);
   const before = await ledger();
   await open('audit');
   await page.getByLabel('Or upload a file').setInputFiles(site.ownersFile);
@@ -58,10 +60,10 @@ site.test('an audit of uploaded owners is repaired after a preview, and undone',
 });
 
 site.test('an audit that judged nobody is not clean, and hides no orphan', async ({ page, open }) => {
-  const { id } = await site.client.audit({ resource_provider: 'gpu-02' });
+  const { id } = await site.client.createAudit({ resource_provider: 'gpu-02' });
   await open(`audit/${id}`);
   await see(page, 'Not judged');
-  await site.client.audit({});
+  await site.client.createAudit({});
   await follow(page, 'Overview');
   await see(panel(page, 'Open findings'), 'No owner has the consumer’s UUID.');
 });
@@ -102,13 +104,13 @@ site.test('ticked hosts are labelled, after a preview that changes nothing', asy
 });
 
 site.test('ticked consumers are labelled', async ({ page, open }) => {
-  const { length } = await site.client.consumers({ project_id: 'ci' });
+  const { length } = await collect(site.client.consumers({ project_id: 'ci' }));
   await open('consumers?select=@project=ci');
   await tick(page, 'this page');
   await previewLabel(page, 'billing', 'internal');
   await press(page, `Label ${length} consumers`);
   await see(page, `Labelled ${length} consumers.`);
-  assert.equal((await site.client.consumers({ select: 'billing=internal' })).length, length);
+  assert.equal((await collect(site.client.consumers({ select: 'billing=internal' }))).length, length);
 });
 
 site.test('a drain is previewed, started and watched to its end', async ({ page, open }) => {
@@ -134,7 +136,7 @@ site.test('a cancelled drain leaves no hold', async ({ page, open }) => {
   await see(panel(page, 'Steps'), 'Cancelled');
   await see(page, 'Its goal does not hold now.');
   await see(panel(page, 'Left on the hosts'), 'node-03');
-  assert.deepEqual(await site.client.consumers({ consumer_type: 'BERTH_HOLD' }), []);
+  assert.deepEqual(await collect(site.client.consumers({ consumer_type: 'BERTH_HOLD' })), []);
 });
 
 site.test('all that match are cordoned across pages, and a down host stays down', async ({ page, open }) => {

@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { after, before, test } from 'node:test';
 import { chromium } from 'playwright-core';
-import { Client } from '../../dist/client/client.js';
+import { BerthClient } from '../../dist/client/client.js';
 import { createDatabase, dropDatabase, serverUrl } from '../support/postgres.js';
 import { runBerth, startServer } from '../support/process.js';
 
@@ -29,7 +29,7 @@ export function useDashboard({ withDemo = true, withTokens = false, prefix = '' 
     const flags = [...store, ...(withTokens ? ['--auth', 'tokens'] : []), ...(prefix ? ['--prefix', prefix] : [])];
     server = await startServer(flags);
     site.url = new URL(server.url).origin + prefix;
-    site.client = new Client({ url: site.url, token: () => Promise.resolve(site.token), fetch });
+    site.client = new BerthClient({ url: site.url, token: () => site.token });
     if (withDemo) await berth('demo', '--url', site.url, '--token', site.token, '--owners-file', site.ownersFile);
     site.browser = await chromium.launch({ executablePath: CHROMIUM });
   });

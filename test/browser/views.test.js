@@ -1,5 +1,6 @@
 // Each view on the demo fleet, which nothing here changes.
 import assert from 'node:assert/strict';
+import { collect } from '../../dist/support/collections.js';
 import { useDashboard } from './dashboard.js';
 import { figure, follow, panel, press, see, settle, submit } from './page.js';
 
@@ -74,7 +75,7 @@ site.test('a host leads to its tree, its holders and their histories', async ({ 
 });
 
 site.test('a project leads to its consumers', async ({ page, open }) => {
-  const { length } = await site.client.consumers({ project_id: 'web' });
+  const { length } = await collect(site.client.consumers({ project_id: 'web' }));
   await open();
   await follow(panel(page, 'Largest projects'), 'web');
   await see(page, `1–${length} of ${length}`);
@@ -92,7 +93,7 @@ site.test('a typed request shows its funnel, nearest misses and headroom', async
 
   await submit(page, 'Resources', 'VCPU=1');
   await see(page, 'It fits.');
-  const { count } = await site.client.headroom('resources=VCPU:1&required=HW_CPU_X86_AVX512F');
+  const { count } = await site.client.getHeadroom('resources=VCPU:1&required=HW_CPU_X86_AVX512F');
   await see(figure(page, 'Headroom'), String(count));
 });
 
@@ -122,9 +123,9 @@ site.test('the keyboard alone reaches a host, with the focus in sight', async ({
 });
 
 site.test('no view scrolls sideways on a phone', async ({ page, open }) => {
-  const [{ uuid }] = await site.client.consumers({});
+  const [{ uuid }] = await collect(site.client.consumers({}));
   const plan = await site.client.createPlan({ goal: 'drain', select: '@name=node-01' });
-  const audit = await site.client.audit({});
+  const audit = await site.client.createAudit({});
   const items = ['hosts/gpu-01', `consumers/${uuid}`, `maintenance/${plan.id}`, `audit/${audit.id}`];
   await page.setViewportSize({ width: 360, height: 740 });
   for (const address of ['', 'hosts', 'consumers', 'fit?resources=VCPU:31', 'maintenance', 'audit', ...items]) {

@@ -1,4 +1,4 @@
-import { describeEvent } from '../../src/client/describe-event.ts';
+import { describeEvent } from '../../src/frontend/describe-event.ts';
 import { jsonOf } from '../support/audits.ts';
 import { useBerth } from '../support/berth.ts';
 import { addConsumer, addProvider } from '../support/ledger.ts';

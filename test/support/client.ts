@@ -2,7 +2,7 @@
 import { request } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { APIS } from '../../src/server/http/app.ts';
-import { jsonSchemaOf } from '../../src/server/http/description.ts';
+import { jsonSchemaOf } from '../../src/support/openapi.ts';
 import { checkJson } from '../../src/server/http/validation.ts';
 
 function checkAgainstDescription(method, path, version, { status, body }) {

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { Applied } from '../../client/views.ts';
+import type { Applied } from '../../api/schemas.ts';
 import { plural } from '../../support/text.ts';
 import { withDocument } from '../files/with-document.ts';
 import { printJson, say } from '../output/print.ts';

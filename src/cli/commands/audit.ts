@@ -1,10 +1,8 @@
 import { Argument, Option, type Command } from 'commander';
-import type { Client } from '../../client/client.ts';
-import { ApiError } from '../../client/transport.ts';
-import type { Audit } from '../../core/audit/findings.ts';
-import { DEFAULT_MIN_AGE_SECONDS } from '../../core/audit/request.ts';
-import { PROVIDER_NOT_FOUND } from '../../core/fleet/find-provider.ts';
-import { consumerTypeFrom } from '../../core/ledger/consumer.ts';
+import type { Audit } from '../../api/schemas.ts';
+import { type BerthClient, BerthError } from '../../client/client.ts';
+import { consumerTypeFrom } from '../../frontend/consumers.ts';
+import { collect } from '../../support/collections.ts';
 import { Failure } from '../../support/failure.ts';
 import type { Progress } from '../../support/progress.ts';
 import { gatherEvidence, ownerOptions, type OwnerOptions } from '../files/gather-owners.ts';
@@ -13,6 +11,7 @@ import { guardAdvice, printAudit, printAuditList, printUndo } from '../output/au
 import { warn } from '../output/print.ts';
 import { withProgress } from '../output/progress.ts';
 import { connect, remoteCommand, type RemoteOptions } from '../remote.ts';
+import { readConsumers } from './consumers.ts';
 
 /** Those of `nova-manage placement audit`. */
 const EXIT = { clean: 0, stopped: 1, found: 3, repaired: 4, unknownProvider: 127 };
@@ -30,7 +29,7 @@ interface AuditOptions extends RepairOptions, OwnerOptions {
   readonly resource_provider?: string;
   readonly project?: string;
   readonly consumerType?: string;
-  readonly minAge: number;
+  readonly minAge?: number;
 }
 
 const verbose = (): Option => new Option('--verbose', 'list every finding, not just the first few of each kind');
@@ -50,10 +49,10 @@ export function auditCommand(): Command {
   for (const option of [...ownerOptions(), verbose(), maxDeletions(), dryRun()]) audit.addOption(option);
   audit
     .option('--owners-complete', 'trust an export of servers to name every owner')
-    .addOption(
-      new Option('--min-age <duration>', 'judge only consumers unchanged this long before the owners were listed')
-        .argParser(duration)
-        .default(DEFAULT_MIN_AGE_SECONDS, '1h'),
+    .option(
+      '--min-age <duration>',
+      'judge only consumers unchanged this long before the owners were listed (default: 1h)',
+      duration,
     )
     .option('--delete', 'repair what can be repaired safely')
     .option('--resource-provider <provider>', 'only this provider and its descendants, by name or UUID')
@@ -73,8 +72,8 @@ export function auditCommand(): Command {
 
 /** The parent takes flags wherever they stand. One that only it has must not look as if it narrowed a repair. */
 function optionsOf(command: Command): RepairOptions {
-  const parent = command.parent!;
-  const stray = parent.options.find(
+  const { parent } = command;
+  const stray = parent?.options.find(
     (option) =>
       parent.getOptionValueSource(option.attributeName()) === 'cli' &&
       !command.options.some(({ long }) => long === option.long),
@@ -87,7 +86,7 @@ function keptAuditCommands(): Command[] {
   const onAudit = (
     name: string,
     description: string,
-    run: (client: Client, id: number, options: RepairOptions) => Promise<void>,
+    run: (client: BerthClient, id: number, options: RepairOptions) => Promise<void>,
   ): Command =>
     remoteCommand(name, description, { examples: [`berth audit ${name} 12`] })
       .addArgument(auditId())
@@ -98,13 +97,13 @@ function keptAuditCommands(): Command[] {
       isList: true,
       examples: ['berth audit list'],
     }).action(async (_: unknown, command: Command) =>
-      printAuditList(await connect(optionsOf(command)).audits(), optionsOf(command)),
+      printAuditList(await collect(connect(optionsOf(command)).audits()), optionsOf(command)),
     ),
     onAudit('show', 'show an audit again', async (client, id, options) =>
-      printAudit(await client.auditById(id), options),
+      printAudit(await client.getAudit(id), options),
     ),
     onAudit('repair', 'carry out what an audit proposed', async (client, id, options) =>
-      repair(client, await client.auditById(id), options),
+      repair(client, await client.getAudit(id), options),
     )
       .addOption(maxDeletions())
       .addOption(dryRun()),
@@ -120,39 +119,44 @@ async function runAudit(options: AuditOptions): Promise<void> {
   try {
     audit = await withProgress('Reading the owners', (progress) => createAudit(client, options, progress));
   } catch (error) {
-    throw error instanceof ApiError && error.code === PROVIDER_NOT_FOUND
-      ? new Failure(error.message, EXIT.unknownProvider)
+    throw error instanceof BerthError && error.code === 'berth.provider_not_found'
+      ? new Failure(error.message, EXIT.unknownProvider, error)
       : error;
   }
   if (options.delete && audit.findings.some(({ action }) => action !== 'none')) await repair(client, audit, options);
   else conclude(audit, options);
 }
 
-async function createAudit(client: Client, options: AuditOptions, progress: Progress): Promise<Audit> {
+async function createAudit(client: BerthClient, options: AuditOptions, progress: Progress): Promise<Audit> {
   const provider = options.resourceProvider ?? options.resource_provider;
   const scope = { project_id: options.project, consumer_type: options.consumerType };
   const evidence = await gatherEvidence(options, progress, async (types) => {
-    const consumers = await client.consumers({ provider, ...scope }, (count) =>
-      progress(`Reading the ledger: ${count} consumers`),
-    );
+    const consumers = await readConsumers(client, { provider, ...scope }, progress);
     return consumers.filter(({ consumer_type }) => types.includes(consumer_type ?? 'unknown')).map(({ uuid }) => uuid);
   });
   progress('Auditing');
   // Only heal needs these, and they would add to the size of the request.
   const owners = evidence.owners?.map(({ unknown_needs: _needs, user_id: _user, ...owner }) => owner);
-  return client.audit({ ...evidence, owners, ...scope, resource_provider: provider, min_age_seconds: options.minAge });
+  return client.createAudit({
+    ...evidence,
+    owners,
+    ...scope,
+    resource_provider: provider,
+    min_age_seconds: options.minAge,
+  });
 }
 
-async function repair(client: Client, audit: Audit, options: RepairOptions): Promise<void> {
-  const send = (): Promise<Audit> => client.repair(audit.id, options.maxDeletions, options.dryRun);
+async function repair(client: BerthClient, audit: Audit, options: RepairOptions): Promise<void> {
+  const send = (): Promise<Audit> =>
+    client.repairAudit(audit.id, { max_deletions: options.maxDeletions }, { dry_run: options.dryRun });
   try {
     conclude(await withProgress(options.dryRun ? 'Previewing' : 'Repairing', send), options);
   } catch (error) {
-    if (error instanceof ApiError && error.code === 'berth.repair_stopped') {
+    if (error instanceof BerthError && error.code === 'berth.repair_stopped') {
       printAudit(audit, { ...options, isStopped: true });
       throw new Failure(`${error.message} ${guardAdvice(audit)}`.trim(), EXIT.stopped);
     }
-    if (!options.dryRun && (!(error instanceof ApiError) || error.status >= 500))
+    if (!options.dryRun && (!(error instanceof BerthError) || error.status >= 500))
       warn(`The repair may be partly done. "berth audit repair ${audit.id}" finishes it.`);
     throw error;
   }
@@ -169,9 +173,9 @@ function conclude(audit: Audit, options: RepairOptions): void {
   else process.exitCode = audit.findings.length > 0 ? EXIT.found : EXIT.clean;
 }
 
-async function undo(client: Client, id: number, options: RepairOptions): Promise<void> {
+async function undo(client: BerthClient, id: number, options: RepairOptions): Promise<void> {
   const audit = await withProgress(options.dryRun ? 'Previewing' : 'Putting back', () =>
-    client.undo(id, options.force, options.dryRun),
+    client.undoRepair(id, { force: options.force }, { dry_run: options.dryRun }),
   );
   printUndo(audit, options);
   if (audit.findings.some(({ outcome }) => outcome === 'not_restored')) process.exitCode = EXIT.stopped;

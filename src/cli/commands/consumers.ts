@@ -1,8 +1,9 @@
 import type { Command } from 'commander';
-import type { ConsumerView } from '../../client/views.ts';
-import { describeLabels } from '../../core/labels/labels.ts';
-import { consumerTypeFrom } from '../../core/ledger/consumer.ts';
-import { addTo } from '../../support/collections.ts';
+import type { Consumer } from '../../api/schemas.ts';
+import type { BerthClient, ListOptions } from '../../client/client.ts';
+import { consumerTypeFrom, sumAmounts } from '../../frontend/consumers.ts';
+import { describeLabels } from '../../support/labels.ts';
+import type { Progress } from '../../support/progress.ts';
 import { describeAmounts } from '../../support/text.ts';
 import { printList, shortTime, type Table } from '../output/print.ts';
 import { withProgress } from '../output/progress.ts';
@@ -32,22 +33,29 @@ export function consumersCommand(): Command {
       const { select, host, project } = options;
       const selection = { select, provider: host, project_id: project, consumer_type: options.consumerType };
       const consumers = await withProgress('Listing consumers', (progress) =>
-        connect(options).consumers(selection, (count) => progress(`Listing consumers: ${count}`)),
+        readConsumers(connect(options), selection, progress),
       );
       printList(options, { json: { consumers }, table: consumerTable(consumers), empty: 'No consumers match.' });
     });
 }
 
+export async function readConsumers(
+  client: BerthClient,
+  query: ListOptions<'listConsumers'>,
+  progress: Progress,
+): Promise<Consumer[]> {
+  const consumers: Consumer[] = [];
+  for await (const consumer of client.consumers(query))
+    if (consumers.push(consumer) % 1000 === 0) progress(`Listing consumers: ${consumers.length}`);
+  return consumers;
+}
+
 /** With `providers`, only what is held on those is summed. */
-export function consumerTable(consumers: readonly ConsumerView[], providers?: ReadonlySet<string | null>): Table {
+export function consumerTable(consumers: readonly Consumer[], providers?: ReadonlySet<string | null>): Table {
   const rows = consumers.map(({ uuid, consumer_type, project_id, hosts, updated_at, allocations, labels }) => {
-    const totals = new Map<string, number>();
-    for (const [provider, { resources }] of Object.entries(allocations)) {
-      if (providers?.has(provider) ?? true)
-        for (const [name, amount] of Object.entries(resources)) addTo(totals, name, amount);
-    }
+    const shares = Object.entries(allocations).filter(([provider]) => providers?.has(provider) ?? true);
     const where = hosts.map(({ name }) => name).join(', ') || null;
-    const holds = describeAmounts(Object.fromEntries(totals));
+    const holds = describeAmounts(sumAmounts(shares.map(([, { resources }]) => resources)));
     return [uuid, consumer_type, project_id, where, shortTime(updated_at), holds, describeLabels(labels) || null];
   });
   return { columns: ['consumer', 'type', 'project', 'host', 'changed', 'holds', 'labels'], rows };

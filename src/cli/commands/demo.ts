@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import type { Command } from 'commander';
 import { stringify } from 'csv-stringify/sync';
-import type { Client } from '../../client/client.ts';
+import type { BerthClient } from '../../client/client.ts';
 import { Failure } from '../../support/failure.ts';
 import { DEMO_PLACEMENTS, DEMO_PROVIDERS, DEMO_RULES, DEMO_SERVERS } from '../demo-fleet.ts';
 import { BERTH, printJson, say } from '../output/print.ts';
@@ -36,9 +36,9 @@ export function demoCommand(): Command {
 async function demo(options: RemoteOptions & { ownersFile: string }, command: Command): Promise<void> {
   const { ownersFile: file } = options;
   const client = connect(options);
-  const { hosts } = await client.send<{ hosts: unknown[] }>('GET', '/berth/v1/hosts?limit=1');
+  const { hosts } = await client.listHosts({ limit: 1 });
   if (hosts.length > 0) throw new Failure('This Berth already has providers. The demo only fills an empty one.');
-  const { rules, script } = await client.policy();
+  const { rules, script } = await client.getPolicy();
   if (rules.length > 0 || script)
     throw new Failure('This Berth already has a policy. The demo only fills an empty one.');
   // First, so that a bad path leaves Berth empty; and again last, because an audit trusts it as of its time.
@@ -47,7 +47,8 @@ async function demo(options: RemoteOptions & { ownersFile: string }, command: Co
   writeOwners(file);
 
   const quote = (word: string): string => (/^[\w./:-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
-  const server = command.getOptionValueSource('url') === 'cli' ? ` --url ${quote(options.url!)}` : '';
+  const server =
+    options.url && command.getOptionValueSource('url') === 'cli' ? ` --url ${quote(options.url.join())}` : '';
   const commands = [
     'hosts',
     `audit --owners ${quote(file)} --min-age 0`,
@@ -77,16 +78,16 @@ function writeOwners(file: string): void {
   }
 }
 
-async function fill(client: Client): Promise<void> {
+async function fill(client: BerthClient): Promise<void> {
   const replace = async (uuid: string, part: string, value: object): Promise<void> => {
-    const { generation } = await client.send<{ generation: number }>('GET', `/resource_providers/${uuid}`);
-    await client.send('PUT', `/resource_providers/${uuid}/${part}`, {
+    const { generation } = await client.request<{ generation: number }>('GET', `/resource_providers/${uuid}`);
+    await client.request('PUT', `/resource_providers/${uuid}/${part}`, {
       [part]: value,
       resource_provider_generation: generation,
     });
   };
   for (const { uuid, name, parent, inventories, traits, aggregates, room } of DEMO_PROVIDERS) {
-    await client.send('POST', '/resource_providers', { uuid, name, parent_provider_uuid: parent });
+    await client.request('POST', '/resource_providers', { uuid, name, parent_provider_uuid: parent });
     for (const [part, value] of Object.entries({ inventories, traits, aggregates })) {
       if (Object.keys(value).length > 0) await replace(uuid, part, value);
     }
@@ -101,9 +102,9 @@ async function fill(client: Client): Promise<void> {
       { allocations, project_id: project, user_id: 'demo', consumer_type: 'INSTANCE', consumer_generation: null },
     ] as const;
   });
-  await client.send('POST', '/allocations', Object.fromEntries(claims));
+  await client.claimMany(Object.fromEntries(claims));
   for (const { uuid, laterInventories } of DEMO_PROVIDERS)
     if (laterInventories) await replace(uuid, 'inventories', laterInventories);
-  await client.setPolicy({ generation: (await client.policy()).generation, rules: DEMO_RULES }, false);
+  await client.setPolicy({ generation: (await client.getPolicy()).generation, rules: DEMO_RULES });
   await client.place({ consumers: DEMO_PLACEMENTS });
 }

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { Explanation } from '../../core/candidates/explain.ts';
+import type { Explanation } from '../../api/schemas.ts';
 import { printJson, printTable, say } from '../output/print.ts';
 import { withProgress } from '../output/progress.ts';
 import { withQuery } from '../query-flags.ts';

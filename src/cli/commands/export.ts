@@ -8,6 +8,6 @@ export function exportCommand(): Command {
   })
     .option('--select <selector>', 'only the hosts that it picks')
     .action(async (options: RemoteOptions & { select?: string }) =>
-      printDocument(options, await connect(options).exportFleet(options.select)),
+      printDocument(options, await connect(options).exportFleet({ select: options.select })),
     );
 }

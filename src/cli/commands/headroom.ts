@@ -9,7 +9,7 @@ export function headroomCommand(): Command {
     examples: ['berth headroom --resource VCPU=4 --resource MEMORY_MB=8192'],
   });
   return withQuery(command, async (query, options) => {
-    const headroom = await withProgress('Counting', () => connect(options).headroom(query));
+    const headroom = await withProgress('Counting', () => connect(options).getHeadroom(query));
     if (options.json) {
       printJson(headroom);
       return;

@@ -28,7 +28,11 @@ async function heal(options: RemoteOptions & OwnerOptions & { dryRun?: boolean; 
     return connect(options).heal({ owners, owners_as_of, owners_sources, mend: options.mend, dry_run: options.dryRun });
   });
   const rows = answer.results.map(({ consumer, host, outcome, reason, allocations, detail }) => {
-    const result = reason ?? Object.values(allocations!).map(describeAmounts).join(', ');
+    const result =
+      reason ??
+      Object.values(allocations ?? {})
+        .map(describeAmounts)
+        .join(', ');
     return [
       consumer,
       host,

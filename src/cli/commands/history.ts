@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
-import type { Client } from '../../client/client.ts';
-import { describeEvent } from '../../client/describe-event.ts';
-import type { EventView } from '../../client/views.ts';
+import type { JournalEvent } from '../../api/schemas.ts';
+import type { BerthClient } from '../../client/client.ts';
+import { describeEvent } from '../../frontend/describe-event.ts';
 import { canonicalUuid } from '../../support/uuid.ts';
 import { wholeNumber } from '../options.ts';
 import { printList, shortTime, warn } from '../output/print.ts';
@@ -29,7 +29,10 @@ export function historyCommand(): Command {
     });
 }
 
-async function eventsAbout(client: Client, subject: string, limit: number): Promise<EventView[]> {
-  const asConsumer = canonicalUuid(subject) ? await client.latestEvents({ consumer: subject }, limit) : [];
-  return asConsumer.length > 0 ? asConsumer : client.latestEvents({ provider: subject }, limit);
+async function eventsAbout(client: BerthClient, subject: string, limit: number): Promise<readonly JournalEvent[]> {
+  const latest = { latest: true, limit };
+  const page = canonicalUuid(subject) && (await client.listEvents({ ...latest, consumer: subject }));
+  return page && page.events.length > 0
+    ? page.events
+    : (await client.listEvents({ ...latest, provider: subject })).events;
 }

@@ -1,7 +1,6 @@
 import type { Command } from 'commander';
-import type { Client } from '../../client/client.ts';
-import type { HostDetail, Labelling } from '../../client/views.ts';
-import type { HostState } from '../../core/ledger/provider.ts';
+import type { HostDetail, HostState, Labelling } from '../../api/schemas.ts';
+import type { BerthClient } from '../../client/client.ts';
 import { Failure } from '../../support/failure.ts';
 import { plural } from '../../support/text.ts';
 import { canonicalUuid } from '../../support/uuid.ts';
@@ -42,11 +41,16 @@ function stateCommand(verb: string, state: HostState, description: string): Comm
 }
 
 /** Finds them all first, so that a mistyped name changes nothing. */
-async function changeNamed(client: Client, names: string[], state: HostState, dryRun: boolean): Promise<Labelling> {
+async function changeNamed(
+  client: BerthClient,
+  names: string[],
+  state: HostState,
+  dryRun: boolean,
+): Promise<Labelling> {
   const hosts = new Map<string, HostDetail>();
   for (const name of names) {
     if (name === '') throw new Failure("A host's name is empty.");
-    const host = await client.host(name);
+    const host = await client.getHost(name);
     if (host.name !== name && host.uuid !== canonicalUuid(name))
       throw new Failure(`${name} is not a host: it is part of ${host.name}.`);
     hosts.set(host.uuid, host);

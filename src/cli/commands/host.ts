@@ -1,7 +1,8 @@
 import { Command } from 'commander';
-import { ApiError } from '../../client/transport.ts';
-import type { ConsumerView, HostDetail, ProviderView } from '../../client/views.ts';
-import { describeLabels } from '../../core/labels/labels.ts';
+import type { Consumer, HostDetail, Provider } from '../../api/schemas.ts';
+import { BerthError } from '../../client/client.ts';
+import { collect } from '../../support/collections.ts';
+import { describeLabels } from '../../support/labels.ts';
 import { plural } from '../../support/text.ts';
 import { printJson, printTable, say, type Cell } from '../output/print.ts';
 import { connect, remoteCommand, type RemoteOptions, type WriteFlags } from '../remote.ts';
@@ -28,23 +29,24 @@ export function hostCommand(): Command {
 
 async function showHost(name: string, options: RemoteOptions): Promise<void> {
   const client = connect(options);
-  const host = await client.host(name);
+  const host = await client.getHost(name);
   // A monitor may see a host but not who holds it.
-  const consumers = await client.consumers({ provider: host.uuid }).catch((error: unknown) => {
-    if (error instanceof ApiError && error.status === 403) return null;
+  const consumers = await collect(client.consumers({ provider: host.uuid })).catch((error: unknown) => {
+    if (error instanceof BerthError && error.status === 403) return null;
     throw error;
   });
   if (options.json) printJson({ ...host, consumers });
   else printHost(host, consumers);
 }
 
-function printHost(host: HostDetail, consumers: readonly ConsumerView[] | null): void {
+function printHost(host: HostDetail, consumers: readonly Consumer[] | null): void {
   const labels = describeLabels(host.labels);
   say(`${host.name}  ${host.uuid}  ${host.state}`, ...(labels ? [`Labels: ${labels}`] : []), '');
   const depths = new Map<string | null, number>();
   const rows = host.providers.flatMap((provider) => {
-    depths.set(provider.uuid, (depths.get(provider.parent_uuid) ?? -1) + 1);
-    return providerRows(provider, '  '.repeat(depths.get(provider.uuid)!));
+    const depth = (depths.get(provider.parent_uuid) ?? -1) + 1;
+    depths.set(provider.uuid, depth);
+    return providerRows(provider, '  '.repeat(depth));
   });
   printTable({ columns: ['provider', 'class', 'used', 'free'], rows });
   for (const part of ['traits', 'aggregates'] as const) {
@@ -58,7 +60,7 @@ function printHost(host: HostDetail, consumers: readonly ConsumerView[] | null):
   if (consumers.length > 0) printTable(consumerTable(consumers, new Set(depths.keys())));
 }
 
-function providerRows({ name, inventories }: ProviderView, indent: string): Cell[][] {
+function providerRows({ name, inventories }: Provider, indent: string): Cell[][] {
   const rows = Object.entries(inventories).map(([key, figures], index) => [
     index === 0 ? indent + name : '',
     key,
@@ -69,7 +71,7 @@ function providerRows({ name, inventories }: ProviderView, indent: string): Cell
 }
 
 async function retireHost(name: string, options: WriteFlags): Promise<void> {
-  const result = await connect(options).retireHost(name, options.dryRun ?? false);
+  const result = await connect(options).retireHost(name, { dry_run: options.dryRun });
   const { dry_run: dryRun, providers } = result;
   if (options.json) printJson(result);
   else

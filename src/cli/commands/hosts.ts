@@ -1,8 +1,7 @@
 import type { Command } from 'commander';
-import type { HostView } from '../../client/views.ts';
-import type { Figures } from '../../core/fleet/capacity.ts';
-import { describeLabels } from '../../core/labels/labels.ts';
-import { addTo } from '../../support/collections.ts';
+import type { Figures, Host } from '../../api/schemas.ts';
+import { addTo, collect } from '../../support/collections.ts';
+import { describeLabels } from '../../support/labels.ts';
 import { BERTH, printList, type Cell, type Table } from '../output/print.ts';
 import { withProgress } from '../output/progress.ts';
 import { connect, remoteCommand, type RemoteOptions } from '../remote.ts';
@@ -18,7 +17,7 @@ export function hostsCommand(): Command {
     .option('--select <selector>', 'only the hosts that this picks')
     .action(async (options: RemoteOptions & { select?: string }) => {
       const { select } = options;
-      const hosts = await withProgress('Listing hosts', () => connect(options).hosts({ select }));
+      const hosts = await withProgress('Listing hosts', () => collect(connect(options).hosts({ select })));
       printList(options, {
         json: { hosts },
         table: hostTable(hosts),
@@ -28,9 +27,9 @@ export function hostsCommand(): Command {
     });
 }
 
-function hostTable(hosts: readonly HostView[]): Table {
+function hostTable(hosts: readonly Host[]): Table {
   const common = commonestClasses(hosts);
-  const rest = ({ resources }: HostView): Cell =>
+  const rest = ({ resources }: Host): Cell =>
     Object.entries(resources)
       .filter(([name]) => !common.includes(name))
       .map(([name, figures]) => `${name} ${fraction(figures)}`)
@@ -47,7 +46,7 @@ function hostTable(hosts: readonly HostView[]): Table {
   };
 }
 
-function hostCsv(hosts: readonly HostView[]): Table {
+function hostCsv(hosts: readonly Host[]): Table {
   const rows = hosts.flatMap(({ name, uuid, resources, state, labels }) => {
     const classes = Object.entries(resources).map(([key, { capacity, used, free }]) => [key, capacity, used, free]);
     const figures: Cell[][] = classes.length > 0 ? classes : [[null, null, null, null]];
@@ -60,7 +59,7 @@ export function fraction({ used, capacity, free }: Figures): string {
   return `${used}/${capacity}${used + free > capacity ? '!' : ''}`;
 }
 
-function commonestClasses(hosts: readonly HostView[]): string[] {
+function commonestClasses(hosts: readonly Host[]): string[] {
   const counts = new Map<string, number>();
   for (const { resources } of hosts) for (const name of Object.keys(resources)) addTo(counts, name, 1);
   return [...counts]

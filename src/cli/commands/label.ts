@@ -1,8 +1,7 @@
 import { Command } from 'commander';
-import type { Labelling } from '../../client/views.ts';
-import { describeLabels, LABEL_KEY, type LabelChanges } from '../../core/labels/labels.ts';
-import type { Selectable } from '../../core/labels/selector.ts';
+import type { LabelChanges, Labelling, LabelRequest } from '../../api/schemas.ts';
 import { Failure } from '../../support/failure.ts';
+import { describeLabels, LABEL_KEY } from '../../support/labels.ts';
 import { excerpt, plural } from '../../support/text.ts';
 import { printJson, printTable, say } from '../output/print.ts';
 import { withProgress } from '../output/progress.ts';
@@ -25,7 +24,7 @@ export function labelCommand(): Command {
     .addCommand(project);
 }
 
-function bulkCommand(kind: Selectable, example: string): Command {
+function bulkCommand(kind: LabelRequest['kind'], example: string): Command {
   return remoteCommand(kind, `label all the ${kind} that a selector picks, or none of them`, {
     examples: [`berth label ${kind} ${example} --dry-run`, `berth label ${kind} ${example}`],
   })
@@ -57,8 +56,8 @@ async function labelProject(id: string, words: string[], options: WriteFlags): P
   if (id === '') throw new Failure("The project's id is empty.");
   const client = connect(options);
   const project = await (words.length > 0
-    ? client.labelProject(id, parseChanges(words), { dry_run: options.dryRun })
-    : client.project(id));
+    ? client.labelProject(id, { labels: parseChanges(words) }, { dry_run: options.dryRun })
+    : client.getProject(id));
   if (options.json) printJson(project);
   else say(`Project ${id}${options.dryRun ? ' would have' : ''}: ${describeLabels(project.labels) || 'no labels'}`);
 }

@@ -1,10 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { InvalidArgumentError, type Command } from 'commander';
-import type { Client } from '../../client/client.ts';
-import { ApiError } from '../../client/transport.ts';
-import type { Labels } from '../../core/labels/labels.ts';
-import { consumerTypeFrom, type RequestDocument } from '../../core/ledger/consumer.ts';
-import type { PlacementRequest, Placements, WantedConsumer } from '../../core/scheduling/answers.ts';
+import type { Labels, PlacementRequest, Placements, Policy, Request, WantedConsumer } from '../../api/schemas.ts';
+import { type BerthClient, BerthError } from '../../client/client.ts';
+import { consumerTypeFrom } from '../../frontend/consumers.ts';
 import { Failure } from '../../support/failure.ts';
 import { readText } from '../files/text.ts';
 import { withDocument } from '../files/with-document.ts';
@@ -58,17 +56,17 @@ export function placeCommand(): Command {
 
 function addLabel(text: string, earlier: Labels = {}): Labels {
   const [, key, value] = /^([^=]+)=(.*)$/s.exec(text) ?? [];
-  if (key === undefined) throw new InvalidArgumentError('Use key=value, such as app=db.');
-  return { ...earlier, [key]: value! };
+  if (key === undefined || value === undefined) throw new InvalidArgumentError('Use key=value, such as app=db.');
+  return { ...earlier, [key]: value };
 }
 
-function fromFile(file: string, request: RequestDocument | undefined, options: PlaceOptions): Promise<void> {
+function fromFile(file: string, request: Request | undefined, options: PlaceOptions): Promise<void> {
   if (request || CONSUMER_FLAGS.some((flag) => options[flag] !== undefined))
     throw new Failure(`Describe the consumers either in a file (${file}) or with flags.`);
-  return withDocument(file, 'placement', (body) => place(body as PlacementRequest, options, []));
+  return withDocument(file, 'placement', (body) => place(body, options, []));
 }
 
-function fromFlags(request: RequestDocument | undefined, options: PlaceOptions): Promise<void> {
+function fromFlags(request: Request | undefined, options: PlaceOptions): Promise<void> {
   if (!request) throw new Failure('Give a file, or at least one --resource, such as --resource VCPU=4.');
   const { uuid: given, count = given?.length ?? 1, project = DEFAULT_OWNER, user = DEFAULT_OWNER } = options;
   if (given && given.length !== count) throw new Failure(`--count ${count} needs as many --uuid flags, or none.`);
@@ -99,25 +97,26 @@ async function place(body: PlacementRequest, options: PlaceOptions, generated: r
     );
     printPlacements(answer, options);
   } catch (error) {
-    if (error instanceof ApiError && error.status === 409) printRefusal(error, body.consumers.length > 1, options);
+    if (error instanceof BerthError && error.status === 409 && !options.json)
+      printRefusal(error, body.consumers.length > 1);
     throw error;
   }
 }
 
 async function withDraft(
-  client: Client,
+  client: BerthClient,
   request: PlacementRequest,
   options: PlaceOptions,
   use: (request: PlacementRequest) => Promise<Placements>,
 ): Promise<Placements> {
   const script = options.script === undefined ? undefined : { script: await readText(options.script) };
-  const under = (policy: object): Promise<Placements> => use({ ...request, policy: { ...policy, ...script } });
+  const under = (policy: Policy): Promise<Placements> => use({ ...request, policy: { ...policy, ...script } });
   if (options.policy !== undefined) return withDocument(options.policy, 'policy', under, ['policy']);
-  return script ? under(request.policy ?? (await client.policy())) : use(request);
+  return script ? under(request.policy ?? (await client.getPolicy())) : use(request);
 }
 
 /** Without an answer, only the generated UUIDs can find the consumers again. */
-async function send(client: Client, request: PlacementRequest, generated: readonly string[]): Promise<Placements> {
+async function send(client: BerthClient, request: PlacementRequest, generated: readonly string[]): Promise<Placements> {
   if (generated.length === 0) return client.place(request);
   const advise = (): void =>
     warn(`If this reached Berth, it may be placed. Repeat it safely by adding: --uuid ${generated.join(' --uuid ')}`);
@@ -129,7 +128,7 @@ async function send(client: Client, request: PlacementRequest, generated: readon
   try {
     return await client.place(request);
   } catch (error) {
-    if (!(error instanceof ApiError) || error.status >= 500) advise();
+    if (!(error instanceof BerthError) || error.status >= 500) advise();
     throw error;
   } finally {
     for (const signal of SIGNALS) process.off(signal, onSignal);

@@ -1,6 +1,6 @@
 // `berth plan wait`: the check before a host is powered off.
 import { Option, type Command } from 'commander';
-import type { Plan } from '../../core/plans/plan.ts';
+import type { Plan } from '../../api/schemas.ts';
 import { Link } from '../../executor/link.ts';
 import { pause } from '../../executor/pause.ts';
 import { connectionTo } from '../login.ts';
@@ -55,7 +55,7 @@ async function watch(id: number, options: WaitOptions, progress: (text: string) 
   const timeUp = timeout === undefined ? new AbortController().signal : AbortSignal.timeout(Math.ceil(timeout * 1000));
   for (let last: Plan | undefined; ;) {
     const askedMs = performance.now();
-    const plan = await link.persist((client) => client.plan(id), timeUp);
+    const plan = await link.persist((client) => client.getPlan(id), timeUp);
     if (plan?.state !== 'running' || timeUp.aborted) return plan ?? last;
     last = plan;
     progress(`Plan ${id}: ${describeProgress(plan)}`);

@@ -1,8 +1,7 @@
 import { Argument, Command, Option } from 'commander';
-import type { Client } from '../../client/client.ts';
-import { describeStep } from '../../client/describe-step.ts';
-import type { WriteOptions } from '../../client/requests.ts';
-import type { Plan, PlanRequest } from '../../core/plans/plan.ts';
+import type { Plan, PlanRequest } from '../../api/schemas.ts';
+import type { BerthClient } from '../../client/client.ts';
+import { describeStep } from '../../frontend/describe-step.ts';
 import { Failure } from '../../support/failure.ts';
 import { duration, wholeNumber } from '../options.ts';
 import { EXIT_GOAL_UNMET, printPlan, printPlanList } from '../output/plan-report.ts';
@@ -84,7 +83,7 @@ function keptPlanCommands(): Command[] {
   const onPlan = (
     name: string,
     description: string,
-    call: (client: Client, plan: number, options: WriteOptions) => Promise<Plan>,
+    call: (client: BerthClient, plan: number, options: { dry_run?: boolean }) => Promise<Plan>,
     isUnmet: (plan: Plan) => boolean,
   ): Command =>
     remoteCommand(name, description, { examples: [`berth plan ${name} 12`] })
@@ -119,7 +118,7 @@ function keptPlanCommands(): Command[] {
     onPlan(
       'show',
       "show a plan's progress, and each attempt's output",
-      (client, plan) => client.plan(plan),
+      (client, plan) => client.getPlan(plan),
       hasLeftAny,
     ).addHelpText('after', exitHelp),
     waitCommand().addArgument(id('<id>', 'list')),
@@ -130,7 +129,7 @@ function listCommand(): Command {
   return remoteCommand('list', 'list plans, newest first', { isList: true, examples: ['berth plan list'] })
     .option('--limit <count>', 'how many of the newest plans', wholeNumber(1, 5000), 50)
     .action(async (options: RemoteOptions & { limit: number }) => {
-      const plans = await connect(options).latestPlans(options.limit);
+      const { plans } = await connect(options).listPlans({ limit: options.limit });
       printPlanList(plans, options);
       if (plans.length === options.limit) warn(`These are the newest ${options.limit} plans. --limit shows more.`);
     });

@@ -1,10 +1,9 @@
 import { Command } from 'commander';
-import type { Client } from '../../client/client.ts';
-import { ApiError } from '../../client/transport.ts';
-import { badField, type FieldPath } from '../../core/ledger/refusal.ts';
-import type { PolicyAnswer } from '../../core/scheduling/answers.ts';
+import type { Policy, PolicyAnswer } from '../../api/schemas.ts';
+import { type BerthClient, BerthError } from '../../client/client.ts';
 import { Failure } from '../../support/failure.ts';
 import { plural } from '../../support/text.ts';
+import { FieldFault } from '../files/field-fault.ts';
 import { fileName, readText } from '../files/text.ts';
 import { withDocument } from '../files/with-document.ts';
 import { printDocument } from '../output/print-document.ts';
@@ -23,7 +22,7 @@ interface PolicyFlags extends WriteFlags {
 export function policyCommand(): Command {
   const get = remoteCommand('get', 'print the policy in force, as a file', {
     examples: ['berth policy get > policy.yaml'],
-  }).action(async (options: RemoteOptions) => printDocument(options, await connect(options).policy()));
+  }).action(async (options: RemoteOptions) => printDocument(options, await connect(options).getPolicy()));
   const set = remoteCommand('set', 'replace the policy', {
     examples: ['berth policy set policy.yaml', 'berth policy set policy.yaml --script placement.js --force'],
   })
@@ -49,18 +48,18 @@ export function policyCommand(): Command {
 async function setPolicy(file: string, flags: PolicyFlags): Promise<void> {
   const client = connect(flags);
   const { dryRun = false } = flags;
-  const before = await client.policy();
-  const saved = await withDocument(file, 'policy', async (document: { generation?: unknown }) => {
+  const before = await client.getPolicy();
+  const saved = await withDocument(file, 'policy', async (document) => {
     const generation = flags.force ? before.generation : document.generation;
     if (generation === undefined) {
-      throw badField(
+      throw new FieldFault(
         ['generation'],
         `it is missing. Start from "berth policy get", so as to undo nobody's change. ${OR_FORCE}`,
       );
     }
     // The server's dry run takes a draft, whose generation it does not look at.
     if (dryRun && generation !== before.generation)
-      throw badField(['generation'], `the policy in force is at generation ${before.generation}. ${OR_FORCE}`);
+      throw new FieldFault(['generation'], `the policy in force is at generation ${before.generation}. ${OR_FORCE}`);
     return send(client, { ...document, generation }, flags, dryRun);
   });
   const { generation, strategy, rules, script } = saved;
@@ -72,7 +71,7 @@ async function setPolicy(file: string, flags: PolicyFlags): Promise<void> {
     warn(
       `The script in force ${dryRun ? 'would go' : 'is gone'}, since the file has none. The event policy.updated keeps it.`,
     );
-  const { notes = [], breach_count: count = 0 } = dryRun ? saved : await client.setPolicy(saved, true);
+  const { notes = [], breach_count: count = 0 } = dryRun ? saved : await client.setPolicy(saved, { dry_run: true });
   for (const note of notes) warn(note);
   if (count > 0)
     warn(
@@ -82,9 +81,9 @@ async function setPolicy(file: string, flags: PolicyFlags): Promise<void> {
 
 async function checkPolicy(file: string | undefined, flags: PolicyFlags): Promise<void> {
   const client = connect(flags);
-  const tryOut = (document: object): Promise<PolicyAnswer> =>
+  const tryOut = (document: Policy): Promise<PolicyAnswer> =>
     send(client, { ...document, generation: undefined }, flags, true);
-  const answer = await (file === undefined ? tryOut(await client.policy()) : withDocument(file, 'policy', tryOut));
+  const answer = await (file === undefined ? tryOut(await client.getPolicy()) : withDocument(file, 'policy', tryOut));
   const { breaches = [], breach_count: count = 0 } = answer;
   const rows = breaches.map(({ rule, strict, consumer, host, detail }) => [
     rule,
@@ -100,16 +99,22 @@ async function checkPolicy(file: string | undefined, flags: PolicyFlags): Promis
   if (breaches.some(({ strict }) => strict)) process.exitCode = EXIT_IN_BREACH;
 }
 
-async function send(client: Client, document: object, { script }: PolicyFlags, dryRun: boolean): Promise<PolicyAnswer> {
+async function send(
+  client: BerthClient,
+  document: Policy,
+  { script }: PolicyFlags,
+  dryRun: boolean,
+): Promise<PolicyAnswer> {
   const body = script === undefined ? document : { ...document, script: await readText(script) };
   try {
-    return await client.setPolicy(body, dryRun);
+    return await client.setPolicy(body, { dry_run: dryRun });
   } catch (error) {
-    if (!(error instanceof ApiError)) throw error;
+    if (!(error instanceof BerthError)) throw error;
     if (error.code === 'berth.policy_generation_conflict')
-      throw badField(['generation'], `${error.message} ${OR_FORCE}`);
-    const { field } = error.details as { field?: FieldPath };
-    if (script !== undefined && field?.[0] === 'script') throw new Failure(`${fileName(script)}: ${error.message}`);
+      throw new FieldFault(['generation'], `${error.message} ${OR_FORCE}`, error);
+    const { field } = error.details;
+    if (script !== undefined && field?.[0] === 'script')
+      throw new Failure(`${fileName(script)}: ${error.message}`, 1, error);
     throw error;
   }
 }

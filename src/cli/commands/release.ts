@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { ConsumerView } from '../../client/views.ts';
+import type { Consumer } from '../../api/schemas.ts';
 import { plural } from '../../support/text.ts';
 import { printJson, printTable, say } from '../output/print.ts';
 import { connect, remoteCommand, type WriteFlags } from '../remote.ts';
@@ -17,9 +17,9 @@ export function releaseCommand(): Command {
 async function release(uuids: string[], options: WriteFlags): Promise<void> {
   const { dryRun = false } = options;
   const client = connect(options);
-  const found = new Map<string, ConsumerView>();
+  const found = new Map<string, Consumer>();
   for (const uuid of uuids) {
-    const consumer = await client.consumer(uuid);
+    const consumer = await client.getConsumer(uuid);
     found.set(consumer.uuid, consumer);
   }
   const consumers = [...found.values()];
@@ -37,7 +37,7 @@ async function release(uuids: string[], options: WriteFlags): Promise<void> {
         },
       ] as const,
   );
-  if (!dryRun) await client.send('POST', '/allocations', Object.fromEntries(claims));
+  if (!dryRun) await client.claimMany(Object.fromEntries(claims));
   if (options.json) printJson({ dry_run: dryRun, consumers });
   else {
     say(`${dryRun ? 'Would release' : 'Released'} ${plural(consumers.length, 'consumer')}:`);

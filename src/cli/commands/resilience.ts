@@ -1,7 +1,8 @@
 import { InvalidArgumentError, type Command } from 'commander';
-import { blockerLines } from '../../client/describe-step.ts';
-import type { DomainVerdict, Resilience } from '../../core/plans/what-if.ts';
+import type { DomainVerdict, Resilience } from '../../api/schemas.ts';
+import { blockerLines } from '../../frontend/describe-step.ts';
 import { plural } from '../../support/text.ts';
+import { blockerAdvice } from '../output/advice.ts';
 import { printCsv, printJson, printTable, say, type Table } from '../output/print.ts';
 import { withProgress } from '../output/progress.ts';
 import { connect, remoteCommand, type RemoteOptions } from '../remote.ts';
@@ -19,7 +20,7 @@ export function resilienceCommand(): Command {
     .addHelpText('after', '\nExit status: 3 if anyone would be stranded.')
     .action(async (options: RemoteOptions & { by: string; assumeSameResources?: boolean }) => {
       const resilience = await withProgress('Trying each loss', () =>
-        connect(options).resilience(options.by, options.assumeSameResources ?? false),
+        connect(options).getResilience({ by: options.by, assume_same_resources: options.assumeSameResources }),
       );
       if (options.json) printJson(resilience);
       else if (options.csv) printCsv(tableOf(resilience.domains));
@@ -62,5 +63,6 @@ function print({ domains, notes }: Resilience): void {
       ? 'Everything could be placed again after any one of these losses.'
       : `${weak.length} of ${plural(domains.length, 'loss', 'losses')} would strand a consumer.`,
     ...notes,
+    ...blockerAdvice(domains.flatMap(({ stranded }) => stranded)),
   );
 }

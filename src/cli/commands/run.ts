@@ -1,11 +1,12 @@
 import { hostname } from 'node:os';
 import { InvalidArgumentError, Option, type Command } from 'commander';
-import { describeStep } from '../../client/describe-step.ts';
-import type { Step, StepState } from '../../core/plans/plan.ts';
+import type { Step, StepState } from '../../api/schemas.ts';
+import { describeStep } from '../../frontend/describe-step.ts';
 import { Executor, type Terms } from '../../executor/executor.ts';
 import { Link } from '../../executor/link.ts';
 import { secretsIn } from '../../executor/secrets.ts';
 import type { Outcome } from '../../executor/step-run.ts';
+import { collect } from '../../support/collections.ts';
 import { Failure } from '../../support/failure.ts';
 import { plural } from '../../support/text.ts';
 import { connectionTo } from '../login.ts';
@@ -93,10 +94,10 @@ function termsFrom(options: RunOptions): Terms {
 async function listOpenSteps(options: RunOptions): Promise<void> {
   const client = connect(options);
   const running = async (): Promise<number[]> =>
-    (await client.plans()).filter(({ state }) => state === 'running').map(({ id }) => id);
+    (await collect(client.plans())).filter(({ state }) => state === 'running').map(({ id }) => id);
   const steps: Step[] = [];
   for (const id of options.plan === undefined ? await running() : [options.plan])
-    steps.push(...(await client.plan(id)).steps.filter(({ state }) => OPEN_STATES.includes(state)));
+    steps.push(...(await client.getPlan(id)).steps.filter(({ state }) => OPEN_STATES.includes(state)));
   if (options.json) printJson({ dry_run: true, steps });
   else
     say(

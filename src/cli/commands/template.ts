@@ -1,11 +1,11 @@
 import { Command } from 'commander';
-import type { TemplateView } from '../../client/views.ts';
+import type { TemplateAnswer } from '../../api/schemas.ts';
 import { specOf, type ProviderSpec } from '../../core/fleet/host-spec.ts';
-import { describeLabels } from '../../core/labels/labels.ts';
 import { capacityOf } from '../../core/ledger/inventory.ts';
-import { badField } from '../../core/ledger/refusal.ts';
-import { addTo } from '../../support/collections.ts';
+import { addTo, collect } from '../../support/collections.ts';
+import { describeLabels } from '../../support/labels.ts';
 import { describeAmounts, plural } from '../../support/text.ts';
+import { FieldFault } from '../files/field-fault.ts';
 import { withDocument } from '../files/with-document.ts';
 import { printDocument } from '../output/print-document.ts';
 import { printJson, printList, say } from '../output/print.ts';
@@ -36,9 +36,9 @@ export function templateCommand(): Command {
 
 async function setTemplate(file: string, options: WriteFlags): Promise<void> {
   const saved = await withDocument(file, 'template', (document) => {
-    const { name } = document as { name?: unknown };
+    const { name } = document;
     // The name goes into a URL, where dots alone would lead elsewhere.
-    if (typeof name !== 'string' || /^\.*$/.test(name)) throw badField(['name'], 'a template needs a name.');
+    if (typeof name !== 'string' || /^\.*$/.test(name)) throw new FieldFault(['name'], 'a template needs a name.');
     return connect(options).saveTemplate(name, document, { dry_run: options.dryRun });
   });
   if (options.json) printJson(saved);
@@ -49,12 +49,12 @@ async function setTemplate(file: string, options: WriteFlags): Promise<void> {
 }
 
 async function listTemplates(options: RemoteOptions): Promise<void> {
-  const templates = await connect(options).templates();
+  const templates = await collect(connect(options).templates());
   const table = { columns: ['name', 'hosts', 'max hosts', 'cost', 'capacity', 'labels'], rows: templates.map(rowOf) };
   printList(options, { json: { templates }, table, empty: 'There are no templates.' });
 }
 
-function rowOf(template: TemplateView): (string | number | null)[] {
+function rowOf(template: TemplateAnswer): (string | number | null)[] {
   const { name, hosts, max_hosts, cost, labels = {} } = template;
   const capacity = new Map<string, number>();
   const count = ({ inventories = {}, children = [] }: ProviderSpec): void => {
@@ -73,7 +73,7 @@ function rowOf(template: TemplateView): (string | number | null)[] {
 }
 
 async function showTemplate(name: string, options: RemoteOptions): Promise<void> {
-  const template = await connect(options).template(name);
+  const template = await connect(options).getTemplate(name);
   printDocument(options, options.json ? template : { ...template, hosts: undefined });
 }
 

@@ -1,14 +1,14 @@
 import { Command, InvalidArgumentError } from 'commander';
-import type { IssuedToken, TokenRequest } from '../../core/access/api-token.ts';
-import type { DatabaseLocation } from '../../server/store/connection/connect.ts';
+import type { IssuedToken, TokenRequest } from '../../api/schemas.ts';
+import { collect } from '../../support/collections.ts';
 import { Failure } from '../../support/failure.ts';
-import { commaSeparated, databaseOptions, duration } from '../options.ts';
+import { commaSeparated, type DatabaseFlags, databaseOptions, duration } from '../options.ts';
 import { printJson, printList, say, shortTime, warn } from '../output/print.ts';
 import { connect, remoteCommand, type RemoteOptions, type WriteFlags } from '../remote.ts';
 
 const DEFAULT_ROLES = ['admin', 'service', 'monitor', 'reader'];
 
-interface CreateOptions extends RemoteOptions, DatabaseLocation {
+interface CreateOptions extends RemoteOptions, DatabaseFlags {
   readonly role: string[];
   readonly project?: string;
   readonly expiresIn?: number;
@@ -80,7 +80,7 @@ function notesOn({ name, roles, project_id: project, expires_at: expiry }: Issue
 }
 
 async function list(options: RemoteOptions): Promise<void> {
-  const tokens = await connect(options).tokens();
+  const tokens = await collect(connect(options).tokens());
   const rows = tokens.map((token) => [
     token.name,
     token.roles.join(','),

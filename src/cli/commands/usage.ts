@@ -1,6 +1,6 @@
 import { InvalidArgumentError, type Command } from 'commander';
-import type { Grouping, UsageRow } from '../../core/fleet/capacity.ts';
-import { LABEL_KEY } from '../../core/labels/labels.ts';
+import type { UsageRow } from '../../api/schemas.ts';
+import { LABEL_KEY } from '../../support/labels.ts';
 import { printList, type Cell, type Table } from '../output/print.ts';
 import { connect, remoteCommand, type RemoteOptions } from '../remote.ts';
 
@@ -12,9 +12,9 @@ export function usageCommand(): Command {
     examples: ['berth usage', 'berth usage --by label:room', 'berth usage --by project --csv'],
   })
     .option('--by <grouping>', `what to sum by: ${GROUPINGS}`, grouping, 'class')
-    .action(async (options: RemoteOptions & { by: Grouping }) => {
+    .action(async (options: RemoteOptions & { by: string }) => {
       const { by } = options;
-      const usage = await connect(options).usage(by);
+      const { usage } = await connect(options).getUsage({ group_by: by });
       const fields: [string, (row: UsageRow) => Cell][] = [
         ['class', (row) => row.resource_class],
         ['used', (row) => row.used],
@@ -37,9 +37,8 @@ export function usageCommand(): Command {
     });
 }
 
-function grouping(value: string): Grouping {
+function grouping(value: string): string {
   const [, key] = /^label:(.*)$/s.exec(value) ?? [];
-  if (key === undefined ? /^(class|host|project|aggregate)$/.test(value) : LABEL_KEY.test(key))
-    return value as Grouping;
+  if (key === undefined ? /^(class|host|project|aggregate)$/.test(value) : LABEL_KEY.test(key)) return value;
   throw new InvalidArgumentError(`Use ${GROUPINGS}.`);
 }

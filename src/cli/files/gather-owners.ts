@@ -1,7 +1,8 @@
 // Who exists, from files and from Nova together. Both audit and heal start here.
 import { InvalidArgumentError, Option } from 'commander';
-import { NOVA_TYPES, type Evidence, type Owner, type OwnersSource } from '../../core/audit/request.ts';
-import { limitsOf } from '../../core/owners-file/parse.ts';
+import type { AuditRequest, Owner, OwnersSource } from '../../api/schemas.ts';
+import { NOVA_TYPES } from '../../platforms/nova/consumer-types.ts';
+import { limitsOf } from '../../frontend/owners-file/parse.ts';
 import { novaEvidence } from '../../platforms/nova/evidence.ts';
 import { Nova } from '../../platforms/nova/nova.ts';
 import { Failure } from '../../support/failure.ts';
@@ -36,7 +37,7 @@ export async function gatherEvidence(
   options: OwnerOptions,
   progress: Progress,
   listSuspects: (types: readonly string[]) => Promise<string[]>,
-): Promise<Omit<Evidence, 'owners'> & { owners?: Owner[] }> {
+): Promise<Omit<AuditRequest, 'owners'> & { owners?: Owner[] }> {
   const files = [];
   for (const path of options.owners ?? []) files.push(await readOwnersFile(path));
   if (files.length === 0 && !options.nova) return {};

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { createReadStream, fstatSync, statSync } from 'node:fs';
-import { parseOwners, type OwnersFile } from '../../core/owners-file/parse.ts';
+import { parseOwners, type OwnersFile } from '../../frontend/owners-file/parse.ts';
 import { Failure } from '../../support/failure.ts';
 
 const MAX_FILE_BYTES = 256 * 1024 * 1024;

@@ -1,8 +1,9 @@
 // Turns YAML nodes into the JSON that a schema asks for, and remembers where each part stood.
 import { isAlias, isMap, isScalar, isSeq, type Node, type Pair, type YAMLMap } from 'yaml';
-import { badField, type FieldPath } from '../../core/ledger/refusal.ts';
-import { isStorable } from '../../server/http/input-text.ts';
 import { entryOf } from '../../support/collections.ts';
+import type { FieldPath } from '../../support/field-path.ts';
+import { isStorable } from '../../support/text.ts';
+import { FieldFault } from './field-fault.ts';
 import { allows, memberOf, scalarValue, textFor, type Member, type Shape } from './schema-matching.ts';
 import { Fault, isBlank, NO_BREAK_SPACE, offsetOf, type Syntax } from './syntax.ts';
 
@@ -138,5 +139,5 @@ function isLeftOut({ key, shape, isField, offset, node }: Item, field: FieldPath
 }
 
 function fault(offset: number, field: FieldPath, problem: string): Fault {
-  return new Fault(offset, field.length > 0 ? badField(field, problem).message : problem);
+  return new Fault(offset, field.length > 0 ? new FieldFault(field, problem).message : problem);
 }

@@ -1,7 +1,7 @@
 // The flags of `berth serve` that say who may reach it, and how.
 import { isIP } from 'node:net';
 import { InvalidArgumentError, type Option } from 'commander';
-import { AUTH_MODES, type AuthMode } from '../../core/access/api-token.ts';
+import { AUTH_MODES, type AuthMode } from '../../api/schemas.ts';
 import { commaSeparated, httpUrl, setting, toggle, wholeNumber } from '../options.ts';
 
 export interface AccessOptions {

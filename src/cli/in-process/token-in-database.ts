@@ -1,7 +1,7 @@
 // The first token, made without a server: whoever can write to the database is an admin already.
-import type { IssuedToken, TokenRequest } from '../../core/access/api-token.ts';
+import type { IssuedToken, TokenRequest } from '../../api/schemas.ts';
 import { Refusal } from '../../core/ledger/refusal.ts';
-import { descriptionOf, jsonSchemaOf } from '../../server/http/description.ts';
+import { descriptionOf, jsonSchemaOf } from '../../support/openapi.ts';
 import { checkJson } from '../../server/http/validation.ts';
 import { createToken } from '../../server/operations/tokens.ts';
 import type { DatabaseLocation } from '../../server/store/connection/connect.ts';

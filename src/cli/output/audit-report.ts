@@ -1,15 +1,8 @@
-import {
-  judgedIn,
-  judgedNobody,
-  NO_ROOM,
-  type Audit,
-  type AuditSummary,
-  type KeptFinding,
-  type Undone,
-} from '../../core/audit/findings.ts';
-import { countRemovals } from '../../core/audit/guards.ts';
+import type { Audit, AuditSummary, Finding, Undone } from '../../api/schemas.ts';
+import { countRemovals, judgedNobody } from '../../frontend/audits.ts';
 import { groupBy } from '../../support/collections.ts';
 import { plural } from '../../support/text.ts';
+import { findingAdvice } from './advice.ts';
 import { BERTH, printCsv, printJson, printList, printTable, say, shortTime, warn, type Format } from './print.ts';
 
 const SHOWN_OF_A_KIND = 10;
@@ -24,12 +17,13 @@ interface Options extends Format {
 export function printAudit(audit: Audit, options: Options): void {
   if (printedForPrograms(audit, options)) return;
   const { id, counts, findings, owners_as_of: asOf } = audit;
-  const against = audit.owners_checked ? `, against ${plural(counts.owners, 'owner')} as of ${shortTime(asOf!)}` : '';
+  const against =
+    audit.owners_checked && asOf ? `, against ${plural(counts.owners, 'owner')} as of ${shortTime(asOf)}` : '';
   say(`Audit ${id}: ${plural(counts.in_scope, 'consumer')}${against}.`, ...originOf(audit), ...audit.notes);
   // Findings that call for the same step are told together.
   for (const group of groupBy(findings, ({ kind, next_step }) => `${kind} ${next_step}`).values()) {
-    const { kind, next_step: nextStep } = group[0]!;
-    say('', `${kind} (${group.length}). ${nextStep}`);
+    const [first] = group;
+    say('', `${first.kind} (${group.length}). ${first.next_step} ${findingAdvice(first) ?? ''}`.trim());
     printFindings(group, options);
   }
   if (options.isStopped) return;
@@ -53,7 +47,7 @@ export function printUndo(audit: Undone, options: Options): void {
   const listed = [...failed, ...withOutcome(audit, 'would_restore')];
   if (listed.length > 0) printFindings(listed, options);
   if (audit.breaches.length > 0) say('', ...breachLines(audit, options));
-  if (!options.force && failed.some(({ reason }) => reason!.startsWith(NO_ROOM)))
+  if (!options.force && failed.some(({ code }) => code === 'no_room'))
     say('', `To restore past capacity: ${BERTH} audit undo ${audit.id} --force`);
 }
 
@@ -89,7 +83,7 @@ export function printAuditList(audits: readonly AuditSummary[], format: Format):
     Object.entries(audit.findings_by_kind)
       .map(([kind, count]) => `${count} ${kind}`)
       .join(', ') || 'none',
-    judgedIn(audit),
+    audit.counts.judged,
     audit.owners_sources?.map(({ name }) => name).join(', ') || null,
   ]);
   const table = { columns: ['id', 'when', 'by', 'consumers', 'state', 'findings', 'judged', 'owners'], rows };
@@ -113,7 +107,7 @@ function printedForPrograms(audit: Audit, { json, csv }: Format): boolean {
   return Boolean(json ?? csv);
 }
 
-function printFindings(findings: readonly KeptFinding[], { verbose }: Options): void {
+function printFindings(findings: readonly Finding[], { verbose }: Options): void {
   const shown = verbose ? findings : findings.slice(0, SHOWN_OF_A_KIND);
   const rows = shown.map(({ consumer, provider_name, action, outcome, reason, detail }) => [
     consumer,
@@ -156,7 +150,7 @@ function verdictOn(audit: Audit): string {
     : `${total}. None can be repaired automatically.`;
 }
 
-function withOutcome({ findings }: Audit, wanted: KeptFinding['outcome']): KeptFinding[] {
+function withOutcome({ findings }: Audit, wanted: Finding['outcome']): Finding[] {
   return findings.filter(({ outcome }) => outcome === wanted);
 }
 

@@ -1,6 +1,6 @@
 // How a placement, or its refusal, is printed.
-import type { ApiError } from '../../client/transport.ts';
-import type { ConsumerLogLine, NoFitDetails, Placed, Placements, Standing } from '../../core/scheduling/answers.ts';
+import type { ChoiceExplanation, LogLine, Placed, Placements } from '../../api/schemas.ts';
+import type { BerthError } from '../../client/client.ts';
 import { printFunnel } from '../commands/explain.ts';
 import { printJson, printTable, say, type Cell, type Format } from './print.ts';
 
@@ -19,12 +19,7 @@ export function printPlacements(answer: Placements, format: Format): void {
 }
 
 /** The refusal's own sentence follows on standard error. */
-export function printRefusal({ code, message, details }: ApiError, isGroup: boolean, format: Format): void {
-  if (format.json) {
-    printJson({ code, detail: message, ...details });
-    return;
-  }
-  const { explanation, log = [] } = details as Partial<NoFitDetails> & { log?: ConsumerLogLine[] };
+export function printRefusal({ explanation, details: { log = [] } }: BerthError, isGroup: boolean): void {
   if (explanation) printFunnel(explanation);
   printLog(log, isGroup);
 }
@@ -43,7 +38,7 @@ function printChoice({ consumer, host, explanation }: Placed, dryRun: boolean): 
   });
 }
 
-function cellsOf({ tiers, relaxed, score, parts }: Standing): Cell[] {
+function cellsOf({ tiers, relaxed, score, parts }: Omit<ChoiceExplanation['runners_up'][number], 'host'>): Cell[] {
   const listed = (items: readonly string[]): Cell => items.join(', ') || null;
   return [
     listed(Object.entries(tiers).map(([rule, tier]) => `${tier} of ${rule}`)),
@@ -53,7 +48,7 @@ function cellsOf({ tiers, relaxed, score, parts }: Standing): Cell[] {
   ];
 }
 
-function printLog(log: readonly ConsumerLogLine[], isGroup: boolean): void {
+function printLog(log: readonly LogLine[], isGroup: boolean): void {
   const lines = log.map(({ consumer, level, message }) => `  ${isGroup ? `${consumer} ` : ''}${level}: ${message}`);
   if (lines.length > 0) say('', "The script's log:", ...lines);
 }

@@ -1,8 +1,10 @@
 // How plans are printed.
-import { blockerLines, describeExit, leftoverLine } from '../../client/describe-step.ts';
-import { describeLabels } from '../../core/labels/labels.ts';
-import { mayBeStopped, type Plan, type PlanSummary, type Step } from '../../core/plans/plan.ts';
+import type { Blocker, Plan, PlanSummary, Step } from '../../api/schemas.ts';
+import { blockerLines, describeExit, leftoverLine } from '../../frontend/describe-step.ts';
+import { unique } from '../../support/collections.ts';
+import { describeLabels } from '../../support/labels.ts';
 import { firstFew, plural } from '../../support/text.ts';
+import { blockerAdvice, noteAdvice } from './advice.ts';
 import {
   BERTH,
   DRY_RUN_NOTE,
@@ -16,6 +18,7 @@ import {
 } from './print.ts';
 
 export const EXIT_GOAL_UNMET = 3;
+const STOPPABLE = new Set<Blocker['cause']>(['no_fit', 'gave_up', 'script', 'no_request', 'never_move']);
 
 export function printPlan(plan: Plan, format: Format & { readonly dryRun?: boolean }): void {
   if (format.json) {
@@ -94,10 +97,10 @@ function rowsOf({ id, wave, state, kind, host, consumers }: Step): Cell[][] {
 }
 
 /** The margin keeps a command's output from passing for Berth's own. */
-function historyOf({ id, state, note, executor, lease_expires_at: expiry, attempts }: Step): string[] {
+function historyOf({ id, note, executor, lease_expires_at: expiry, attempts }: Step): string[] {
   const lines = [
     ...(note ? [`  ${note}`] : []),
-    ...(state === 'running' ? [`  Leased to ${executor} until ${shortTime(expiry!)}.`] : []),
+    ...(expiry ? [`  Leased to ${executor} until ${shortTime(expiry)}.`] : []),
     ...attempts.flatMap((attempt) => [
       `  ${shortTime(attempt.started_at)}, ${(attempt.duration_ms / 1000).toFixed(1)}s: ${describeExit(attempt)}`,
       ...(attempt.output.trim() ? attempt.output.trimEnd().split(/\r?\n/) : []).map((line) => `    | ${line}`),
@@ -117,12 +120,8 @@ function adviceFor(plan: Plan): string[] {
   if (state === 'running') return [`Next: ${BERTH} run --plan ${id} --exec COMMAND`];
   if (plan.left_count > 0) return [`A new "${BERTH} plan ${goal}" tries them again.`];
   if (state !== 'proposed') return [];
-  const advice: string[] = [];
-  if (blockers.some(({ cause }) => cause === 'no_request'))
-    advice.push('--assume-same-resources moves those with no stored request as what they hold.');
-  if (blockers.some(({ cause }) => cause === 'host_down'))
-    advice.push(`"${BERTH} plan recover" moves those on hosts that are down.`);
-  if (goal === 'drain' && blockers.some(mayBeStopped))
+  const advice = unique([...noteAdvice(plan), ...blockerAdvice(blockers)]);
+  if (goal === 'drain' && blockers.some(({ cause }) => STOPPABLE.has(cause)))
     advice.push('--stop-blocked stops the consumers that cannot move.');
   // Starting a drain cordons its hosts, which is of use even if they are empty.
   if (steps.length > 0 || (goal === 'drain' && hosts.length > 0))

@@ -27,7 +27,12 @@ export function warn(line: string): void {
   console.error(printable(line));
 }
 
+let hasPrintedJson = false;
+
+/** Standard output holds one document, so a failure that follows a command's result adds none. */
 export function printJson(value: unknown): void {
+  if (hasPrintedJson) return;
+  hasPrintedJson = true;
   console.log(JSON.stringify(value, null, 2).replace(/[^\n]+/g, printable));
 }
 
@@ -40,19 +45,25 @@ export function printCsv({ columns, rows }: Table): void {
 export function printTable({ columns, rows }: Table): void {
   const body = rows.map((row) => row.map((cell) => printable(String(cell ?? '-'))));
   const lines = [columns.map((column) => column.toUpperCase()), ...body];
-  const widths = columns.map((_, index) =>
-    lines.reduce((widest, line) => Math.max(widest, stringWidth(line[index]!)), 0),
+  const pads = columns.map((_, index) => {
+    const width = lines.reduce((widest, line) => Math.max(widest, stringWidth(line[index] ?? '')), 0);
+    const filled = body.map((line) => line[index] ?? '').filter((cell) => cell !== '-');
+    const isNumeric = filled.length > 0 && filled.every((cell) => FIGURE.test(cell));
+    return (cell: string): string => {
+      const space = ' '.repeat(width - stringWidth(cell));
+      return isNumeric ? space + cell : cell + space;
+    };
+  });
+  console.log(
+    lines
+      .map((line) =>
+        pads
+          .map((pad, index) => pad(line[index] ?? ''))
+          .join('  ')
+          .trimEnd(),
+      )
+      .join('\n'),
   );
-  const numeric = columns.map(
-    (_, index) =>
-      body.some((line) => FIGURE.test(line[index]!)) &&
-      body.every((line) => line[index] === '-' || FIGURE.test(line[index]!)),
-  );
-  const pad = (cell: string, index: number): string => {
-    const space = ' '.repeat(widths[index]! - stringWidth(cell));
-    return numeric[index] ? space + cell : cell + space;
-  };
-  console.log(lines.map((line) => line.map(pad).join('  ').trimEnd()).join('\n'));
 }
 
 /** A list in whichever format was asked for. `csv` may hold plainer values than the table. */

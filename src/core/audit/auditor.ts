@@ -1,4 +1,5 @@
 // One audit: sees every consumer once, and keeps only what it finds.
+import type { AuditRequest, FindingKind } from '../../api/schemas.ts';
 import { addTo, visiting } from '../../support/collections.ts';
 import { plural } from '../../support/text.ts';
 import { findProvider } from '../fleet/find-provider.ts';
@@ -7,13 +8,13 @@ import { isWithin, subtreeOf, type TreeProvider } from '../fleet/tree.ts';
 import type { Consumer } from '../ledger/consumer.ts';
 import { isHold } from '../ledger/holds.ts';
 import { BreachFinder } from '../scheduling/breaches.ts';
-import { FINDING_KINDS, type Finding, type FindingKind, type Report } from './findings.ts';
+import { type Finding, FINDING_KINDS, type Report } from './findings.ts';
 import { breachFinding, checkInventories, checkUnits } from './ledger-checks.ts';
 import { OwnerChecks } from './owner-checks.ts';
 import type { Listed, OwnerIndex } from './owner-index.ts';
-import { DEFAULT_MIN_AGE_SECONDS, type AuditRequest } from './request.ts';
 
 /** Past this, a kind is counted but not kept. So many usually mean the wrong owners. */
+const DEFAULT_MIN_AGE_SECONDS = 3600;
 const MAX_FINDINGS_OF_A_KIND = 100_000;
 
 interface Seen extends Consumer {

@@ -1,14 +1,15 @@
-// What an audit finds. Findings are stored, and served as they are.
+// What an audit finds, as it is stored.
+import {
+  type Breach,
+  type FindingKind,
+  LEDGER_FINDING_KINDS,
+  OWNER_FINDING_KINDS,
+  type OwnersSource,
+} from '../../api/schemas.ts';
 import type { Holdings } from '../ledger/consumer.ts';
-import type { Breach } from '../scheduling/answers.ts';
-import type { OwnersSource } from './request.ts';
 
-/** Those that only a comparison with owners can find. */
-export const OWNER_KINDS = ['orphan', 'leftover', 'missing_allocation', 'wrong_host', 'wrong_resources'] as const;
-export const LEDGER_KINDS = ['over_capacity', 'unit_violation', 'counter_drift', 'rule_breach'] as const;
 /** In the order in which they are reported. */
-export const FINDING_KINDS = [...OWNER_KINDS, ...LEDGER_KINDS] as const;
-export type FindingKind = (typeof FINDING_KINDS)[number];
+export const FINDING_KINDS = [...OWNER_FINDING_KINDS, ...LEDGER_FINDING_KINDS];
 
 export type Action = 'delete' | 'trim' | 'recount' | 'mend' | 'none';
 /** A recount removes nothing, so it has nothing to put back. */
@@ -22,6 +23,7 @@ export interface Finding {
   readonly action: Action;
   readonly detail: string;
   readonly next_step: string;
+  readonly code?: 'owners_partial' | undefined;
   /** For a delete or a trim, exactly what would be removed. For a mend, all that the consumer is to hold. */
   readonly allocations?: Holdings | undefined;
   readonly resource_class?: string;
@@ -66,7 +68,8 @@ export interface Report {
     in_scope: number;
     too_young: number;
     other_type: number;
-    judged?: number;
+    /** Those that were compared with the owners. */
+    judged: number;
     owners: number;
     unknown_owners?: number;
   };
@@ -97,19 +100,6 @@ export interface Audit extends AuditSummary {
 export interface Undone extends Audit {
   /** The breaches of rules that the undo brings about. */
   readonly breaches: readonly Breach[];
-}
-
-/** An audit of the whole ledger, or one that also compared its consumers with owners. */
-export type Coverage = 'ledger' | 'owners';
-
-/** How many consumers were compared with the owners. */
-export function judgedIn({ owners_checked: checked, counts }: Report): number {
-  return counts.judged ?? (checked ? counts.in_scope - counts.too_young - counts.other_type : 0);
-}
-
-/** Such an audit finds no orphan, however many there are. */
-export function judgedNobody(report: Report): boolean {
-  return judgedIn(report) === 0;
 }
 
 /** The fields that say where a finding is. */

@@ -1,14 +1,14 @@
 // What stops a repair before it starts. A file that was cut short, or is another cloud's, reads as well as the right
 // one. Only its effect gives it away.
 import { plural } from '../../support/text.ts';
-import { judgedIn, type Finding, type RepairGuard, type Report } from './findings.ts';
+import { type Finding, type RepairGuard, type Report } from './findings.ts';
 
 const CAP_FLOOR = 50;
 const CAP_SHARE = 0.05;
 const FEW_DELETIONS = 5;
 const JUDGED_SHARE = 0.25;
 
-export function countRemovals(findings: readonly Finding[]): number {
+function countRemovals(findings: readonly Finding[]): number {
   return findings.filter(({ action }) => action === 'delete' || action === 'trim').length;
 }
 
@@ -28,7 +28,7 @@ export function guardsOf(report: Report, findings: readonly Finding[], maxDeleti
 
 function listGuards(report: Report, findings: readonly Finding[]): RepairGuard[] {
   const guards: RepairGuard[] = [];
-  const [deletions, judged] = [findings.filter(({ action }) => action === 'delete').length, judgedIn(report)];
+  const [deletions, judged] = [findings.filter(({ action }) => action === 'delete').length, report.counts.judged];
   if (deletions > FEW_DELETIONS && deletions > judged * JUDGED_SHARE) {
     guards.push({
       guard: 'share_deleted',

@@ -5,26 +5,9 @@ import type { Fleet } from '../fleet/fleet.ts';
 import { hostOf, hostsOf } from '../fleet/hosts.ts';
 import type { Tree, TreeProvider } from '../fleet/tree.ts';
 import type { Claim } from '../ledger/claims.ts';
-import { amountsOf, NO_OWNER, type Allocation, type Consumer, type Holdings } from '../ledger/consumer.ts';
+import { type Allocation, amountsOf, type Consumer, NO_OWNER } from '../ledger/consumer.ts';
 import { MAY_BE_CUT, type Listed } from './owner-index.ts';
 import { statedAmounts } from './stated-resources.ts';
-
-export interface Healing {
-  readonly consumer: string;
-  readonly host: string | null;
-  readonly outcome: 'created' | 'would_create' | 'mended' | 'would_mend' | 'skipped';
-  readonly reason: string | null;
-  readonly allocations: Holdings | null;
-  /** For an owner that had an allocation, what was wrong with it. */
-  readonly detail?: string | undefined;
-}
-
-export interface HealAnswer {
-  readonly dry_run: boolean;
-  /** The audit that records a mend, and can undo it. */
-  readonly audit_id: number | null;
-  readonly results: readonly Healing[];
-}
 
 export function claimFor(fleet: Fleet, owner: Listed): Claim | string {
   if (owner.unknown_needs && !owner.resources) return owner.unknown_needs;

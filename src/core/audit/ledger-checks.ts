@@ -1,9 +1,9 @@
 // The checks that need no owners.
+import type { Breach } from '../../api/schemas.ts';
 import type { Fleet } from '../fleet/fleet.ts';
 import type { Consumer } from '../ledger/consumer.ts';
 import { capacityOf, describeUnits, isOverCapacity, obeysUnits, withUsed } from '../ledger/inventory.ts';
 import type { Provider } from '../ledger/provider.ts';
-import type { Breach } from '../scheduling/answers.ts';
 import { about, type Finding } from './findings.ts';
 
 /** `sums` are the provider's allocations, added up by class. */
@@ -57,6 +57,6 @@ export function checkUnits(fleet: Fleet, consumer: Consumer): Finding[] {
 }
 
 export function breachFinding({ rule, consumer, host, detail }: Breach): Finding {
-  const next = 'A rebalance moves it, if there is room: berth plan rebalance --rules-only.';
+  const next = 'A rebalance moves it, if there is room.';
   return { kind: 'rule_breach', ...about(consumer, host), action: 'none', rule, detail, next_step: next };
 }

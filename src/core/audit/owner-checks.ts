@@ -1,4 +1,5 @@
 // Compares consumers with their owners. Wherever there is doubt, a finding is only reported.
+import type { AuditRequest } from '../../api/schemas.ts';
 import { describeAmounts, excerpt, firstFew } from '../../support/text.ts';
 import { canonicalUuid } from '../../support/uuid.ts';
 import type { Fleet } from '../fleet/fleet.ts';
@@ -8,10 +9,9 @@ import { holdingsOf, type Allocation, type Consumer } from '../ledger/consumer.t
 import { isMigration } from '../ledger/stand-ins.ts';
 import { about, type Finding } from './findings.ts';
 import { MAY_BE_CUT, type Listed, type OwnerIndex } from './owner-index.ts';
-import type { Evidence } from './request.ts';
 import { wrongResources } from './stated-resources.ts';
 
-const PARTIAL_LIST = 'The list of owners may leave some out. Audit with --nova, or pass --owners-complete.';
+const PARTIAL_LIST = 'The list of owners may leave some out. Audit against one that is known to be complete.';
 const FOREIGN_HOST = 'It is not on a host that this source of owners knows. Check whose it is.';
 const NO_MIGRATIONS = 'It is a migration, and the owners name none, so it may be under way. Ask Nova, or list them.';
 
@@ -28,7 +28,7 @@ export class OwnerChecks {
   readonly #atHome = new Map<string, boolean>();
   #listsMigrations = false;
 
-  constructor(fleet: Fleet, ownerIndex: OwnerIndex, evidence: Evidence) {
+  constructor(fleet: Fleet, ownerIndex: OwnerIndex, evidence: AuditRequest) {
     const { known_hosts: hosts, confirmed_gone: gone } = evidence;
     this.#fleet = fleet;
     this.#ownerIndex = ownerIndex;
@@ -64,15 +64,15 @@ export class OwnerChecks {
       ...about(uuid, hosts[0]?.root ?? this.#fleet.providers.get(allocations[0]?.provider ?? '')),
       action: doubt ? 'none' : 'delete',
       detail: `No owner has this UUID. It holds ${this.#describe(allocations) || 'nothing'}.`,
-      next_step: doubt ?? 'Repair deletes it.',
+      ...nextStep(doubt, 'Repair deletes it.'),
       allocations: holdingsOf(allocations),
     };
   }
 
   /** Findings about where a consumer that has an owner holds its shares, and how large they are. */
   mismatches({ uuid, allocations }: Consumer): Finding[] {
-    const owner = this.#ownerIndex.get(uuid)!;
-    if (owner.in_transition) return [];
+    const owner = this.#ownerIndex.get(uuid);
+    if (!owner || owner.in_transition) return [];
     return [...this.#misplaced(owner, allocations), ...wrongResources(this.#fleet, owner, allocations)];
   }
 
@@ -96,7 +96,7 @@ export class OwnerChecks {
         ...about(owner.uuid, tree.root),
         action: doubt ? 'none' : 'trim',
         detail: `Its owner runs on ${namesOf(homes).replaceAll(', ', ' or ')}, but it also holds ${this.#describe(share)}.`,
-        next_step: doubt ?? 'Repair removes that share and keeps the rest.',
+        ...nextStep(doubt, 'Repair removes that share and keeps the rest.'),
         allocations: holdingsOf(share),
       };
     });
@@ -150,14 +150,18 @@ export class OwnerChecks {
   }
 }
 
+function nextStep(doubt: string | undefined, repair: string): Pick<Finding, 'next_step' | 'code'> {
+  return { next_step: doubt ?? repair, code: doubt === PARTIAL_LIST ? 'owners_partial' : undefined };
+}
+
 export function missingAllocation(owner: Listed): Finding {
   const host = owner.unmatchedHost ?? namesOf(owner.homes);
   return {
     kind: 'missing_allocation',
-    ...about(owner.uuid, owner.homes.length === 1 ? owner.homes[0]!.root : undefined),
+    ...about(owner.uuid, owner.homes.length === 1 ? owner.homes[0]?.root : undefined),
     action: 'none',
     detail: `The owner exists${host && ` on ${excerpt(host)}`}, but has no allocation.`,
-    next_step: 'If it still runs, berth heal can create one.',
+    next_step: 'If it still runs, a heal can create one.',
   };
 }
 
@@ -167,7 +171,7 @@ function wrongHost(owner: Listed, held: readonly Tree[]): Finding {
     : namesOf(owner.homes);
   return {
     kind: 'wrong_host',
-    ...about(owner.uuid, held[0]!.root),
+    ...about(owner.uuid, held[0]?.root),
     action: 'none',
     detail: `Its owner is said to run on ${said}, but its allocation is on ${namesOf(held)}.`,
     next_step: 'Either may be right. Find out where it runs. If the owners are right, a mend moves the allocation.',

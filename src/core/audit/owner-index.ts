@@ -1,11 +1,11 @@
 // The owners as the audit uses them: one entry for each UUID, with its hosts found in the fleet.
 import { isDeepStrictEqual } from 'node:util';
+import type { Owner } from '../../api/schemas.ts';
 import { entryOf, unique } from '../../support/collections.ts';
-import { canonicalUuid } from '../../support/uuid.ts';
+import { canonicalUuid, normalUuid } from '../../support/uuid.ts';
 import { firstLabel } from '../fleet/find-provider.ts';
 import type { Fleet } from '../fleet/fleet.ts';
 import type { Tree } from '../fleet/tree.ts';
-import type { Owner } from './request.ts';
 
 export interface Listed extends Owner {
   /** The hosts that it may be on: several if sources disagree or a short name is ambiguous. */
@@ -28,7 +28,7 @@ export function* indexOwners(fleet: Fleet, owners: readonly (Owner | string)[]):
   for (const [position, given] of owners.entries()) {
     const owner: Owner = typeof given === 'string' ? { uuid: given } : given;
     if (position % 1000 === 0 || owner.may_be_cut || owner.resources) yield;
-    const uuid = canonicalUuid(owner.uuid)!;
+    const uuid = normalUuid(owner.uuid);
     const named = owner.host ? matching(owner.host) : NOWHERE;
     const homes = owner.may_be_cut === 'host' && named.length > 0 ? withLongerNames(fleet, named, owner.host!) : named;
     // A spread before other fields makes an object several times as slowly, and as large.

@@ -1,4 +1,5 @@
 // Why hosts do not fit. It runs the real search, on a request that gains one constraint at a time.
+import type { Explanation, Miss } from '../../api/schemas.ts';
 import { entryOf, unique, visiting } from '../../support/collections.ts';
 import { firstFew, plural } from '../../support/text.ts';
 import type { Fleet } from '../fleet/fleet.ts';
@@ -8,29 +9,12 @@ import { Budget, MAX_STEPS } from './budget.ts';
 import type { Overlay } from './options.ts';
 import { SearchPlan } from './plan.ts';
 import type { CandidateRequest } from './request.ts';
-import { describeShortage, distanceOf, shortagesIn, type Shortage } from './shortages.ts';
+import { describeShortage, distanceOf, shortagesIn } from './shortages.ts';
 import { loosest, STATE_GATES, stagesOf, type Constraint, type Gate } from './stages.ts';
 
 const MAX_EXPLAIN_STEPS = 10 * MAX_STEPS;
 const MAX_CONSTRAINTS = 1000;
 const NEAREST_COUNT = 5;
-
-export interface Miss {
-  readonly host: { readonly uuid: string; readonly name: string };
-  /** The first constraint that the host fails. */
-  readonly constraint: string;
-  readonly reason: string;
-  readonly shortages: readonly Shortage[];
-}
-
-export interface Explanation {
-  readonly summary: string;
-  readonly hosts: number;
-  readonly fitting: number;
-  readonly constraints: readonly { constraint: string; reason: string; removed: number; remaining: number }[];
-  readonly nearest: readonly Miss[];
-  readonly notes: readonly string[];
-}
 
 interface Cut {
   readonly stage: Constraint;

@@ -1,19 +1,10 @@
 // By how much a host of the right kind falls short.
+import type { Shortage } from '../../api/schemas.ts';
 import { groupBy, unique } from '../../support/collections.ts';
 import type { TreeProvider } from '../fleet/tree.ts';
 import { describeUnits, fits, freeIn, type Inventory } from '../ledger/inventory.ts';
 import type { Options } from './options.ts';
 import type { Slot } from './slots.ts';
-
-export interface Shortage {
-  readonly resource_class: string;
-  readonly needed: number;
-  readonly free: number;
-  /** The provider that comes closest. Null when groups that each fit do not fit together. */
-  readonly provider: { readonly uuid: string; readonly name: string } | null;
-  /** Set when there is room, but not in this amount. */
-  readonly unit_rules: string | null;
-}
 
 interface Want {
   readonly amount: number;

@@ -1,6 +1,7 @@
 // Why a declared provider cannot be as the file says.
+import type { FieldPath } from '../../support/field-path.ts';
 import type { Provider } from '../ledger/provider.ts';
-import { badField, Refusal, type FieldPath } from '../ledger/refusal.ts';
+import { badField, Refusal } from '../ledger/refusal.ts';
 import type { Declared } from './declare.ts';
 import type { ProviderChange } from './merge.ts';
 

@@ -1,7 +1,8 @@
 // Writes out a file's ranges and defaults, so that each provider stands alone with the entries that speak of it.
 import { entryOf } from '../../support/collections.ts';
+import type { FieldPath } from '../../support/field-path.ts';
 import { canonicalUuid } from '../../support/uuid.ts';
-import { badField, inField, type FieldPath } from '../ledger/refusal.ts';
+import { badField, inField } from '../ledger/refusal.ts';
 import { childLayers, type FleetDocument, type Layer, type NamedEntry } from './document.ts';
 import { expandName, HOST_MARK, MAX_PROVIDERS } from './name-patterns.ts';
 

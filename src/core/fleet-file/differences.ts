@@ -1,5 +1,6 @@
 // How two states of one provider differ, for the journal and for the operator.
-import { labelIn, type Labels } from '../labels/labels.ts';
+import { labelIn } from '../../support/labels.ts';
+import type { Labels } from '../labels/labels.ts';
 import { capacityOf, inventorySpec, isOverCapacity, type Inventory } from '../ledger/inventory.ts';
 import { changedFields, lacking } from '../ledger/provider-comparison.ts';
 import type { NewProvider } from '../ledger/provider.ts';

@@ -1,8 +1,8 @@
 // A fleet file, once it has passed its schema.
+import type { FieldPath } from '../../support/field-path.ts';
 import type { LabelChanges } from '../labels/labels.ts';
 import type { InventorySpec } from '../ledger/inventory.ts';
 import type { HostState } from '../ledger/provider.ts';
-import type { FieldPath } from '../ledger/refusal.ts';
 
 /** What a file says of a provider. Null removes a class or a label, and a leading `!` a trait or an aggregate. */
 export interface Entry {

@@ -1,6 +1,6 @@
 // The resource classes and traits that a document names.
 import { entryOf } from '../../support/collections.ts';
-import type { FieldPath } from '../ledger/refusal.ts';
+import type { FieldPath } from '../../support/field-path.ts';
 import type { NameKind } from '../ledger/vocabulary.ts';
 import type { DeclaredHost } from './declare.ts';
 import { membershipOf, type Layer } from './document.ts';

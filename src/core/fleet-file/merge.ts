@@ -1,5 +1,5 @@
 // A provider as it is once a file's entries are laid over it. What they do not mention stays.
-import { canonicalUuid } from '../../support/uuid.ts';
+import { normalUuid } from '../../support/uuid.ts';
 import { changeLabels, type LabelChanges } from '../labels/labels.ts';
 import { inventorySpec, withUsed, type Inventory, type InventorySpec } from '../ledger/inventory.ts';
 import { PLAIN_HOST, type NewProvider, type Provider } from '../ledger/provider.ts';
@@ -54,7 +54,7 @@ function merge(base: NewProvider, { name, layers, field }: Declared): NewProvide
     labels: inField([...field, 'labels'], () => changeLabels(base.labels, labels, name)),
     inventories: mergeInventories(base.inventories, entries),
     traits: mergeMembers(base.traits, traits, (trait) => trait),
-    aggregates: mergeMembers(base.aggregates, aggregates, (uuid) => canonicalUuid(uuid)!),
+    aggregates: mergeMembers(base.aggregates, aggregates, (uuid) => normalUuid(uuid)),
   };
 }
 

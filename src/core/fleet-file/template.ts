@@ -1,8 +1,9 @@
 // Checks a template as a fleet file is checked, and puts it in the form that `hostFrom` reads.
 import { unique } from '../../support/collections.ts';
-import { canonicalUuid } from '../../support/uuid.ts';
+import type { FieldPath } from '../../support/field-path.ts';
+import { normalUuid } from '../../support/uuid.ts';
 import type { ChildSpec, ProviderSpec, Template } from '../fleet/host-spec.ts';
-import { badField, inField, type FieldPath } from '../ledger/refusal.ts';
+import { badField, inField } from '../ledger/refusal.ts';
 import { checkInventories } from './checks.ts';
 import { declareHost } from './declare.ts';
 import { mentionsIn, type Mentions } from './mentions.ts';
@@ -35,7 +36,7 @@ function writtenOut({ inventories, traits, aggregates, children }: ProviderSpec,
   return {
     inventories,
     traits: traits && unique(traits),
-    aggregates: aggregates && unique(aggregates.map((uuid) => canonicalUuid(uuid)!)),
+    aggregates: aggregates && unique(aggregates.map((uuid) => normalUuid(uuid))),
     children: children?.flatMap((child, index) => childrenFrom(child, [...field, 'children', index])),
   };
 }

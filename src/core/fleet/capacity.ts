@@ -1,7 +1,8 @@
 // Capacity, use and free, summed over providers.
+import type { UsageRow } from '../../api/schemas.ts';
 import { entryOf, groupBy } from '../../support/collections.ts';
+import { labelIn } from '../../support/labels.ts';
 import { compareText } from '../../support/text.ts';
-import { labelIn } from '../labels/labels.ts';
 import { capacityOf, freeIn } from '../ledger/inventory.ts';
 import { sumUsage } from '../ledger/project-usage.ts';
 import type { Provider } from '../ledger/provider.ts';
@@ -28,18 +29,7 @@ export function figuresOf(providers: Iterable<Provider>): Record<string, Figures
   return byClass;
 }
 
-export type Grouping = 'class' | 'host' | 'project' | 'aggregate' | `label:${string}`;
-
-/** One class in one group. A project has no capacity of its own. */
-export interface UsageRow {
-  readonly group: string;
-  readonly resource_class: string;
-  readonly capacity: number | null;
-  readonly used: number;
-  readonly free: number | null;
-}
-
-export function usageBy(fleet: Fleet, grouping: Grouping): UsageRow[] {
+export function usageBy(fleet: Fleet, grouping: string): UsageRow[] {
   const rows = grouping === 'project' ? projectRows(fleet) : providerRows(fleet, grouping);
   return rows.toSorted((a, b) => compareText(a.group, b.group) || compareText(a.resource_class, b.resource_class));
 }
@@ -56,7 +46,7 @@ function projectRows({ usage }: Fleet): UsageRow[] {
   );
 }
 
-function providerRows(fleet: Fleet, grouping: Exclude<Grouping, 'project'>): UsageRow[] {
+function providerRows(fleet: Fleet, grouping: string): UsageRow[] {
   const groups =
     grouping === 'aggregate'
       ? aggregateMembers(fleet.trees.values())
@@ -71,7 +61,7 @@ function providerRows(fleet: Fleet, grouping: Exclude<Grouping, 'project'>): Usa
 }
 
 /** Undefined when each class is a group of its own. */
-function groupOf({ root }: Tree, grouping: Grouping): string | undefined {
+function groupOf({ root }: Tree, grouping: string): string | undefined {
   if (grouping === 'class') return undefined;
   if (grouping === 'host') return root.name;
   const key = grouping.slice('label:'.length);

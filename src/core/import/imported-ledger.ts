@@ -1,6 +1,6 @@
 // A faultless snapshot of another Placement, in Berth's terms.
 import { addTo, unique } from '../../support/collections.ts';
-import { canonicalUuid } from '../../support/uuid.ts';
+import { normalUuid } from '../../support/uuid.ts';
 import { allocationsOf, type Consumer } from '../ledger/consumer.ts';
 import { PLAIN_HOST, type NewProvider } from '../ledger/provider.ts';
 import { depthOf } from './source-faults.ts';
@@ -22,7 +22,7 @@ export interface UsageDifference {
   readonly allocated: number;
 }
 
-const identity = (spelling: string): string => canonicalUuid(spelling)!;
+const identity = (spelling: string): string => normalUuid(spelling);
 
 export function ledgerFrom(snapshot: SourceSnapshot): ImportedLedger {
   return {

@@ -1,3 +1,4 @@
+import { labelIn } from '../../support/labels.ts';
 import { Refusal } from '../ledger/refusal.ts';
 
 export type Labels = Readonly<Record<string, string>>;
@@ -6,12 +7,6 @@ export type LabelChanges = Readonly<Record<string, string | null>>;
 
 export const NO_LABELS: Labels = Object.freeze({});
 const MAX_LABELS = 64;
-export const LABEL_KEY = /^[\p{L}\p{N}][\p{L}\p{N}_./:-]{0,127}$/u;
-
-/** A plain look-up would find "constructor" on every object. */
-export function labelIn(labels: Labels, key: string): string | undefined {
-  return Object.hasOwn(labels, key) ? labels[key] : undefined;
-}
 
 /** `owner` names what has the labels, for the refusal. */
 export function changeLabels(labels: Labels, changes: LabelChanges, owner: string): Labels {
@@ -27,12 +22,4 @@ export function changeLabels(labels: Labels, changes: LabelChanges, owner: strin
 export function sameLabels(a: Labels, b: Labels): boolean {
   const keys = Object.keys(a);
   return keys.length === Object.keys(b).length && keys.every((key) => a[key] === labelIn(b, key));
-}
-
-/** "app=db, room=a". */
-export function describeLabels(labels: Labels): string {
-  return Object.keys(labels)
-    .toSorted()
-    .map((key) => `${key}=${labels[key]}`)
-    .join(', ');
 }

@@ -1,7 +1,8 @@
 // What a selector's keys mean for a host and for a consumer.
+import { labelIn } from '../../support/labels.ts';
 import type { Tree } from '../fleet/tree.ts';
 import type { Consumer } from '../ledger/consumer.ts';
-import { labelIn, type Labels } from './labels.ts';
+import type { Labels } from './labels.ts';
 import { selects, type Selector } from './selector.ts';
 
 /** As much of a consumer as selectors, rules and scripts see. */

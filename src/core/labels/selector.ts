@@ -1,7 +1,7 @@
 // The one grammar that picks hosts or consumers: "room in (a,b), @name=rack1-*, !retiring".
+import { LABEL_KEY } from '../../support/labels.ts';
 import { excerpt } from '../../support/text.ts';
 import { Refusal } from '../ledger/refusal.ts';
-import { LABEL_KEY } from './labels.ts';
 
 const BUILT_IN_KEYS = {
   hosts: ['@name', '@state', '@trait', '@aggregate', '@host'],

@@ -94,8 +94,3 @@ export function allocationsOf(holdings: Holdings): Allocation[] {
     Object.entries(resources).map(([resourceClass, amount]) => ({ provider, resourceClass, amount })),
   );
 }
-
-/** A type as somebody typed it. "unknown" stands for none. */
-export function consumerTypeFrom(text: string): string {
-  return text.toUpperCase().replace(/^UNKNOWN$/, 'unknown');
-}

@@ -1,14 +1,14 @@
 // The one definition of "fits". Claims, candidates, reports and the audit all call this module.
 
 /** What an operator sets. The fields keep Placement's names, in the database and on the wire. */
-export interface InventorySpec {
+export type InventorySpec = {
   readonly total: number;
   readonly reserved: number;
   readonly min_unit: number;
   readonly max_unit: number;
   readonly step_size: number;
   readonly allocation_ratio: number;
-}
+};
 
 export interface Inventory extends InventorySpec {
   readonly used: number;

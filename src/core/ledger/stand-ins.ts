@@ -1,8 +1,9 @@
 // A hold takes up room where a consumer is going, and a migration where it has been. Rules and scripts count either as
 // that consumer, so each carries its labels, and two more that give its UUID and its type.
 import { groupBy } from '../../support/collections.ts';
+import { labelIn } from '../../support/labels.ts';
 import { canonicalUuid } from '../../support/uuid.ts';
-import { labelIn, type LabelChanges, type Labels } from '../labels/labels.ts';
+import type { LabelChanges, Labels } from '../labels/labels.ts';
 import type { Subject } from '../labels/selection.ts';
 import type { Allocation, Consumer } from './consumer.ts';
 import { isHold } from './holds.ts';

@@ -4,9 +4,18 @@ import { firstFew, plural } from '../../support/text.ts';
 import type { Tree } from '../fleet/tree.ts';
 import { holdingsOf, type Consumer } from '../ledger/consumer.ts';
 import { holdUuidFor } from '../ledger/holds.ts';
-import type { Choice } from '../scheduling/solver.ts';
 import type { Move } from './evacuate.ts';
-import type { Action, Outline, Step, StepConsumer, StepHost } from './plan.ts';
+import type { Outline } from './plan.ts';
+import {
+  type Action,
+  consumersOf,
+  type MoveAction,
+  type MovedConsumer,
+  movesOf,
+  type Step,
+  type StepConsumer,
+  type StepHost,
+} from './step.ts';
 
 export interface NewStep {
   readonly action: Action;
@@ -38,15 +47,18 @@ export function relaxationNotes(moves: readonly Move[]): string[] {
   );
 }
 
-function relaxedBy({ choices }: Move): string[] {
-  return unique(choices.flatMap(({ ranking, option }) => ranking.relaxedOn(option.host)));
+function relaxedBy(move: Move): string[] {
+  return unique(move.flatMap(({ choice: { ranking, option } }) => ranking.relaxedOn(option.host)));
 }
 
-export function moveAction({ unit, choices }: Move): Action {
+export function moveAction(move: Move): MoveAction {
   return {
     kind: 'move',
-    host: null,
-    consumers: unit.map(({ consumer, home }, index) => stepConsumer(consumer, home, choices[index])),
+    consumers: move.map(({ consumer, home, choice }) => ({
+      ...stepConsumer(consumer, home),
+      to: stepHost(choice.option.host),
+      toAllocations: holdingsOf(choice.allocations),
+    })),
   };
 }
 
@@ -54,32 +66,30 @@ export function stepHost({ root: { uuid, name, state, labels, template } }: Tree
   return { uuid, name, state, labels, template };
 }
 
-/** Without a choice, it is to be stopped. */
-export function stepConsumer(consumer: Consumer, home: Tree, choice: Choice | undefined): StepConsumer {
-  return {
-    uuid: consumer.uuid,
-    project_id: consumer.projectId,
-    user_id: consumer.userId,
-    consumer_type: consumer.type,
-    labels: consumer.labels,
-    from: stepHost(home),
-    from_allocations: holdingsOf(consumer.allocations),
-    to: choice ? stepHost(choice.option.host) : null,
-    to_allocations: choice ? holdingsOf(choice.allocations) : null,
-    hold: choice ? holdUuidFor(consumer.uuid) : null,
-  };
+export function stepConsumer(
+  { uuid, projectId, userId, type, labels, allocations }: Consumer,
+  home: Tree,
+): StepConsumer {
+  return { uuid, projectId, userId, type, labels, from: stepHost(home), fromAllocations: holdingsOf(allocations) };
 }
 
-export function consumersAndHolds({ consumers }: Action): string[] {
-  return consumers.flatMap(({ uuid }) => [uuid, holdUuidFor(uuid)]);
+export function consumersAndHolds(action: Action): string[] {
+  return consumersOf(action).flatMap(({ uuid }) => [uuid, holdUuidFor(uuid)]);
 }
 
-export function hostsTouchedBy({ host, consumers }: Action): string[] {
-  return unique([host, ...consumers.flatMap(({ from, to }) => [from, to])].flatMap((each) => each?.uuid ?? []));
+export function hostsTouchedBy(action: Action): string[] {
+  switch (action.kind) {
+    case 'move':
+      return unique(action.consumers.flatMap(({ from, to }) => [from.uuid, to.uuid]));
+    case 'stop':
+      return unique(action.consumers.map(({ from }) => from.uuid));
+    case 'start_host':
+    case 'stop_host':
+      return [action.host.uuid];
+  }
 }
 
 /** The consumers of those steps that have taken their holds. If one of a waiting step has a hold, it is another plan's. */
-export function heldMoves(steps: readonly Step[]): StepConsumer[] {
-  const holding = steps.filter(({ kind, state }) => kind === 'move' && (state === 'pending' || state === 'running'));
-  return holding.flatMap(({ consumers }) => consumers);
+export function heldMoves(steps: readonly Step[]): MovedConsumer[] {
+  return steps.filter(({ state }) => state === 'pending' || state === 'running').flatMap(movesOf);
 }

@@ -1,14 +1,15 @@
 // Whether a consumer has arrived, when somebody other than Berth moves its allocations. The ledger decides that, and no
 // exit status: Nova's client exits 0 after a migration that was refused or rolled back.
 import { isDeepStrictEqual } from 'node:util';
+import type { Goal } from '../../api/schemas.ts';
 import type { Fleet } from '../fleet/fleet.ts';
 import { homesOf } from '../fleet/hosts.ts';
 import { isDown } from '../fleet/tree.ts';
-import { holdingsOf, type Consumer } from '../ledger/consumer.ts';
+import { type Consumer, type Holdings, holdingsOf } from '../ledger/consumer.ts';
 import type { Reservation } from '../ledger/holds.ts';
 import { NOVA_HOST_TRAIT } from '../ledger/provider.ts';
 import { migrationOf } from '../ledger/stand-ins.ts';
-import type { Ending, Goal, StepConsumer } from './plan.ts';
+import type { Ending, MovedConsumer, StepConsumer } from './step.ts';
 
 /** A step's consumers and their migrations, as they are now. */
 export interface Whereabouts {
@@ -22,7 +23,12 @@ export interface Arrival extends Ending {
   readonly mayChange?: boolean;
 }
 
-export function isAsPlanned(consumer: Consumer | undefined, { from_allocations: planned }: StepConsumer): boolean {
+interface Side {
+  readonly host: string;
+  readonly holdings: Holdings;
+}
+
+export function isAsPlanned(consumer: Consumer | undefined, { fromAllocations: planned }: StepConsumer): boolean {
   return consumer !== undefined && isDeepStrictEqual(holdingsOf(consumer.allocations), planned);
 }
 
@@ -43,7 +49,7 @@ export function holderOfSource(
   { fleet, consumers, migrations }: Whereabouts,
   move: StepConsumer,
 ): Consumer | undefined {
-  const source = new Set(providersOn(fleet, move, 'from'));
+  const source = new Set(sourceProviders(fleet, move));
   return [consumers.get(move.uuid), ...migrations.filter((each) => migrationOf(each) === move.uuid)].find((holder) =>
     holder?.allocations.some(({ provider }) => source.has(provider)),
   );
@@ -55,19 +61,34 @@ export function isStillThere(whereabouts: Whereabouts, move: StepConsumer): bool
   return homesOf(whereabouts.fleet, allocations).some(({ root }) => root.uuid === move.from.uuid);
 }
 
+function sourceProviders(fleet: Fleet, consumer: StepConsumer | MovedConsumer): string[] {
+  const to = 'to' in consumer ? { host: consumer.to.uuid, holdings: consumer.toAllocations } : undefined;
+  return providersOnlyOf(fleet, { host: consumer.from.uuid, holdings: consumer.fromAllocations }, to);
+}
+
+export function destinationProviders(
+  fleet: Fleet,
+  { from, fromAllocations, to, toAllocations }: MovedConsumer,
+): string[] {
+  return providersOnlyOf(
+    fleet,
+    { host: to.uuid, holdings: toAllocations },
+    { host: from.uuid, holdings: fromAllocations },
+  );
+}
+
 /** Those that tell one side of a move from the other. A move off a sharing provider may stay on its host. */
-export function providersOn(fleet: Fleet, move: StepConsumer, side: 'from' | 'to'): string[] {
-  const holdings = { from: move.from_allocations, to: move.to_allocations ?? {} };
-  const [own, other] = side === 'from' ? [holdings.from, holdings.to] : [holdings.to, holdings.from];
-  const host = move.from.uuid === move.to?.uuid ? undefined : fleet.trees.get(move[side]?.uuid ?? '');
-  return (host?.providers.map(({ uuid }) => uuid) ?? Object.keys(own)).filter((uuid) => !(uuid in other));
+function providersOnlyOf(fleet: Fleet, own: Side, other: Side | undefined): string[] {
+  const host = own.host === other?.host ? undefined : fleet.trees.get(own.host);
+  const providers = host?.providers.map(({ uuid }) => uuid) ?? Object.keys(own.holdings);
+  return providers.filter((uuid) => !other || !(uuid in other.holdings));
 }
 
 /** For a move whose command has succeeded, and whose allocations are not Berth's to move. */
-export function arrivalOf(whereabouts: Whereabouts, move: StepConsumer, goal: Goal): Arrival {
+export function arrivalOf(whereabouts: Whereabouts, move: MovedConsumer, goal: Goal): Arrival {
   const { fleet, consumers } = whereabouts;
   const [consumer, holder] = [consumers.get(move.uuid), holderOfSource(whereabouts, move)];
-  const destination = providersOn(fleet, move, 'to');
+  const destination = destinationProviders(fleet, move);
   const isAtDestination = consumer?.allocations.some(({ provider }) => destination.includes(provider));
   const homes = homesOf(fleet, consumer?.allocations ?? []);
   // The share on a dead host stays until that host restarts.
@@ -79,7 +100,7 @@ export function arrivalOf(whereabouts: Whereabouts, move: StepConsumer, goal: Go
   }
   if (!consumer) return { state: 'succeeded', note: `${move.uuid} was released while it moved.` };
   if (isAtDestination) return { state: 'succeeded', note: null };
-  const elsewhere = `${move.uuid} is on ${homes.map(({ root }) => root.name).join(' and ')}, not on ${move.to?.name}.`;
+  const elsewhere = `${move.uuid} is on ${homes.map(({ root }) => root.name).join(' and ')}, not on ${move.to.name}.`;
   // Nova's word says where a server runs. Anybody else's write may have crossed with the command.
   return isNovas(fleet, consumer)
     ? { state: 'succeeded', note: elsewhere }

@@ -47,14 +47,17 @@ export async function planDrain(draft: FleetDraft, drain: Drain, chooser: Choose
   const blocked = [...doubled, ...immovable, ...stranded];
   const isStopped = (blocker: Blocker): boolean => drain.stopBlocked && mayBeStopped(blocker);
   const byUuid = new Map(consumers.map((consumer) => [consumer.uuid, consumer]));
-  const stops = blocked.filter(isStopped).map(({ consumer: uuid, detail }): NewStep => {
-    const consumer = byUuid.get(uuid)!;
-    const action = {
-      kind: 'stop',
-      host: null,
-      consumers: [stepConsumer(consumer, homeOf(draft, consumer)!, undefined)],
-    } as const;
-    return { action, wave: 0, note: `It cannot move. ${detail}` };
+  const stops = blocked.filter(isStopped).flatMap(({ consumer: uuid, detail }): NewStep[] => {
+    const consumer = byUuid.get(uuid);
+    const home = consumer && homeOf(draft, consumer);
+    if (!home) return [];
+    return [
+      {
+        action: { kind: 'stop', consumers: [stepConsumer(consumer, home)] },
+        wave: 0,
+        note: `It cannot move. ${detail}`,
+      },
+    ];
   });
   return {
     steps: [...moves.map((move) => moveStep(move, 0)), ...stops],

@@ -1,5 +1,5 @@
 // Finds new hosts for consumers that must leave theirs: for a drain, a recovery or a what-if.
-import { addTo } from '../../support/collections.ts';
+import { addTo, zip } from '../../support/collections.ts';
 import { is, type Gate } from '../candidates/stages.ts';
 import { selectsConsumer } from '../labels/selection.ts';
 import { choose, type Chooser, type Verdict } from '../scheduling/chooser.ts';
@@ -12,9 +12,11 @@ import type { Blocker } from './plan.ts';
 /** More than this are not searched as one group. */
 const MAX_JOINT_MOVERS = 1000;
 
-export interface Move {
-  readonly unit: readonly Mover[];
-  readonly choices: readonly Choice[];
+/** Consumers that move together, each with where it goes. */
+export type Move = readonly (Mover & { readonly choice: Choice })[];
+
+export function moveOf(unit: readonly Mover[], choices: readonly Choice[]): Move {
+  return zip(unit, choices).map(([mover, choice]) => ({ ...mover, choice }));
 }
 
 export interface Evacuation {
@@ -62,17 +64,17 @@ export async function evacuate(
     if (verdict.kind === 'chosen') crowdedOut.push(setback);
     else blockers.push(...(await writer.write(draft, { unit: setback.unit, verdict })));
   }
-  const hopeful = [...moves, ...crowdedOut].map(({ unit }) => unit);
+  const hopeful = [...moves, ...crowdedOut.map(({ unit }) => unit)];
   const everyone = hopeful.flat();
   const joint =
     crowdedOut.length > 0 && everyone.length <= MAX_JOINT_MOVERS && (await moveUnit(draft, everyone, chooser));
   if (joint && joint.kind === 'chosen') {
-    const choiceOf = new Map(everyone.map((mover, index) => [mover, joint.choices[index]!]));
-    return { moves: hopeful.map((unit) => ({ unit, choices: unit.map((mover) => choiceOf.get(mover)!) })), blockers };
+    const choices = [...joint.choices];
+    return { moves: hopeful.map((unit) => moveOf(unit, choices.splice(0, unit.length))), blockers };
   }
 
   const isProven = joint && joint.kind === 'stuck' && joint.stuck.outcome === 'impossible';
-  for (const { choices } of moves) for (const choice of choices) put(draft, choice);
+  for (const { choice } of moves.flat()) put(draft, choice);
   for (const setback of crowdedOut)
     blockers.push(...(await writer.write(draft, setback, isProven ? 'crowded' : 'unsure')));
   return { moves, blockers };
@@ -86,7 +88,7 @@ async function inTurn(
   const [moves, setbacks]: [Move[], Setback[]] = [[], []];
   for (const unit of units) {
     const verdict = await moveUnit(draft, unit, chooser);
-    if (verdict.kind === 'chosen') moves.push({ unit, choices: verdict.choices });
+    if (verdict.kind === 'chosen') moves.push(moveOf(unit, verdict.choices));
     else setbacks.push({ unit, verdict });
   }
   return { moves, setbacks };
@@ -104,7 +106,7 @@ function hardestFirst({ policy }: FleetDraft, units: readonly Mover[][]): Mover[
     .map((unit) => ({
       unit,
       bound: Number(unit.some(isBound)),
-      size: amountsIn(unit).reduce((sum, [name, amount]) => sum + amount / totals.get(name)!, 0),
+      size: amountsIn(unit).reduce((sum, [name, amount]) => sum + amount / (totals.get(name) ?? amount), 0),
     }))
     .toSorted((a, b) => b.bound - a.bound || b.size - a.size)
     .map(({ unit }) => unit);

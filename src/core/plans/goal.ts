@@ -1,4 +1,5 @@
 // Whether what a plan set out to do is so. Only the ledger decides: steps can all succeed while a host fills up again.
+import type { Leftover } from '../../api/schemas.ts';
 import { entryOf } from '../../support/collections.ts';
 import { firstFew, plural } from '../../support/text.ts';
 import type { Fleet } from '../fleet/fleet.ts';
@@ -9,7 +10,8 @@ import { isHold } from '../ledger/holds.ts';
 import { isInService } from '../ledger/provider.ts';
 import { standsFor } from '../ledger/stand-ins.ts';
 import { isAsPlanned } from './arrival.ts';
-import type { GoalCheck, Leftover, Outline, PlanSummary, Step, Verdict } from './plan.ts';
+import type { GoalCheck, Outline, PlanSummary, Verdict } from './plan.ts';
+import { consumersOf, isHostStep, movesOf, type Step } from './step.ts';
 
 const LEFT_LISTED = 1000;
 
@@ -34,7 +36,7 @@ export class GoalJudge {
     this.#plan = plan;
     this.#mustLeave = mustLeave;
     this.#unmoved = new Set([
-      ...plan.steps.flatMap(({ state, consumers }) => (state === 'failed' ? consumers.map(({ uuid }) => uuid) : [])),
+      ...plan.steps.flatMap((step) => (step.state === 'failed' ? consumersOf(step).map(({ uuid }) => uuid) : [])),
       ...plan.blockers.flatMap(({ cause, consumer }) => (cause === 'two_hosts' ? consumer : [])),
     ]);
   }
@@ -77,7 +79,7 @@ export class GoalJudge {
     const isGone = ({ uuid }: Leftover['host']): boolean => !this.#fleet.trees.has(uuid);
     const isUp = ({ uuid }: Leftover['host']): boolean => this.#hostIs(uuid, ({ root }) => isInService(root));
     if (goal === 'scale-in') {
-      const unstopped = steps.flatMap(({ state, host }) => (state === 'failed' && host ? host : []));
+      const unstopped = steps.filter(isHostStep).flatMap(({ state, host }) => (state === 'failed' ? host : []));
       return (
         about(
           hosts.filter((host) => !isGone(host)),
@@ -112,7 +114,7 @@ function departuresOf({ goal, hosts, steps }: Intent): {
   if (goal === 'drain' || goal === 'recover') {
     const emptied = new Set(hosts.map(({ uuid }) => uuid));
     const stops = steps.filter(({ kind, state }) => kind === 'stop' && state === 'succeeded');
-    const stopped = new Map(stops.flatMap(({ consumers }) => consumers.map((each) => [each.uuid, each] as const)));
+    const stopped = new Map(stops.flatMap(consumersOf).map((each) => [each.uuid, each]));
     const isStopped = (holder: Consumer): boolean => {
       const planned = stopped.get(holder.uuid);
       return planned !== undefined && isAsPlanned(holder, planned);
@@ -120,11 +122,11 @@ function departuresOf({ goal, hosts, steps }: Intent): {
     return { hosts: emptied, mustLeave: (holder, host) => emptied.has(host) && !isStopped(holder) };
   }
   const sources = new Map<string, Set<string>>();
-  for (const { uuid, from, to } of steps.flatMap(({ consumers }) => consumers)) {
+  for (const { uuid, from, to } of steps.flatMap(movesOf)) {
     // A later wave may bring it back to a host that an earlier one took it from.
     entryOf(sources, uuid, () => new Set())
       .add(from.uuid)
-      .delete(to?.uuid ?? '');
+      .delete(to.uuid);
   }
   return {
     hosts: new Set([...sources.values()].flatMap((own) => [...own])),

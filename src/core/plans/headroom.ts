@@ -1,4 +1,5 @@
 // How many more of a request fit. It fills each active host in turn on a draft, many at a time.
+import type { Headroom } from '../../api/schemas.ts';
 import { addTo } from '../../support/collections.ts';
 import { compareText, plural } from '../../support/text.ts';
 import { Budget, MAX_STEPS } from '../candidates/budget.ts';
@@ -14,7 +15,6 @@ import { amountsOf } from '../ledger/consumer.ts';
 import { freeIn } from '../ledger/inventory.ts';
 import type { Provider } from '../ledger/provider.ts';
 import { FleetDraft } from '../scheduling/fleet-draft.ts';
-import type { Headroom } from './what-if.ts';
 
 /** Each round builds its host anew. */
 const STEPS_TO_COPY_A_PROVIDER = 10;

@@ -1,4 +1,5 @@
 // The look at a step just before it is first leased: the last moment at which stopping it costs nothing.
+import type { Goal } from '../../api/schemas.ts';
 import type { Fleet } from '../fleet/fleet.ts';
 import { isDisabled } from '../fleet/tree.ts';
 import { holdUuidFor } from '../ledger/holds.ts';
@@ -8,28 +9,40 @@ import { FleetDraft } from '../scheduling/fleet-draft.ts';
 import { constraintsOf } from '../scheduling/rule-constraints.ts';
 import { isAsPlanned, isStillThere, type Whereabouts } from './arrival.ts';
 import { mayNeverMove, MOVE_LABEL } from './movers.ts';
-import type { Ending, Step, StepConsumer } from './plan.ts';
+import {
+  consumersOf,
+  type ConsumerStep,
+  type Ending,
+  type HostStep,
+  keeping,
+  type MovedConsumer,
+  type Step,
+  type StepConsumer,
+  type StepHost,
+} from './step.ts';
 
-/** For a move or a stop. It runs for those that are still at its source, whatever has become of the others. */
-export function checkConsumers(step: Step, whereabouts: Whereabouts): Ending | StepConsumer[] {
-  const present = step.consumers.filter((each) => isStillThere(whereabouts, each));
-  if (present.length === 0) return { state: 'cancelled', note: 'It has been released or moved.' };
+/** Gives the step for those that are still at its source, whatever has become of the others, or else its ending. */
+export function checkConsumers(step: ConsumerStep, whereabouts: Whereabouts): Ending | ConsumerStep {
+  const left = keeping(step, (each) => isStillThere(whereabouts, each));
+  if (left.consumers.length === 0) return { state: 'cancelled', note: 'It has been released or moved.' };
   const draft = new FleetDraft(whereabouts.fleet);
-  for (const { uuid } of present) draft.setLeaving(uuid);
+  for (const { uuid } of left.consumers) draft.setLeaving(uuid);
   // A hold whose consumer is gone is about to go too, and must not count as a member of its group.
-  for (const { uuid } of step.consumers.filter((each) => !present.includes(each))) {
+  for (const { uuid } of step.consumers) {
     const hold = whereabouts.consumers.get(holdUuidFor(uuid));
-    if (hold) draft.remove(hold);
+    if (hold && !draft.isLeaving(uuid)) draft.remove(hold);
   }
-  const note =
-    downHostFault(whereabouts.fleet, { ...step, consumers: present }) ??
-    present.map((each) => faultOf(draft, step, each, whereabouts)).find(Boolean);
-  return note === undefined ? present : { state: 'failed', note };
+  const faults =
+    left.kind === 'move'
+      ? left.consumers.map((each) => moveFault(draft, step.goal, each, whereabouts))
+      : left.consumers.map((each) => stopFault(each, whereabouts));
+  const note = downHostFault(whereabouts.fleet, left) ?? faults.find(Boolean);
+  return note === undefined ? left : { state: 'failed', note };
 }
 
-/** For a start_host or a stop_host. Undefined if it may run. */
-export function checkHost({ trees }: Fleet, { kind, host }: Step, isHeld: boolean): Ending | undefined {
-  const { uuid, name } = host!;
+/** Undefined if it may run. */
+export function checkHost({ trees }: Fleet, { kind, host }: HostStep, isHeld: boolean): Ending | undefined {
+  const { uuid, name } = host;
   const tree = trees.get(uuid);
   if (kind === 'start_host')
     return tree && !isInService(tree.root) ? undefined : { state: 'cancelled', note: `${name} needs no start.` };
@@ -40,31 +53,38 @@ export function checkHost({ trees }: Fleet, { kind, host }: Step, isHeld: boolea
 }
 
 /** Only a recovery tells its executor that the source is dead. A step that has run before may have had its effect. */
-export function downHostFault({ trees }: Fleet, { goal, state, consumers }: Step): string | undefined {
-  const isDown = (uuid: string): boolean => trees.get(uuid)?.root.state === 'down';
+export function downHostFault({ trees }: Fleet, step: Step): string | undefined {
+  const isDown = ({ uuid }: StepHost): boolean => trees.get(uuid)?.root.state === 'down';
+  const consumers: readonly (StepConsumer & { to?: StepHost })[] = consumersOf(step);
   for (const { from, to } of consumers) {
-    if (goal !== 'recover' && isDown(from.uuid)) {
-      const doubt = state === 'running' && to ? ` It may have reached ${to.name} first, so check where it runs.` : '';
+    if (step.goal !== 'recover' && isDown(from)) {
+      const doubt =
+        step.state === 'running' && to ? ` It may have reached ${to.name} first, so check where it runs.` : '';
       return `${from.name} has been marked down, so only a recovery can move what is on it.${doubt}`;
     }
-    if (state === 'pending' && to && isDown(to.uuid)) return `The destination ${to.name} is down.`;
+    if (step.state === 'pending' && to && isDown(to)) return `The destination ${to.name} is down.`;
   }
   return undefined;
 }
 
-function faultOf(
+function stopFault(planned: StepConsumer, { consumers }: Whereabouts): string | undefined {
+  const { uuid } = planned;
+  if (!isAsPlanned(consumers.get(uuid), planned)) return `${uuid} has changed since the plan was started.`;
+  return consumers.has(holdUuidFor(uuid)) ? `Another plan is moving ${uuid}, so it need not stop.` : undefined;
+}
+
+function moveFault(
   draft: FleetDraft,
-  { goal }: Step,
-  planned: StepConsumer,
+  goal: Goal,
+  planned: MovedConsumer,
   { consumers, migrations }: Whereabouts,
 ): string | undefined {
   const { uuid, from, to } = planned;
-  const [consumer, isHeld] = [consumers.get(uuid), consumers.has(holdUuidFor(uuid))];
-  if (migrations.some((each) => migrationOf(each) === uuid) && to) return `Somebody else is migrating ${uuid}.`;
+  const consumer = consumers.get(uuid);
+  if (migrations.some((each) => migrationOf(each) === uuid)) return `Somebody else is migrating ${uuid}.`;
   if (!consumer || !isAsPlanned(consumer, planned)) return `${uuid} has changed since the plan was started.`;
-  if (!to) return isHeld ? `Another plan is moving ${uuid}, so it need not stop.` : undefined;
   if (mayNeverMove(consumer)) return `${uuid} has been labelled ${MOVE_LABEL}=never.`;
-  if (!isHeld) return `The hold on ${to.name} has been deleted.`;
+  if (!consumers.has(holdUuidFor(uuid))) return `The hold on ${to.name} has been deleted.`;
   const destination = draft.table.find(to.uuid);
   if (destination?.root.state !== 'active')
     return `The destination ${to.name} is ${destination?.root.state ?? 'gone'}.`;

@@ -1,9 +1,9 @@
 // Which consumers may be moved, as what, and with whom.
 import { entryOf, groupBy } from '../../support/collections.ts';
+import { labelIn } from '../../support/labels.ts';
 import { namesUsedBy } from '../candidates/request.ts';
 import { homesOf, named, sharesAt } from '../fleet/hosts.ts';
 import { isActive, isDown, type Tree } from '../fleet/tree.ts';
-import { labelIn } from '../labels/labels.ts';
 import { amountsOf, holdingsOf, type Allocation, type Consumer, type RequestDocument } from '../ledger/consumer.ts';
 import { isHold } from '../ledger/holds.ts';
 import { isSharing } from '../ledger/provider.ts';
@@ -101,7 +101,7 @@ export function* unitsOf(policy: Policy, movers: readonly Mover[]): Generator<vo
   for (const first of keys.keys()) {
     const unit = new Set([first]);
     for (const mover of unit) {
-      for (const key of keys.get(mover)!) {
+      for (const key of keys.get(mover) ?? []) {
         for (const mate of unvisited.get(key) ?? []) unit.add(mate);
         unvisited.delete(key);
       }
@@ -138,8 +138,7 @@ function requestFault(
   { assumeSameResources }: MoveTerms,
 ): Obstacle | undefined {
   if (!request) {
-    const detail =
-      "It was claimed through Placement's routes, so it has no stored request. See --assume-same-resources.";
+    const detail = "It was claimed through Placement's routes, so it has no stored request.";
     return assumeSameResources ? undefined : { cause: 'no_request', detail };
   }
   const { classes, traits } = namesUsedBy(requestFrom(request));

@@ -13,14 +13,15 @@ import type { Chooser } from '../scheduling/chooser.ts';
 import { FleetDraft } from '../scheduling/fleet-draft.ts';
 import { moveStep, relaxationNotes, type NewStep, type Proposal } from './actions.ts';
 import { BlockerWriter, type Setback } from './blockers.ts';
-import { moveUnit, type Move } from './evacuate.ts';
+import { type Move, moveOf, moveUnit } from './evacuate.ts';
 import { Gains, type Aim } from './gains.ts';
 import { sortOut, unitsOf, type Mover, type MoveTerms } from './movers.ts';
-import type { Blocker } from './plan.ts';
+import type { Blocker, NoteCode } from './plan.ts';
 
 const MAX_WAVES = 20;
 /** Attempts that came to nothing, times hosts. It takes about ten seconds. */
 const MAX_VAIN_LOOKS = 50_000_000;
+const SEARCH_LIMIT_NOTE = 'The search was stopped at its limit, and more moves may help.';
 
 export interface Rebalance extends MoveTerms {
   /** Hosts that take work. Moves are from and to these alone. */
@@ -78,18 +79,23 @@ class Rebalancer {
       for (const move of this.#moves)
         for (const moved of complete(this.#held, move)) this.#consumers.set(moved.uuid, moved);
     }
-    const isInBreach = ({ consumer }: Blocker): boolean => this.#gains.isInBreach(this.#consumers.get(consumer)!);
-    const blockers = immovable.filter(isInBreach);
+    const blockers = immovable.filter((blocker) => {
+      const consumer = this.#consumers.get(blocker.consumer);
+      return consumer && this.#gains.isInBreach(consumer);
+    });
     const writer = new BlockerWriter(this.#chooser.pace);
     for (const setback of this.#setbacks) blockers.push(...(await writer.write(this.#held, setback)));
     const unasked = immovable.filter(({ cause }) => cause === 'no_request').length;
     const notes = [
       this.#cutShort ?? (this.#moves.length > 0 && `The limit of ${MAX_WAVES} waves was reached, and more may help.`),
-      unasked > 0 &&
-        `${plural(unasked, 'consumer has', 'consumers have')} no stored request. --assume-same-resources lets them move.`,
+      unasked > 0 && `${plural(unasked, 'consumer has', 'consumers have')} no stored request, and so cannot move.`,
       ...relaxationNotes(moves),
     ].filter((note) => note !== false);
-    return { steps, outline: { hosts: [], blockers, imbalance: { before, after: this.#gains.imbalance() }, notes } };
+    const codes: NoteCode[] = [];
+    if (this.#cutShort === SEARCH_LIMIT_NOTE) codes.push('search_limit');
+    if (unasked > 0) codes.push('no_request');
+    const imbalance = { before, after: this.#gains.imbalance() };
+    return { steps, outline: { hosts: [], blockers, imbalance, notes, note_codes: codes } };
   }
 
   async #planWave(): Promise<Blocker[]> {
@@ -104,12 +110,12 @@ class Rebalancer {
 
   /** Takes from the fullest host that still has somebody worth moving, the largest first. */
   async #evenOut(movers: readonly Mover[]): Promise<void> {
-    const queues = groupBy(movers, ({ home }) => home.root.uuid);
+    const queues = new Map<string, Mover[]>(groupBy(movers, ({ home }) => home.root.uuid));
     for (let hasMoved = true; hasMoved;) {
       hasMoved = false;
       for (const source of this.#gains.overloaded(queues.keys())) {
-        const queue = this.#gains.smallestFirst(queues.get(source)!);
-        while (queue.length > 0 && !hasMoved) hasMoved = await this.#try(queue.pop()!, 'load');
+        const queue = this.#gains.smallestFirst(queues.get(source) ?? []);
+        for (let mover; !hasMoved && (mover = queue.pop());) hasMoved = await this.#try(mover, 'load');
         if (queue.length > 0) queues.set(source, queue);
         else queues.delete(source);
         if (hasMoved) break;
@@ -127,7 +133,7 @@ class Rebalancer {
     const hasMoved = alone === true || (isWhole && (await this.#move(unit, aim)) === true);
     if (!hasMoved && aim === 'breach' && typeof alone === 'object') this.#setbacks.push(alone);
     if (!hasMoved && (this.#vainLooks += this.#terms.hosts.length) > MAX_VAIN_LOOKS) {
-      this.#cutShort ??= 'The search was stopped at its limit, and more moves may help. Narrow it with --select.';
+      this.#cutShort ??= SEARCH_LIMIT_NOTE;
     }
     return hasMoved;
   }
@@ -142,7 +148,7 @@ class Rebalancer {
     const [heldMark, finalMark] = [this.#held.mark(), this.#final.mark()];
     const verdict = await moveUnit(this.#held, unit, this.#chooser);
     if (verdict.kind !== 'chosen') return { unit, verdict };
-    const move = { unit, choices: verdict.choices };
+    const move = moveOf(unit, verdict.choices);
     const isGain = this.#gains.isGain(unit, aim, () => complete(this.#final, move));
     if (!isGain || unit.length > this.#movesLeft) {
       if (isGain)
@@ -159,9 +165,9 @@ class Rebalancer {
 }
 
 /** Gives the consumers as they are afterwards. */
-function complete(draft: FleetDraft, { unit, choices }: Move): Consumer[] {
-  return unit.map(({ consumer }, index) => {
-    const moved = { ...consumer, allocations: choices[index]!.allocations };
+function complete(draft: FleetDraft, move: Move): Consumer[] {
+  return move.map(({ consumer, choice }) => {
+    const moved = { ...consumer, allocations: choice.allocations };
     draft.remove(consumer);
     draft.add(moved);
     return moved;

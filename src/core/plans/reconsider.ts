@@ -2,7 +2,6 @@
 import { compareText, describeAmounts, firstFew } from '../../support/text.ts';
 import type { Tree } from '../fleet/tree.ts';
 import type { Claim } from '../ledger/claims.ts';
-import type { Consumer } from '../ledger/consumer.ts';
 import { allocationsOf, amountsOf } from '../ledger/consumer.ts';
 import type { Chooser } from '../scheduling/chooser.ts';
 import type { FleetDraft } from '../scheduling/fleet-draft.ts';
@@ -11,14 +10,22 @@ import type { Choice } from '../scheduling/solver.ts';
 import { moveAction, relaxationIn } from './actions.ts';
 import { holderOfSource, isStillThere, type Whereabouts } from './arrival.ts';
 import { BlockerWriter } from './blockers.ts';
-import { moveUnit, type Move } from './evacuate.ts';
+import { type Move, moveOf, moveUnit } from './evacuate.ts';
 import { sortOut, type MoveTerms } from './movers.ts';
-import type { Action, Ending, Outline, PlanSummary, Step, StepConsumer } from './plan.ts';
+import type { Outline, PlanSummary } from './plan.ts';
+import {
+  type ConsumerStep,
+  type Ending,
+  keeping,
+  type MoveAction,
+  type MovedConsumer,
+  type StopAction,
+} from './step.ts';
 
 export type Reconsidered =
   | Ending
   | {
-      readonly action: Action;
+      readonly action: MoveAction | StopAction;
       readonly note: string | null;
       readonly choices: readonly Choice[];
       readonly holds: readonly Claim[];
@@ -34,52 +41,60 @@ export interface Situation extends Whereabouts {
 export async function reconsider(
   draft: FleetDraft,
   plan: Terms,
-  steps: readonly Step[],
+  steps: readonly ConsumerStep[],
   situation: Situation,
   chooser: Chooser,
 ): Promise<Reconsidered[]> {
-  const emptied = new Set(plan.outline.hosts.map(({ uuid }) => uuid));
-  const terms = {
-    assumeSameResources: plan.request.assume_same_resources ?? false,
-    isRecovery: plan.goal === 'recover',
-    inMotion: situation.inMotion,
-  };
   const writer = new BlockerWriter(chooser.pace);
+  const terms = { ...plan, emptied: new Set(plan.outline.hosts.map(({ uuid }) => uuid)) };
   const verdicts: Reconsidered[] = [];
   for (const step of steps) {
-    const present = step.consumers.filter((each) => isStillThere(situation, each));
-    const current = present.map((each) => holderOfSource(situation, each)!);
-    const sources = new Map(present.map(({ uuid, from }) => [uuid, from.uuid]));
-    const isSource = ({ uuid }: Consumer, { root }: Tree): boolean => sources.get(uuid) === root.uuid;
-    const { movers, blockers } = await chooser.pace(sortOut(draft, current, { ...terms, isSource }));
-    if (present.length === 0)
+    const left = keeping(step, (each) => isStillThere(situation, each));
+    if (left.consumers.length === 0)
       verdicts.push({ state: 'cancelled', note: 'It has been released or moved since the preview.' });
-    else if (step.kind === 'stop') verdicts.push({ action: step, note: step.note, choices: [], holds: [] });
-    else if (blockers[0])
-      verdicts.push({ state: 'failed', note: `${blockers[0].consumer} can no longer move. ${blockers[0].detail}` });
-    else {
-      const unit = movers.map((mover, index) => {
-        const preferred = present[index]!.to!.uuid;
-        // A rebalance chose that very host for a reason. A drain needs any.
-        const only = ({ root }: Tree): boolean =>
-          plan.goal === 'rebalance' ? root.uuid === preferred : !emptied.has(root.uuid);
-        return { ...mover, hostRequest: { ...mover.hostRequest, preferred, only } };
-      });
-      const verdict = await moveUnit(draft, unit, chooser);
-      if (verdict.kind === 'chosen') verdicts.push(ready({ unit, choices: verdict.choices }, present));
-      else {
-        const [blocker] = await writer.write(draft, { unit, verdict });
-        verdicts.push({ state: 'failed', note: `${present[0]!.to!.name} can no longer take it. ${blocker!.detail}` });
-      }
-    }
+    else if (left.kind === 'stop')
+      verdicts.push({ action: { kind: 'stop', consumers: step.consumers }, note: step.note, choices: [], holds: [] });
+    else verdicts.push(await reconsiderMove(draft, terms, left.consumers, situation, chooser, writer));
   }
   return verdicts;
 }
 
-function ready(move: Move, previewed: readonly StepConsumer[]): Reconsidered {
+async function reconsiderMove(
+  draft: FleetDraft,
+  { goal, request, emptied }: Terms & { readonly emptied: ReadonlySet<string> },
+  previewed: readonly MovedConsumer[],
+  situation: Situation,
+  chooser: Chooser,
+  writer: BlockerWriter,
+): Promise<Reconsidered> {
+  const byUuid = new Map(previewed.map((each) => [each.uuid, each]));
+  const current = previewed.flatMap((each) => holderOfSource(situation, each) ?? []);
+  const terms: MoveTerms = {
+    assumeSameResources: request.assume_same_resources ?? false,
+    isRecovery: goal === 'recover',
+    inMotion: situation.inMotion,
+    isSource: ({ uuid }, { root }) => byUuid.get(uuid)?.from.uuid === root.uuid,
+  };
+  const { movers, blockers } = await chooser.pace(sortOut(draft, current, terms));
+  if (blockers[0])
+    return { state: 'failed', note: `${blockers[0].consumer} can no longer move. ${blockers[0].detail}` };
+  const unit = movers.map((mover) => {
+    const preferred = byUuid.get(mover.consumer.uuid)?.to.uuid;
+    // A rebalance chose that very host for a reason. A drain needs any.
+    const only = ({ root }: Tree): boolean =>
+      goal === 'rebalance' ? root.uuid === preferred : !emptied.has(root.uuid);
+    return { ...mover, hostRequest: { ...mover.hostRequest, preferred, only } };
+  });
+  const verdict = await moveUnit(draft, unit, chooser);
+  if (verdict.kind === 'chosen') return ready(moveOf(unit, verdict.choices), previewed);
+  const [blocker] = await writer.write(draft, { unit, verdict });
+  return { state: 'failed', note: `${previewed[0]?.to.name} can no longer take it. ${blocker?.detail}` };
+}
+
+function ready(move: Move, previewed: readonly MovedConsumer[]): Reconsidered {
   const action = moveAction(move);
-  const holds = move.unit.map(({ consumer: { userId }, hostRequest }, index) => ({
-    ...residentFor(hostRequest, move.choices[index]!.allocations),
+  const holds = move.map(({ consumer: { userId }, hostRequest, choice }) => ({
+    ...residentFor(hostRequest, choice.allocations),
     userId,
     expectedGeneration: null,
   }));
@@ -89,14 +104,14 @@ function ready(move: Move, previewed: readonly StepConsumer[]): Reconsidered {
   return {
     action,
     holds,
-    choices: move.choices,
+    choices: move.map(({ choice }) => choice),
     note:
       [before !== after && `Planned again: ${after}, not ${before}.`, relaxationIn(move)].filter(Boolean).join(' ') ||
       null,
   };
 }
 
-function describeDestination({ to, to_allocations: holdings }: StepConsumer): string {
-  const amounts = Object.entries(amountsOf(allocationsOf(holdings!))).toSorted(([a], [b]) => compareText(a, b));
-  return `${to!.name} (${describeAmounts(Object.fromEntries(amounts))})`;
+function describeDestination({ to, toAllocations }: MovedConsumer): string {
+  const amounts = Object.entries(amountsOf(allocationsOf(toAllocations))).toSorted(([a], [b]) => compareText(a, b));
+  return `${to.name} (${describeAmounts(Object.fromEntries(amounts))})`;
 }

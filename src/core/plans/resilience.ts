@@ -1,10 +1,11 @@
 // Would everything be placed again after the loss of any one domain? It plans the recovery of each in turn.
+import type { DomainVerdict } from '../../api/schemas.ts';
 import { entryOf, groupBy, unique } from '../../support/collections.ts';
+import { labelIn } from '../../support/labels.ts';
 import type { Pace } from '../../support/pacing.ts';
 import { compareText } from '../../support/text.ts';
 import { treesUsedBy } from '../fleet/hosts.ts';
 import type { Tree } from '../fleet/tree.ts';
-import { labelIn } from '../labels/labels.ts';
 import type { Consumer } from '../ledger/consumer.ts';
 import { isHold } from '../ledger/holds.ts';
 import { isSharing } from '../ledger/provider.ts';
@@ -14,7 +15,6 @@ import { BACKTRACKING_STEPS } from '../scheduling/solver.ts';
 import { BlockerWriter } from './blockers.ts';
 import { emptying, evacuate } from './evacuate.ts';
 import { sortOut } from './movers.ts';
-import type { DomainVerdict } from './what-if.ts';
 
 const STRANDED_LISTED = 100;
 /** All the domains share the backtracking of this many placements. */
@@ -51,11 +51,11 @@ export async function judgeDomains(
     draft.rollBack(mark);
 
     const stranded = [...blockers, ...evacuation.blockers];
-    const { root } = hosts[0]!;
+    const [{ root }] = hosts;
     const value = across === undefined ? undefined : labelIn(root.labels, across);
     verdicts.push({
       name: value ?? root.name,
-      label: value === undefined ? null : across!,
+      label: value === undefined ? null : (across ?? null),
       hosts: hosts.length,
       consumers: own.length,
       stranded_count: stranded.length,

@@ -3,21 +3,21 @@ import { applyClaims, applyRelease, verdictOf, type ConsumerChange, type Ledger 
 import { allocationsOf, type Consumer } from '../ledger/consumer.ts';
 import { holdUuidFor, isHold } from '../ledger/holds.ts';
 import { Refusal } from '../ledger/refusal.ts';
-import type { Ending, StepConsumer } from './plan.ts';
+import type { Ending, MovedConsumer, StepConsumer } from './step.ts';
 
 /** The holds of all `moves` go in every case. There is an ending only if the ledger refuses. */
 export function swap(
   ledger: Ledger,
   moves: readonly StepConsumer[],
-  swapped: readonly StepConsumer[],
+  swapped: readonly MovedConsumer[],
 ): { changes: ConsumerChange[]; ending: Ending | undefined } {
   const holds = moves.flatMap(({ uuid }) => ledger.consumers.get(holdUuidFor(uuid)) ?? []).filter(isHold);
   const claims: Consumer[] = [
     ...holds.map((hold) => ({ ...hold, allocations: [] })),
-    ...swapped.map(({ uuid, to_allocations }) => ({
-      ...ledger.consumers.get(uuid)!,
-      allocations: allocationsOf(to_allocations!),
-    })),
+    ...swapped.flatMap(({ uuid, toAllocations }) => {
+      const consumer = ledger.consumers.get(uuid);
+      return consumer ? { ...consumer, allocations: allocationsOf(toAllocations) } : [];
+    }),
   ];
   const changes = verdictOf(() =>
     applyClaims(

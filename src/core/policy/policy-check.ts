@@ -1,13 +1,14 @@
 // What makes a policy wrong, or doubtful, whoever is placed under it.
 import { randomUUID } from 'node:crypto';
+import type { FieldPath } from '../../support/field-path.ts';
+import { LABEL_KEY } from '../../support/labels.ts';
 import { excerpt } from '../../support/text.ts';
 import type { Fleet } from '../fleet/fleet.ts';
 import { hostFrom } from '../fleet/host-spec.ts';
 import { buildTrees, type Tree } from '../fleet/tree.ts';
-import { LABEL_KEY } from '../labels/labels.ts';
 import { selectsHost } from '../labels/selection.ts';
 import { parseSelector, sizeOf, type Selector } from '../labels/selector.ts';
-import { badField, inField, type FieldPath } from '../ledger/refusal.ts';
+import { badField, inField } from '../ledger/refusal.ts';
 import { findContradiction } from './contradictions.ts';
 import { ruleFrom, withDefaults, type Policy, type PolicyDocument, type Rule, type RuleDocument } from './policy.ts';
 

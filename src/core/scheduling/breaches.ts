@@ -1,4 +1,5 @@
 // Who is where a rule says they should not be. It sees every consumer once.
+import type { Breach } from '../../api/schemas.ts';
 import { entryOf, groupBy } from '../../support/collections.ts';
 import { firstFew } from '../../support/text.ts';
 import type { Fleet } from '../fleet/fleet.ts';
@@ -8,7 +9,6 @@ import { isHold } from '../ledger/holds.ts';
 import { standsFor } from '../ledger/stand-ins.ts';
 import { groupsOf, locateRulesOf, type GroupRule, type Policy, type Rule } from '../policy/policy.ts';
 import type { Resident } from '../policy/rule-groups.ts';
-import type { Breach } from './answers.ts';
 import { domainOf, tierOf } from './rule-constraints.ts';
 
 interface Presence {

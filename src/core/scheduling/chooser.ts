@@ -1,7 +1,7 @@
 // The whole choice: the rules and the strategy, then the operator's script, and new hosts only as a last resort.
+import type { ChoiceExplanation, LogLine } from '../../api/schemas.ts';
 import type { Pace } from '../../support/pacing.ts';
 import { named } from '../fleet/hosts.ts';
-import type { ChoiceExplanation, ConsumerLogLine } from './answers.ts';
 import type { FleetDraft } from './fleet-draft.ts';
 import type { HostRequest } from './host-request.ts';
 import { LEVEL, Ranking, type Option } from './ranking.ts';
@@ -22,7 +22,7 @@ export interface Chooser extends SolverSettings {
   readonly consult?: Consult | undefined;
 }
 
-export type Verdict = { readonly log: readonly ConsumerLogLine[] } & (
+export type Verdict = { readonly log: readonly LogLine[] } & (
   | { readonly kind: 'chosen'; readonly choices: readonly Choice[] }
   | { readonly kind: 'stuck'; readonly stuck: Stuck }
   | { readonly kind: 'refused'; readonly hostRequest: HostRequest; readonly message: string }
@@ -76,7 +76,7 @@ function* solveThriftily(
  */
 async function chooseByScript(draft: FleetDraft, solution: readonly Choice[], chooser: Chooser): Promise<Verdict> {
   const hostRequests = solution.map(({ ranking }) => ranking.hostRequest);
-  const [choices, log]: [Choice[], ConsumerLogLine[]] = [[], []];
+  const [choices, log]: [Choice[], LogLine[]] = [[], []];
   let defaults: readonly Choice[] = solution;
   for (const [index, hostRequest] of hostRequests.entries()) {
     // The script gets its hosts in the same order as it did for the preview.

@@ -22,7 +22,7 @@ export function* isHopeless(
 ): Generator<void, boolean> {
   const kinds: Kind[] = [];
   for (const alike of groupBy(hostRequests, (hostRequest) => kindOf(draft.policy, hostRequest)).values()) {
-    const options = yield* new Ranking(draft, alike[0]!, budget, undefined).best(Infinity);
+    const options = yield* new Ranking(draft, alike[0], budget, undefined).best(Infinity);
     const kind = { hostRequests: alike, hosts: options.map(({ host }) => host) };
     if (roomFor(draft, kind) < alike.length) return true;
     kinds.push(kind);

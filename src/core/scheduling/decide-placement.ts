@@ -1,6 +1,7 @@
 // Turns a placement request into claims or a refusal, and stored consumers into its answer.
 import { randomUUID } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
+import type { ChoiceExplanation, LogLine, Placed } from '../../api/schemas.ts';
 import type { Fleet } from '../fleet/fleet.ts';
 import { named } from '../fleet/hosts.ts';
 import { isActive } from '../fleet/tree.ts';
@@ -10,7 +11,6 @@ import type { Claim, Ledger } from '../ledger/claims.ts';
 import { holdingsOf, type Consumer, type RequestDocument } from '../ledger/consumer.ts';
 import { Refusal } from '../ledger/refusal.ts';
 import { placementOf } from '../ledger/stored-request.ts';
-import type { ChoiceExplanation, ConsumerLogLine, Placed } from './answers.ts';
 import { choose, explanationOf, type Chooser } from './chooser.ts';
 import type { FleetDraft } from './fleet-draft.ts';
 import { hostRequestFor } from './host-request.ts';
@@ -32,7 +32,7 @@ export type Settled = Pick<Consumer, 'uuid' | 'allocations' | 'placement'>;
 export interface Decision {
   readonly choices: readonly Choice[];
   readonly claims: readonly (Claim & Settled)[];
-  readonly log: readonly ConsumerLogLine[];
+  readonly log: readonly LogLine[];
 }
 
 /** Its choices stay on the draft, for those that come after it to see. */

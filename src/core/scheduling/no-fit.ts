@@ -1,10 +1,10 @@
 // Why a consumer found no host: what each state, rule and constraint removed.
+import type { Explanation } from '../../api/schemas.ts';
 import { plural } from '../../support/text.ts';
 import { Budget } from '../candidates/budget.ts';
-import { explain, type Explanation } from '../candidates/explain.ts';
+import { explain } from '../candidates/explain.ts';
 import { DISABLED_GATE, is, STATE_GATES, type Gate } from '../candidates/stages.ts';
 import { Refusal } from '../ledger/refusal.ts';
-import type { NoFitDetails } from './answers.ts';
 import type { FleetDraft } from './fleet-draft.ts';
 import { isStarting, type Growth } from './growth.ts';
 import type { HostRequest } from './host-request.ts';
@@ -51,7 +51,7 @@ export function noFit({ outcome, before, hostRequest }: Stuck, explanation: Expl
         ? `It is impossible to place all ${groupSize} consumers. `
         : '';
   const lead = before.length > 0 ? `With the ${before.length} before it placed, no` : 'No';
-  const details: NoFitDetails = { outcome, consumer: uuid, explanation };
+  const details = { outcome, consumer: uuid, explanation };
   const sentences = [
     `${headline}${lead} host can take consumer ${uuid}.`,
     `${explanation.summary}.`,

@@ -1,4 +1,5 @@
 // The hosts that one consumer could take on the draft as it stands, the best first.
+import type { ChoiceExplanation } from '../../api/schemas.ts';
 import { compareText } from '../../support/text.ts';
 import type { Budget } from '../candidates/budget.ts';
 import { SearchPlan, type Arrange } from '../candidates/plan.ts';
@@ -8,7 +9,6 @@ import type { Candidate, TreeSearch } from '../candidates/tree-search.ts';
 import { homesAmong } from '../fleet/hosts.ts';
 import { isActive, isDisabled, type Tree } from '../fleet/tree.ts';
 import type { Allocation } from '../ledger/consumer.ts';
-import type { Standing } from './answers.ts';
 import type { FleetDraft } from './fleet-draft.ts';
 import { isStarting, type Growth } from './growth.ts';
 import type { HostRequest } from './host-request.ts';
@@ -89,7 +89,7 @@ export class Ranking {
     return this.constraints.filter(({ keeps }) => !keeps(host)).map(({ rule }) => rule.name);
   }
 
-  standingOf(host: Tree): Standing {
+  standingOf(host: Tree): Pick<ChoiceExplanation, 'tiers' | 'relaxed' | 'score' | 'parts'> {
     const located = this.constraints.flatMap(({ rule }) => (rule.kind === 'locate' ? rule : []));
     return {
       tiers: Object.fromEntries(located.map((rule) => [rule.name, tierOf(rule, host) + 1])),

@@ -1,8 +1,8 @@
 // What the rules ask of one consumer, given where everybody else is. A rule kind is a function here.
 import { addTo } from '../../support/collections.ts';
+import { labelIn } from '../../support/labels.ts';
 import { has, is, type Gate } from '../candidates/stages.ts';
 import { takesWork, type Tree } from '../fleet/tree.ts';
-import { labelIn } from '../labels/labels.ts';
 import { selectsHost, type Subject } from '../labels/selection.ts';
 import { holdUuidFor } from '../ledger/holds.ts';
 import { groupsOf, locateRulesOf, type Group, type GroupRule, type LocateRule, type Rule } from '../policy/policy.ts';

@@ -1,9 +1,9 @@
 // The strategy's opinion of a host: the weighted mean, over the classes asked for, of the share that would be
 // free (spread) or used (pack).
+import type { ChoiceExplanation } from '../../api/schemas.ts';
 import { figuresOf } from '../fleet/capacity.ts';
 import type { Tree } from '../fleet/tree.ts';
 import type { Policy } from '../policy/policy.ts';
-import type { Standing } from './answers.ts';
 import type { FleetDraft } from './fleet-draft.ts';
 import type { HostRequest } from './host-request.ts';
 
@@ -45,7 +45,7 @@ export function scoreParts(
   policy: Policy,
   { amounts, strategy = policy.document.strategy }: HostRequest,
   host: Tree,
-): Pick<Standing, 'score' | 'parts'> {
+): Pick<ChoiceExplanation, 'score' | 'parts'> {
   const parts = Object.entries(figuresOf(host.providers)).flatMap(([name, { capacity, free }]) => {
     const left = free - (amounts[name] ?? Infinity);
     const part = partOf(strategy === 'pack', left, capacity);

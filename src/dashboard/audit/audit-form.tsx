@@ -1,6 +1,5 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import { DEFAULT_MIN_AGE_SECONDS } from '../../core/audit/request.ts';
 import { goTo, itemHref, type Params } from '../address.ts';
 import { Field, Form, Tick } from '../parts/form.tsx';
 import { Panel } from '../parts/layout.tsx';
@@ -9,10 +8,11 @@ import { useSession } from '../session.ts';
 import { useAction } from '../use-action.ts';
 import { readOwners } from './owners.ts';
 
+const SERVERS_DEFAULT = '';
 const MIN_AGES = [
   [0, 'No time'],
   [600, '10 minutes'],
-  [3600, '1 hour'],
+  [SERVERS_DEFAULT, '1 hour'],
   [86_400, '1 day'],
 ] as const;
 
@@ -29,7 +29,7 @@ export function AuditForm(): VNode {
   const start = ({ minAge, complete }: Params): void =>
     run(async () => {
       const evidence = owners && (await readOwners(owners.source, owners.asOfMs, Boolean(complete)));
-      const { id } = await client.audit({ ...evidence, min_age_seconds: minAge ? Number(minAge) : undefined });
+      const { id } = await client.createAudit({ ...evidence, min_age_seconds: minAge ? Number(minAge) : undefined });
       goTo(itemHref('audit', id));
     });
   return (
@@ -113,7 +113,7 @@ function OwnersLimits({ asOfMs, onTime }: { asOfMs: number; onTime: (asOfMs: num
         <Field label="Spare consumers younger than">
           <select name="minAge">
             {MIN_AGES.map(([seconds, title]) => (
-              <option key={seconds} value={seconds} selected={seconds === DEFAULT_MIN_AGE_SECONDS}>
+              <option key={seconds} value={seconds} selected={seconds === SERVERS_DEFAULT}>
                 {title}
               </option>
             ))}

@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
-import { judgedIn, judgedNobody, type Audit, type FindingKind, type KeptFinding } from '../../core/audit/findings.ts';
+import type { Audit, Finding, FindingKind } from '../../api/schemas.ts';
+import { judgedNobody } from '../../frontend/audits.ts';
 import { groupBy, unique } from '../../support/collections.ts';
 import { hrefOf } from '../address.ts';
 import { count, number, words } from '../format.ts';
@@ -13,7 +14,7 @@ import { useLoad } from '../use-load.ts';
 import { byKind, KIND_MEANINGS, stateOf } from './findings.ts';
 import { Guards, RepairActions } from './repair.tsx';
 
-const COLUMNS: readonly Column<KeptFinding>[] = [
+const COLUMNS: readonly Column<Finding>[] = [
   { title: 'Consumer', cell: ({ consumer }) => consumer && <ConsumerLink uuid={consumer} /> },
   {
     title: 'Provider',
@@ -44,7 +45,7 @@ const TOO_YOUNG_ADVICE = 'To judge them, run another audit and lower “Spare co
 
 export function AuditPage({ id }: { id: string }): VNode {
   const { client } = useSession();
-  const load = useLoad(() => client.auditById(Number(id)), [id]);
+  const load = useLoad(() => client.getAudit(Number(id)), [id]);
   const { data: audit } = load;
   return (
     <Page
@@ -68,7 +69,7 @@ function Details({ audit }: { audit: Audit }): VNode {
         <Time at={audit.created_at} /> by <Text>{audit.actor}</Text>
       </>
     ),
-    Consumers: `${number(counts.in_scope)}, of which ${number(judgedIn(audit))} judged`,
+    Consumers: `${number(counts.in_scope)}, of which ${number(audit.counts.judged)} judged`,
     Owners: audit.owners_checked
       ? `${number(counts.owners)}, as of ${new Date(asOf!).toLocaleString()}`
       : 'Not compared',
@@ -104,15 +105,7 @@ function Details({ audit }: { audit: Audit }): VNode {
   );
 }
 
-function Kind({
-  kind,
-  findings,
-  total,
-}: {
-  kind: FindingKind;
-  findings: readonly KeptFinding[];
-  total: number;
-}): VNode {
+function Kind({ kind, findings, total }: { kind: FindingKind; findings: readonly Finding[]; total: number }): VNode {
   const nextSteps = unique(findings.map(({ next_step }) => next_step)).slice(0, 3);
   return (
     <Panel

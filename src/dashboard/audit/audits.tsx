@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import type { AuditSummary } from '../../core/audit/findings.ts';
+import type { AuditSummary } from '../../api/schemas.ts';
 import { itemHref } from '../address.ts';
 import { count } from '../format.ts';
 import { Badge } from '../parts/badge.tsx';

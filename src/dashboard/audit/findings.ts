@@ -1,15 +1,15 @@
 // What the page knows about audits and their findings.
-import type { Client } from '../../client/client.ts';
 import {
-  CHANGES_TO_UNDO,
-  FINDING_KINDS,
-  judgedNobody,
+  LEDGER_FINDING_KINDS,
+  OWNER_FINDING_KINDS,
   type Audit,
   type AuditSummary,
   type Coverage,
+  type Finding,
   type FindingKind,
-  type KeptFinding,
-} from '../../core/audit/findings.ts';
+} from '../../api/schemas.ts';
+import type { BerthClient } from '../../client/client.ts';
+import { judgedNobody } from '../../frontend/audits.ts';
 import type { BadgeState } from '../parts/badge.tsx';
 
 export const KIND_MEANINGS: Readonly<Record<FindingKind, string>> = {
@@ -24,9 +24,12 @@ export const KIND_MEANINGS: Readonly<Record<FindingKind, string>> = {
   counter_drift: 'A usage counter differs from its allocations.',
 };
 
-export async function latestAudits(client: Client, limit: number, covers?: Coverage): Promise<AuditSummary[]> {
-  const path = `/berth/v1/audits?limit=${limit}${covers ? `&covers=${covers}` : ''}`;
-  return (await client.send<{ audits: AuditSummary[] }>('GET', path)).audits;
+export async function latestAudits(
+  client: BerthClient,
+  limit: number,
+  covers?: Coverage,
+): Promise<readonly AuditSummary[]> {
+  return (await client.listAudits({ limit, covers })).audits;
 }
 
 export function stateOf(audit: AuditSummary): BadgeState {
@@ -38,24 +41,24 @@ export function stateOf(audit: AuditSummary): BadgeState {
 }
 
 /** An undo that worked brings the fault back. */
-export function isOpen({ outcome }: KeptFinding): boolean {
+export function isOpen({ outcome }: Finding): boolean {
   return outcome !== 'repaired' && outcome !== 'not_restored';
 }
 
-export function repairable({ findings, incomplete, repaired_at, undone_at }: Audit): KeptFinding[] {
+export function repairable({ findings, incomplete, repaired_at, undone_at }: Audit): Finding[] {
   return incomplete.length > 0 || repaired_at || undone_at
     ? []
     : findings.filter(({ action, outcome }) => action !== 'none' && !outcome);
 }
 
-export function undoable({ findings }: Audit): KeptFinding[] {
+export function undoable({ findings }: Audit): Finding[] {
   return findings.filter(
-    ({ action, outcome }) => CHANGES_TO_UNDO.includes(action) && (outcome === 'repaired' || outcome === 'not_restored'),
+    ({ action, outcome }) => action !== 'recount' && (outcome === 'repaired' || outcome === 'not_restored'),
   );
 }
 
-export function byKind(findings: readonly KeptFinding[]): (readonly [FindingKind, KeptFinding[]])[] {
-  return FINDING_KINDS.map((kind) => [kind, findings.filter((finding) => finding.kind === kind)] as const).filter(
-    ([, own]) => own.length > 0,
-  );
+export function byKind(findings: readonly Finding[]): (readonly [FindingKind, Finding[]])[] {
+  return [...OWNER_FINDING_KINDS, ...LEDGER_FINDING_KINDS]
+    .map((kind) => [kind, findings.filter((finding) => finding.kind === kind)] as const)
+    .filter(([, own]) => own.length > 0);
 }

@@ -1,9 +1,9 @@
 // An owners list, pasted or uploaded. The CLI's parser reads it, so both take and refuse the same lists.
-import type { Evidence } from '../../core/audit/request.ts';
-import { limitsOf, parseOwners } from '../../core/owners-file/parse.ts';
+import type { AuditRequest } from '../../api/schemas.ts';
+import { limitsOf, parseOwners } from '../../frontend/owners-file/parse.ts';
 import { Failure } from '../../support/failure.ts';
 
-export async function readOwners(source: File | string, asOfMs: number, isComplete: boolean): Promise<Evidence> {
+export async function readOwners(source: File | string, asOfMs: number, isComplete: boolean): Promise<AuditRequest> {
   try {
     const file = parseOwners(typeof source === 'string' ? source : await textOf(source));
     const [name, asOf] = [typeof source === 'string' ? 'pasted text' : source.name, new Date(asOfMs).toISOString()];

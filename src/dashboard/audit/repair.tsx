@@ -1,9 +1,9 @@
 // A repair and its undo, each after a preview of what it does.
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import { NO_ROOM, type Audit, type KeptFinding } from '../../core/audit/findings.ts';
-import { countRemovals } from '../../core/audit/guards.ts';
-import { allocationsOf, amountsOf } from '../../core/ledger/consumer.ts';
+import type { Audit, Finding } from '../../api/schemas.ts';
+import { countRemovals } from '../../frontend/audits.ts';
+import { sumAmounts } from '../../frontend/consumers.ts';
 import { amounts, count, shortUuid, words } from '../format.ts';
 import { ConfirmDialog } from '../parts/dialog.tsx';
 import { Tick } from '../parts/form.tsx';
@@ -51,7 +51,8 @@ function RepairDialog({ audit, onChange, onClose }: Props & { onClose: () => voi
   const [findings] = useState(() => repairable(audit));
   const [isChecked, setChecked] = useState(false);
   const deletions = countRemovals(audit.findings);
-  const repair = (): Promise<void> => client.repair(audit.id, isChecked ? deletions : undefined).then(onChange);
+  const repair = (): Promise<void> =>
+    client.repairAudit(audit.id, { max_deletions: isChecked ? deletions : undefined }).then(onChange);
   return (
     <ConfirmDialog
       title={`Repair audit ${audit.id}`}
@@ -74,13 +75,13 @@ function RepairDialog({ audit, onChange, onClose }: Props & { onClose: () => voi
 function UndoDialog({ audit: { id }, onChange, onClose }: Props & { onClose: () => void }): VNode {
   const { client } = useSession();
   const [force, setForce] = useState(false);
-  const preview = useLoad(() => client.undo(id, force, true), [id, force]);
-  const lacksRoom = preview.data?.findings.some(({ reason }) => reason?.startsWith(NO_ROOM));
+  const preview = useLoad(() => client.undoRepair(id, { force }, { dry_run: true }), [id, force]);
+  const lacksRoom = preview.data?.findings.some(({ code }) => code === 'no_room');
   return (
     <ConfirmDialog
       title={`Undo the repair of audit ${id}`}
       verb="Put back"
-      onConfirm={preview.data && !preview.outdated ? () => client.undo(id, force).then(onChange) : undefined}
+      onConfirm={preview.data && !preview.outdated ? () => client.undoRepair(id, { force }).then(onChange) : undefined}
       onClose={onClose}
     >
       <p class="muted">What the repair changed is put back, if it fits or leaves its host no fuller than before.</p>
@@ -90,10 +91,10 @@ function UndoDialog({ audit: { id }, onChange, onClose }: Props & { onClose: () 
             <Changes
               findings={findings.filter(({ outcome }) => outcome === 'would_restore' || outcome === 'not_restored')}
             />
-            {breaches.length > 0 && (
+            {breaches[0] && (
               <Notice tone="warn">
                 It would leave {count(breaches.length, 'consumer')} in breach of a rule.{' '}
-                <Text>{`${shortUuid(breaches[0]!.consumer)}: ${breaches[0]!.detail}`}</Text>
+                <Text>{`${shortUuid(breaches[0].consumer)}: ${breaches[0].detail}`}</Text>
               </Notice>
             )}
           </>
@@ -108,12 +109,12 @@ function UndoDialog({ audit: { id }, onChange, onClose }: Props & { onClose: () 
   );
 }
 
-function verbOf({ action, outcome }: KeptFinding): string {
+function verbOf({ action, outcome }: Finding): string {
   if (outcome === 'not_restored') return 'Cannot restore';
   return outcome === 'would_restore' ? (action === 'mend' ? 'Take back' : 'Restore') : words(action);
 }
 
-function Changes({ findings }: { findings: readonly KeptFinding[] }): VNode {
+function Changes({ findings }: { findings: readonly Finding[] }): VNode {
   const [shown, more] = useFirstFew(findings, 20);
   return (
     <div class="panel scrolling" tabIndex={0}>
@@ -129,7 +130,7 @@ function Changes({ findings }: { findings: readonly KeptFinding[] }): VNode {
             {finding.provider_name && <Text>{`on ${finding.provider_name}`}</Text>}
             <p class="muted">
               {finding.reason ??
-                (finding.allocations ? amounts(amountsOf(allocationsOf(finding.allocations))) : finding.detail)}
+                (finding.allocations ? amounts(sumAmounts(Object.values(finding.allocations))) : finding.detail)}
             </p>
           </li>
         ))}

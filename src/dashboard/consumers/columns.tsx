@@ -1,12 +1,11 @@
 // How consumers appear in tables.
-import type { ConsumerView } from '../../client/views.ts';
-import { isHold } from '../../core/ledger/holds.ts';
+import type { Consumer } from '../../api/schemas.ts';
 import { addTo } from '../../support/collections.ts';
 import { amounts } from '../format.ts';
 import type { Column } from '../parts/table.tsx';
 import { ConsumerLink, HostLinks, LabelChips, ProjectLink, Time } from '../parts/text.tsx';
 
-type ConsumerColumn = Column<ConsumerView>;
+type ConsumerColumn = Column<Consumer>;
 
 const consumer: ConsumerColumn = {
   title: 'Consumer',
@@ -14,7 +13,7 @@ const consumer: ConsumerColumn = {
   kind: 'lead',
   cell: ({ uuid, labels, consumer_type: type }) => (
     <>
-      <ConsumerLink uuid={uuid} labels={labels} /> {isHold({ type }) && <span class="chip">hold</span>}
+      <ConsumerLink uuid={uuid} labels={labels} /> {type === 'BERTH_HOLD' && <span class="chip">hold</span>}
     </>
   ),
 };
@@ -46,7 +45,7 @@ export const CONSUMER_COLUMNS: readonly ConsumerColumn[] = [
   created,
 ];
 
-function totalsOf({ allocations }: ConsumerView): Record<string, number> {
+function totalsOf({ allocations }: Consumer): Record<string, number> {
   const totals = new Map<string, number>();
   for (const { resources } of Object.values(allocations))
     for (const [name, amount] of Object.entries(resources)) addTo(totals, name, amount);

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
-import type { ConsumerView } from '../../client/views.ts';
-import { labelIn } from '../../core/labels/labels.ts';
+import type { Consumer } from '../../api/schemas.ts';
+import { labelIn } from '../../support/labels.ts';
 import { hrefOf } from '../address.ts';
 import { amounts } from '../format.ts';
 import { BulkActions } from '../lists/bulk-actions.tsx';
@@ -15,7 +15,7 @@ import { useLoad } from '../use-load.ts';
 
 export function ConsumerPage({ id }: { id: string }): VNode {
   const { client } = useSession();
-  const load = useLoad(() => client.consumer(id), [id]);
+  const load = useLoad(() => client.getConsumer(id), [id]);
   const { uuid, labels = {} } = load.data ?? {};
   return (
     <Page
@@ -34,7 +34,7 @@ export function ConsumerPage({ id }: { id: string }): VNode {
   );
 }
 
-function Details({ consumer }: { consumer: ConsumerView }): VNode {
+function Details({ consumer }: { consumer: Consumer }): VNode {
   const { labels, hosts, request } = consumer;
   const facts = {
     UUID: labelIn(labels, 'name') && <span class="uuid">{consumer.uuid}</span>,

@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
-import type { ConsumerView, Named } from '../../client/views.ts';
+import type { Query } from '../../api/operations.ts';
+import type { Consumer, Named } from '../../api/schemas.ts';
 import type { Params } from '../address.ts';
 import { Listing } from '../lists/listing.tsx';
 import { Page } from '../parts/layout.tsx';
@@ -11,11 +12,11 @@ export function Consumers({ params }: { params: Params }): VNode {
   const { client } = useSession();
   return (
     <Page title="Consumers" about="Everything that holds a share of a host">
-      <Listing<ConsumerView & Named>
+      <Listing<Consumer & Named>
         kind="consumers"
         params={params}
         read={async (query) => {
-          const { consumers, ...page } = await client.consumerPage(query);
+          const { consumers, ...page } = await client.listConsumers(query as Query<'listConsumers'>);
           return { ...page, rows: consumers.map((consumer) => ({ ...consumer, name: consumer.uuid })) };
         }}
         columns={() => [...CONSUMER_COLUMNS]}

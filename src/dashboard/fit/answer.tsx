@@ -1,7 +1,6 @@
 // The verdict on a request, the funnel of its constraints, and the hosts that came nearest.
 import type { VNode } from 'preact';
-import type { Explanation, Miss } from '../../core/candidates/explain.ts';
-import type { Headroom } from '../../core/plans/what-if.ts';
+import type { Explanation, Headroom, Miss } from '../../api/schemas.ts';
 import { classTitle, count, number } from '../format.ts';
 import { Figure, Panel } from '../parts/layout.tsx';
 import { Empty, Loaded, Notes, Notice } from '../parts/states.tsx';
@@ -12,7 +11,7 @@ import { useLoad } from '../use-load.ts';
 export function Answer({ query, round }: { query: string; round: number }): VNode {
   const { client, may } = useSession();
   const answer = useLoad(
-    () => Promise.all([client.explain(query), may('berth:headroom') ? client.headroom(query) : undefined]),
+    () => Promise.all([client.explain(query), may('berth:headroom') ? client.getHeadroom(query) : undefined]),
     [query, round],
   );
   return (

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import type { HostDetail } from '../../client/views.ts';
+import type { HostDetail } from '../../api/schemas.ts';
 import { hrefOf } from '../address.ts';
 import { HOLDER_COLUMNS } from '../consumers/columns.tsx';
 import { byClass, count } from '../format.ts';
@@ -27,7 +27,7 @@ const VERBS_BY_STATE = {
 
 export function HostPage({ id }: { id: string }): VNode {
   const { client } = useSession();
-  const load = useLiveLoad(() => client.host(id), [id]);
+  const load = useLiveLoad(() => client.getHost(id), [id]);
   const { data: host } = load;
   return (
     <Page
@@ -72,7 +72,7 @@ function Details({ host }: { host: HostDetail }): VNode {
 
 function Holders({ uuid }: { uuid: string }): VNode {
   const { client } = useSession();
-  const page = useLiveLoad(() => client.consumerPage({ provider: uuid, limit: HOLDERS_READ, count: true }), [uuid]);
+  const page = useLiveLoad(() => client.listConsumers({ provider: uuid, limit: HOLDERS_READ, count: true }), [uuid]);
   const { total, next } = page.data ?? {};
   const size = total ? (
     <small>

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import type { HostView } from '../../client/views.ts';
+import type { Host } from '../../api/schemas.ts';
 import { addTo } from '../../support/collections.ts';
 import type { Params } from '../address.ts';
 import { classTitle, inClassOrder, percent } from '../format.ts';
@@ -19,10 +19,10 @@ export function Hosts({ params }: { params: Params }): VNode {
   const { client } = useSession();
   return (
     <Page title="Hosts" about="Each root provider, with everything in its tree">
-      <Listing<HostView>
+      <Listing<Host>
         kind="hosts"
         params={params}
-        read={(query) => client.hostPage(query).then(({ hosts, ...page }) => ({ ...page, rows: hosts }))}
+        read={(query) => client.listHosts(query).then(({ hosts, ...page }) => ({ ...page, rows: hosts }))}
         columns={(hosts) => columnsFor(hosts, params.sort)}
         defaultSort="name"
         startsDescending={(sort) => sort !== 'name'}
@@ -33,15 +33,15 @@ export function Hosts({ params }: { params: Params }): VNode {
   );
 }
 
-function columnsFor(hosts: readonly HostView[], sort: string | undefined): Column<HostView>[] {
+function columnsFor(hosts: readonly Host[], sort: string | undefined): Column<Host>[] {
   const classes = commonClasses(hosts, sort);
-  const othersOf = ({ resources }: HostView): Fullness | undefined =>
+  const othersOf = ({ resources }: Host): Fullness | undefined =>
     fullnessOf(Object.fromEntries(Object.entries(resources).filter(([name]) => !classes.includes(name))));
-  const others: Column<HostView> = { title: 'Other', cell: (host) => describeOther(othersOf(host)) };
+  const others: Column<Host> = { title: 'Other', cell: (host) => describeOther(othersOf(host)) };
   return [
     { title: 'Name', sort: 'name', kind: 'lead', cell: (host) => <HostLink host={host} /> },
     { title: 'State', sort: 'state', cell: ({ state }) => <Badge state={state} /> },
-    ...classes.map((name): Column<HostView> => ({
+    ...classes.map((name): Column<Host> => ({
       title: classTitle(name),
       sort: name,
       kind: 'usage',
@@ -68,7 +68,7 @@ function describeOther(fullness: Fullness | undefined): VNode | undefined {
 }
 
 /** The classes that most of these hosts have, and the one that they are sorted by. */
-function commonClasses(hosts: readonly HostView[], sort: string | undefined): string[] {
+function commonClasses(hosts: readonly Host[], sort: string | undefined): string[] {
   const uses = new Map<string, number>();
   for (const name of hosts.flatMap(({ resources }) => Object.keys(resources)))
     addTo(uses, name, name === sort ? Infinity : 1);

@@ -1,14 +1,14 @@
 import type { VNode } from 'preact';
-import type { ProviderView } from '../../client/views.ts';
+import type { Provider } from '../../api/schemas.ts';
 import { groupBy } from '../../support/collections.ts';
 import { amount, byClass, classTitle, count } from '../format.ts';
 import { Panel } from '../parts/layout.tsx';
 import { Meter } from '../parts/meter.tsx';
 import { HostChips, Text } from '../parts/text.tsx';
 
-type Families = ReadonlyMap<string | null, readonly ProviderView[]>;
+type Families = ReadonlyMap<string | null, readonly Provider[]>;
 
-export function ProviderTree({ providers }: { providers: readonly ProviderView[] }): VNode {
+export function ProviderTree({ providers }: { providers: readonly Provider[] }): VNode {
   return (
     <Panel title="Tree" actions={<small>{count(providers.length, 'provider')}</small>}>
       <div class="tree padded">
@@ -33,7 +33,7 @@ function Children({ of, families }: { of: string | null; families: Families }): 
   );
 }
 
-function Provider({ uuid, name, traits, inventories }: ProviderView): VNode {
+function Provider({ uuid, name, traits, inventories }: Provider): VNode {
   return (
     <div class="provider">
       <div>
@@ -57,7 +57,7 @@ function Provider({ uuid, name, traits, inventories }: ProviderView): VNode {
 /** Why the capacity is not simply the total. */
 function describeCapacity(
   resourceClass: string,
-  { reserved, allocation_ratio: ratio }: ProviderView['inventories'][string],
+  { reserved, allocation_ratio: ratio }: Provider['inventories'][string],
 ): string {
   return [reserved > 0 && `${amount(resourceClass, reserved)} reserved`, ratio !== 1 && `ratio ${ratio}`]
     .filter(Boolean)

@@ -1,11 +1,9 @@
 // Labelling and cordoning many at once: first as a dry run, then for real.
-import type { Client } from '../../client/client.ts';
-import type { LabelRequest } from '../../client/requests.ts';
-import type { Named } from '../../client/views.ts';
-import type { LabelChanges } from '../../core/labels/labels.ts';
-import type { Selectable } from '../../core/labels/selector.ts';
-import type { HostState } from '../../core/ledger/provider.ts';
+import type { HostState, LabelChanges, LabelRequest, Named } from '../../api/schemas.ts';
+import type { BerthClient } from '../../client/client.ts';
 import { termFor } from '../selectors.ts';
+
+export type Selectable = LabelRequest['kind'];
 
 export interface Target {
   readonly kind: Selectable;
@@ -26,7 +24,7 @@ export function targetOf(kind: Selectable, ticked: readonly Named[]): Target {
   return { kind, size: ticked.length, select: termFor('@name', ...ticked.map(({ name }) => name)) };
 }
 
-export async function previewChange(client: Client, target: Target, change: Change): Promise<Preview> {
+export async function previewChange(client: BerthClient, target: Target, change: Change): Promise<Preview> {
   const request = requestFor(target, change);
   const { changed } = await client.label({ ...request, dry_run: true });
   return { changed, apply: async () => (await client.label(request)).changed.length };

@@ -1,9 +1,8 @@
 // A list that the server searches, selects, sorts and pages, so it is as quick with 10,000 rows as with ten.
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { PageQuery, Selection } from '../../client/requests.ts';
-import type { Named, Page } from '../../client/views.ts';
-import type { Selectable } from '../../core/labels/selector.ts';
+import type { Query } from '../../api/operations.ts';
+import type { HostList, Named } from '../../api/schemas.ts';
 import { changeParams, hrefOf, type Params } from '../address.ts';
 import { number } from '../format.ts';
 import { Field, Form, TextInput } from '../parts/form.tsx';
@@ -13,7 +12,7 @@ import { EVERYTHING } from '../selectors.ts';
 import { useSession } from '../session.ts';
 import { useLoad } from '../use-load.ts';
 import { BulkActions } from './bulk-actions.tsx';
-import { targetOf } from './bulk-change.ts';
+import { type Selectable, targetOf } from './bulk-change.ts';
 import { FIRST_PAGE, PAGE_ROWS, Pager } from './pager.tsx';
 import { tickColumn } from './tick-column.tsx';
 import { useTicks, type Ticks } from './use-ticks.ts';
@@ -21,7 +20,7 @@ import { useTicks, type Ticks } from './use-ticks.ts';
 interface Props<Row> {
   readonly kind: Selectable;
   readonly params: Params;
-  readonly read: (query: Selection & PageQuery) => Promise<Page & { rows: readonly Row[] }>;
+  readonly read: (query: Query<'listHosts'>) => Promise<Omit<HostList, 'hosts'> & { rows: readonly Row[] }>;
   readonly columns: (rows: readonly Row[]) => Column<Row>[];
   readonly defaultSort: string;
   readonly startsDescending: (sort: string) => boolean;

@@ -1,4 +1,4 @@
-import type { Named } from '../../client/views.ts';
+import type { Named } from '../../api/schemas.ts';
 import { printable } from '../../support/text.ts';
 import type { Column } from '../parts/table.tsx';
 import type { Ticks } from './use-ticks.ts';

@@ -1,5 +1,5 @@
 import { useState } from 'preact/hooks';
-import type { Named } from '../../client/views.ts';
+import type { Named } from '../../api/schemas.ts';
 
 export interface Ticks {
   /** Every row that matches is meant, on all pages. */

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import type { Blocker } from '../../core/plans/plan.ts';
+import type { Blocker } from '../../api/schemas.ts';
 import { Table } from '../parts/table.tsx';
 import { ConsumerLink, HostLink, Text } from '../parts/text.tsx';
 

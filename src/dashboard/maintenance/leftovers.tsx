@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import type { Leftover } from '../../core/plans/plan.ts';
+import type { Leftover } from '../../api/schemas.ts';
 import { Table } from '../parts/table.tsx';
 import { ConsumerLink, HostLink } from '../parts/text.tsx';
 

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import type { PlanSummary } from '../../core/plans/plan.ts';
+import type { PlanSummary } from '../../api/schemas.ts';
 import { goTo, itemHref, type Params } from '../address.ts';
 import { count, number, words } from '../format.ts';
 import { Badge } from '../parts/badge.tsx';
@@ -64,7 +64,7 @@ function DrainForm({ select: given }: { select: string | undefined }): VNode {
 
 function RecentPlans(): VNode {
   const { client } = useSession();
-  const plans = useLiveLoad(() => client.latestPlans(RECENT_PLANS), []);
+  const plans = useLiveLoad(async () => (await client.listPlans({ limit: RECENT_PLANS })).plans, []);
   return (
     <Panel title="Recent plans">
       <Loaded from={plans}>

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { Plan } from '../../core/plans/plan.ts';
+import type { Plan } from '../../api/schemas.ts';
 import { goTo, itemHref } from '../address.ts';
 import { count } from '../format.ts';
 import { ConfirmDialog } from '../parts/dialog.tsx';
@@ -50,7 +50,7 @@ export function PlanActions({ plan, onChange }: { plan: Plan; onChange: () => vo
 }
 
 function StartEffects({ goal, hosts, steps, blockers }: Plan): VNode {
-  const stopped = steps.filter(({ kind }) => kind === 'stop').flatMap(({ consumers }) => consumers).length;
+  const stopped = steps.flatMap((step) => (step.kind === 'stop' ? step.consumers : [])).length;
   return (
     <>
       <p>

@@ -1,6 +1,6 @@
 // One plan: first as a preview, then as it runs.
 import type { ComponentChildren, VNode } from 'preact';
-import type { Plan, PlanProgress } from '../../core/plans/plan.ts';
+import type { Plan, PlanProgress } from '../../api/schemas.ts';
 import { hrefOf } from '../address.ts';
 import { count, number, percent, words } from '../format.ts';
 import { Badge } from '../parts/badge.tsx';
@@ -21,7 +21,7 @@ const HOSTS_NAMED = 12;
 
 export function PlanPage({ id }: { id: string }): VNode {
   const { client } = useSession();
-  const load = useLoad(() => client.plan(Number(id)), [id]);
+  const load = useLoad(() => client.getPlan(Number(id)), [id]);
   const { data: plan } = load;
   // Someone else may start a proposed plan, or claim on a host that has been drained.
   useRefresh(load, plan?.state === 'running' ? WATCH_MS : plan !== undefined && 5 * WATCH_MS);

@@ -1,7 +1,7 @@
 // What the loss of each room would strand. It places everything again, so it is never on a timer.
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { DomainVerdict, Resilience } from '../../core/plans/what-if.ts';
+import type { DomainVerdict, Resilience } from '../../api/schemas.ts';
 import { changeParams, type Params } from '../address.ts';
 import { count, number } from '../format.ts';
 import { labelKeysOf } from '../label-keys.ts';
@@ -23,7 +23,7 @@ export function ResiliencePanel({ params }: { params: Params }): VNode {
   const { client, may } = useSession();
   const sample = useLoad(
     async () =>
-      may('berth:hosts:list') ? client.hostPage({ limit: SMALL_FLEET_HOSTS }) : { hosts: [], next: 'unknown' },
+      may('berth:hosts:list') ? client.listHosts({ limit: SMALL_FLEET_HOSTS }) : { hosts: [], next: 'unknown' },
     [],
   );
   const labels = labelKeysOf(sample.data?.hosts ?? []).map((key) => [`label:${key}`, `Label: ${key}`] as const);
@@ -63,7 +63,7 @@ export function ResiliencePanel({ params }: { params: Params }): VNode {
 
 function Check({ by, assume }: { by: string; assume: boolean }): VNode {
   const { client } = useSession();
-  const verdicts = useLoad(() => client.resilience(by, assume), []);
+  const verdicts = useLoad(() => client.getResilience({ by, assume_same_resources: assume }), []);
   return (
     <Loaded from={verdicts}>
       {(found) => (

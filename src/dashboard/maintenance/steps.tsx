@@ -1,13 +1,13 @@
 import type { VNode } from 'preact';
-import { allocationsOf, amountsOf } from '../../core/ledger/consumer.ts';
-import type { Attempt, Step, StepConsumer } from '../../core/plans/plan.ts';
+import type { Attempt, Step } from '../../api/schemas.ts';
+import { sumAmounts } from '../../frontend/consumers.ts';
 import { amounts, count, words } from '../format.ts';
 import { Badge } from '../parts/badge.tsx';
 import { Table, type Column } from '../parts/table.tsx';
 import { ConsumerLink, HostLink, Text } from '../parts/text.tsx';
 
 /** A line for each of the step's consumers, which are several if they must stay together. */
-function lines(line: (consumer: StepConsumer) => VNode | string): Column<Step>['cell'] {
+function lines(line: (consumer: Step['consumers'][number]) => VNode | string): Column<Step>['cell'] {
   return ({ consumers }) => consumers.map((consumer) => <div key={consumer.uuid}>{line(consumer)}</div>);
 }
 
@@ -33,7 +33,7 @@ const COLUMNS: readonly Column<Step>[] = [
   {
     title: 'Holds',
     kind: 'wide',
-    cell: lines(({ from_allocations }) => amounts(amountsOf(allocationsOf(from_allocations)))),
+    cell: lines(({ from_allocations }) => amounts(sumAmounts(Object.values(from_allocations)))),
   },
   { title: 'State', kind: 'wide', cell: (step) => <Outcome {...step} /> },
 ];

@@ -1,7 +1,7 @@
 // Hosts, sorted into the heat map's groups.
-import type { HostView } from '../../client/views.ts';
-import { labelIn } from '../../core/labels/labels.ts';
+import type { Host } from '../../api/schemas.ts';
 import { entryOf } from '../../support/collections.ts';
+import { labelIn } from '../../support/labels.ts';
 import { shortUuid } from '../format.ts';
 import { fullnessOf, type Fullness } from '../fullness.ts';
 import { labelKeysOf } from '../label-keys.ts';
@@ -11,7 +11,7 @@ const LABEL_PREFIX = 'label:';
 const NATURAL_ORDER = new Intl.Collator('en', { numeric: true });
 
 export interface Cell {
-  readonly host: HostView;
+  readonly host: Host;
   readonly fullness: Fullness | undefined;
 }
 
@@ -23,7 +23,7 @@ export interface Group {
 }
 
 /** The most telling comes first. */
-export function groupingsOf(hosts: readonly HostView[]): [value: string, title: string][] {
+export function groupingsOf(hosts: readonly Host[]): [value: string, title: string][] {
   const hasAggregates = hosts.some(({ aggregates }) => aggregates.length > 0);
   return [
     ...labelKeysOf(hosts).map((key): [string, string] => [LABEL_PREFIX + key, `Label: ${key}`]),
@@ -32,7 +32,7 @@ export function groupingsOf(hosts: readonly HostView[]): [value: string, title: 
   ];
 }
 
-export function cellsOf(hosts: readonly HostView[], resourceClass: string | undefined): Cell[] {
+export function cellsOf(hosts: readonly Host[], resourceClass: string | undefined): Cell[] {
   return hosts.map((host) => ({ host, fullness: fullnessOf(host.resources, resourceClass) }));
 }
 

@@ -1,7 +1,7 @@
 // Every host at a glance. A few get tiles with names; thousands get a dot each.
 import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
-import type { HostView } from '../../client/views.ts';
+import type { Host } from '../../api/schemas.ts';
 import { changeParams, hrefOf, type Params } from '../address.ts';
 import { classTitle, count, inClassOrder, number } from '../format.ts';
 import { LEVEL_WORDS } from '../fullness.ts';
@@ -19,7 +19,7 @@ const MOST_SQUARES = 1500;
 const FIRST_GROUPS = 300;
 
 interface Props {
-  readonly hosts: Load<HostView[] | undefined>;
+  readonly hosts: Load<Host[] | undefined>;
   readonly classes: readonly string[];
   readonly params: Params;
 }

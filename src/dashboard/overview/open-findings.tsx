@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { LEDGER_KINDS, OWNER_KINDS, type AuditSummary, type FindingKind } from '../../core/audit/findings.ts';
+import { type AuditSummary, type FindingKind, LEDGER_FINDING_KINDS, OWNER_FINDING_KINDS } from '../../api/schemas.ts';
 import { hrefOf, itemHref } from '../address.ts';
 import { byKind, isOpen, KIND_MEANINGS, latestAudits } from '../audit/findings.ts';
 import { number, words } from '../format.ts';
@@ -52,12 +52,15 @@ export function OpenFindings(): VNode {
 function Kinds({ ledger, owners }: { ledger: AuditSummary; owners: AuditSummary | undefined }): VNode {
   const { client } = useSession();
   const openIn = async (id: number, kinds: readonly FindingKind[]): Promise<Open[]> =>
-    byKind((await client.auditById(id)).findings.filter(isOpen)).flatMap(([kind, { length }]) =>
+    byKind((await client.getAudit(id)).findings.filter(isOpen)).flatMap(([kind, { length }]) =>
       kinds.includes(kind) ? { id, kind, count: length } : [],
     );
   const kinds = useLoad(async () => {
-    if (owners?.id === ledger.id) return openIn(ledger.id, [...OWNER_KINDS, ...LEDGER_KINDS]);
-    return [...(owners ? await openIn(owners.id, OWNER_KINDS) : []), ...(await openIn(ledger.id, LEDGER_KINDS))];
+    if (owners?.id === ledger.id) return openIn(ledger.id, [...OWNER_FINDING_KINDS, ...LEDGER_FINDING_KINDS]);
+    return [
+      ...(owners ? await openIn(owners.id, OWNER_FINDING_KINDS) : []),
+      ...(await openIn(ledger.id, LEDGER_FINDING_KINDS)),
+    ];
   }, [ledger, owners]);
   return (
     <Loaded from={kinds}>

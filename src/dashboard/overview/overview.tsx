@@ -1,8 +1,7 @@
 import type { VNode } from 'preact';
-import type { Client } from '../../client/client.ts';
-import type { HostView } from '../../client/views.ts';
-import type { Figures } from '../../core/fleet/capacity.ts';
-import { groupBy } from '../../support/collections.ts';
+import type { Figures, Host } from '../../api/schemas.ts';
+import type { BerthClient } from '../../client/client.ts';
+import { collect, groupBy } from '../../support/collections.ts';
 import type { Params } from '../address.ts';
 import { byClass, count, number } from '../format.ts';
 import { levelOf } from '../fullness.ts';
@@ -20,7 +19,7 @@ export function Overview({ params }: { params: Params }): VNode {
   const { client, may } = useSession();
   const showsHosts = may('berth:hosts:list');
   const totals = useLiveLoad(() => readTotals(client), []);
-  const hosts = useLiveLoad(() => (showsHosts ? client.hosts() : Promise.resolve(undefined)), []);
+  const hosts = useLiveLoad(() => (showsHosts ? collect(client.hosts()) : Promise.resolve(undefined)), []);
   const updated = totals.readAt && <small>Updated {totals.readAt.toLocaleTimeString()}</small>;
   return (
     <Page title="Overview" about={hosts.data ? describeFleet(hosts.data) : 'The whole fleet'} actions={updated}>
@@ -47,8 +46,8 @@ export function Overview({ params }: { params: Params }): VNode {
   );
 }
 
-async function readTotals(client: Client): Promise<Record<string, Figures>> {
-  const rows = await client.usage('class');
+async function readTotals(client: BerthClient): Promise<Record<string, Figures>> {
+  const { usage: rows } = await client.getUsage();
   return Object.fromEntries(
     rows.map(({ resource_class, capacity, used, free }) => [
       resource_class,
@@ -68,7 +67,7 @@ function Gauges({ totals }: { totals: Readonly<Record<string, Figures>> }): VNod
   );
 }
 
-function describeFleet(hosts: readonly HostView[]): string {
+function describeFleet(hosts: readonly Host[]): string {
   const unusual = [...groupBy(hosts, ({ state }) => state)].filter(([state]) => state !== 'active');
   return [count(hosts.length, 'host'), ...unusual.map(([state, own]) => `${number(own.length)} ${state}`)].join(' · ');
 }

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import type { Figures, UsageRow } from '../../core/fleet/capacity.ts';
+import type { Figures, UsageRow } from '../../api/schemas.ts';
 import { groupBy } from '../../support/collections.ts';
 import { amounts, classTitle, inClassOrder, percent } from '../format.ts';
 import { Panel } from '../parts/layout.tsx';
@@ -21,7 +21,7 @@ interface Project {
 
 export function LargestProjects({ totals }: { totals: Totals }): VNode {
   const { client } = useSession();
-  const usage = useLiveLoad(() => client.usage('project'), []);
+  const usage = useLiveLoad(async () => (await client.getUsage({ group_by: 'project' })).usage, []);
   const [measure = ''] = inClassOrder(Object.keys(totals).filter((name) => totals[name]!.used > 0));
   return (
     <Panel title="Largest projects" actions={measure && <small>Share of {classTitle(measure)} in use</small>}>

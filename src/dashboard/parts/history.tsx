@@ -1,7 +1,7 @@
 // The latest events, of the fleet or of one host or consumer.
 import type { VNode } from 'preact';
-import { describeEvent } from '../../client/describe-event.ts';
-import type { EventView } from '../../client/views.ts';
+import type { JournalEvent } from '../../api/schemas.ts';
+import { describeEvent } from '../../frontend/describe-event.ts';
 import { words } from '../format.ts';
 import { useSession } from '../session.ts';
 import { useLiveLoad } from '../use-load.ts';
@@ -23,7 +23,10 @@ export function History(props: Props): VNode | null {
 
 function Events({ title, about = {}, limit, revision }: Props): VNode {
   const { client } = useSession();
-  const events = useLiveLoad(() => client.latestEvents(about, limit), [about, revision]);
+  const events = useLiveLoad(
+    async () => (await client.listEvents({ ...about, latest: true, limit })).events,
+    [about, revision],
+  );
   return (
     <Panel title={title}>
       <Loaded from={events}>
@@ -45,7 +48,7 @@ function Events({ title, about = {}, limit, revision }: Props): VNode {
   );
 }
 
-function EventItem({ event }: { event: EventView }): VNode {
+function EventItem({ event }: { event: JournalEvent }): VNode {
   const { kind, consumer, providers, at, actor } = event;
   const [provider] = providers;
   const change = describeEvent(event).replaceAll(' -> ', ' → ');

@@ -1,6 +1,6 @@
 // Bars. Each stands beside its figures in words, so the bar itself is decoration.
 import type { VNode } from 'preact';
-import type { Figures } from '../../core/fleet/capacity.ts';
+import type { Figures } from '../../api/schemas.ts';
 import { amount, classTitle, number, percent } from '../format.ts';
 import { LEVEL_WORDS, levelOf, shareOf, type Level } from '../fullness.ts';
 import { Badge } from './badge.tsx';

@@ -1,7 +1,7 @@
 // Names, labels and times, and the links that they make.
 import type { ComponentChildren, VNode } from 'preact';
-import type { Named } from '../../client/views.ts';
-import { labelIn, type Labels } from '../../core/labels/labels.ts';
+import type { Labels, Named } from '../../api/schemas.ts';
+import { labelIn } from '../../support/labels.ts';
 import { printable } from '../../support/text.ts';
 import { hrefOf, itemHref } from '../address.ts';
 import { ago, shortUuid } from '../format.ts';

@@ -1,5 +1,6 @@
 // What Nova knows, as evidence for an audit. Any doubt about the view makes it incomplete.
-import { NOVA_TYPES, type Evidence, type Gone, type Owner } from '../../core/audit/request.ts';
+import type { AuditRequest, Owner } from '../../api/schemas.ts';
+import { NOVA_TYPES } from './consumer-types.ts';
 import { chunksOf, groupBy } from '../../support/collections.ts';
 import type { Progress } from '../../support/progress.ts';
 import { firstFew } from '../../support/text.ts';
@@ -10,7 +11,8 @@ import { Doubt, type Hypervisor, type Migration, type Nova, type Server } from '
 const MIGRATION_OVER = new Set(['confirmed', 'reverted', 'error', 'failed', 'completed', 'cancelled', 'done']);
 const LOOKUPS_AT_ONCE = 8;
 
-type NovaEvidence = Omit<Evidence, 'owners'> & { owners: Owner[] };
+type Gone = NonNullable<AuditRequest['confirmed_gone']>[number];
+type NovaEvidence = Omit<AuditRequest, 'owners'> & { owners: Owner[] };
 
 /** `consumers` were read from the ledger before this call. Those that Nova does not list are looked up one by one. */
 export async function novaEvidence(

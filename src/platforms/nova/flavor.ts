@@ -1,4 +1,4 @@
-import type { Owner } from '../../core/audit/request.ts';
+import type { Owner } from '../../api/schemas.ts';
 
 export interface Flavor {
   readonly vcpus: number;

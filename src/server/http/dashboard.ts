@@ -1,6 +1,6 @@
 // Serves the dashboard. The page is public because it holds nothing: all its data comes through the API.
 import { readFile } from 'node:fs/promises';
-import type { AuthMode } from '../../core/access/api-token.ts';
+import type { AuthMode } from '../../api/schemas.ts';
 import { packageUrl } from '../../support/package-files.ts';
 import { routeNotFound } from './errors.ts';
 import { route, type Reply } from './route.ts';

@@ -1,16 +1,17 @@
 // The steps that every request goes through, in the order in which Placement refuses.
 import { Refusal } from '../../core/ledger/refusal.ts';
 import { paced } from '../../support/pacing.ts';
+import { isStorable } from '../../support/text.ts';
 import type { Service } from '../operations/service.ts';
 import type { Admission } from './admission.ts';
 import { ANONYMOUS } from './auth/caller.ts';
 import type { Guard } from './auth/guard.ts';
 import { carriesBody, checkMediaType, mayBeLarge, parseJson, readBody } from './body.ts';
-import { jsonSchemaOf, type Operation } from './description.ts';
+import { jsonSchemaOf, type Operation } from '../../support/openapi.ts';
 import { isDryRun, refuseDryRunIn } from './dry-run.ts';
 import { methodNotAllowed, routeNotFound } from './errors.ts';
 import type { Exchange } from './exchange.ts';
-import { isStorable, unstorable } from './input-text.ts';
+import { unstorable } from './input-text.ts';
 import { serialisedIfLarge } from './large-reply.ts';
 import type { RequestMetrics } from './monitoring/request-metrics.ts';
 import { Query } from './query.ts';
@@ -82,6 +83,7 @@ async function serve(site: Site, api: Api, routes: readonly Route[], exchange: E
       caller,
       version,
       dryRun,
+      operation,
       author: { actor: caller.userId, requestId: exchange.id },
       param: (name) => {
         const value = request.params[name] as string;

@@ -1,6 +1,6 @@
 // A request that asks for a dry run is previewed or refused, on every route. It must never be carried out.
 import { Refusal } from '../../core/ledger/refusal.ts';
-import { jsonSchemaOf, type Operation } from './description.ts';
+import { jsonSchemaOf, type Operation } from '../../support/openapi.ts';
 import type { Query } from './query.ts';
 import { checkQuery } from './validation.ts';
 
@@ -30,7 +30,7 @@ export function refuseDryRunIn(body: unknown, operation: Operation): void {
   }
 }
 
-function previewsByQuery({ parameters = [] }: Operation): boolean {
+function previewsByQuery({ parameters }: Operation): boolean {
   return parameters.some(({ name }) => name === NAME);
 }
 

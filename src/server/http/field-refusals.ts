@@ -1,8 +1,9 @@
 // Ajv's errors on Berth's own routes, worded for someone who wrote the body by hand.
 import type { ErrorObject } from 'ajv';
-import { badField, Refusal, type FieldPath } from '../../core/ledger/refusal.ts';
+import { badField, Refusal } from '../../core/ledger/refusal.ts';
+import type { FieldPath } from '../../support/field-path.ts';
 import { nearest } from '../../support/nearest-word.ts';
-import type { Schema } from './description.ts';
+import type { Schema } from '../../support/openapi.ts';
 import { keysIn, literal, phraseFor } from './violations.ts';
 
 const TYPES: Readonly<Record<string, string>> = {

@@ -1,5 +1,6 @@
 import { entryOf } from '../../support/collections.ts';
-import { isStorable, unstorable } from './input-text.ts';
+import { isStorable } from '../../support/text.ts';
+import { unstorable } from './input-text.ts';
 
 /** A query string, with every value of a repeated key. */
 export class Query {

@@ -5,7 +5,7 @@ import type { Author, Service } from '../operations/service.ts';
 import type { RuleName } from './auth/access.ts';
 import type { Caller } from './auth/caller.ts';
 import type { Guard } from './auth/guard.ts';
-import type { Description } from './description.ts';
+import type { Description, Operation } from '../../support/openapi.ts';
 import type { Query } from './query.ts';
 
 export interface Call {
@@ -20,6 +20,8 @@ export interface Call {
   readonly prefix: string;
   /** True only on a route whose description takes `?dry_run`. */
   readonly dryRun: boolean;
+  /** As it is described at the request's version. */
+  readonly operation: Operation;
   readonly param: (name: string) => string;
   /** Both are checked against the OpenAPI description, which is what makes the type argument true. */
   readonly query: () => Query;
@@ -49,11 +51,6 @@ export interface Route {
 export function route(line: `${Route['method']} /${string}`, rule: Route['rule'], handle: Route['handle']): Route {
   const [method, path] = line.split(' ') as [Route['method'], string];
   return { method, path, rule, handle };
-}
-
-/** For a route whose preview has the same form as its real answer. */
-export function answer({ dryRun }: Call, body: object): Reply {
-  return { body: dryRun ? { ...body, dry_run: true } : body };
 }
 
 /** How one request's version shows in its answer. */

@@ -3,7 +3,7 @@ import { Refusal } from '../../core/ledger/refusal.ts';
 import { entryOf } from '../../support/collections.ts';
 import { isTime } from '../../support/time.ts';
 import { canonicalUuid } from '../../support/uuid.ts';
-import type { Operation, Schema } from './description.ts';
+import type { Operation, Schema } from '../../support/openapi.ts';
 import { fieldRefusal } from './field-refusals.ts';
 import type { Query } from './query.ts';
 import { describeViolation } from './violations.ts';
@@ -88,7 +88,7 @@ export function checkQuery(operation: Operation, query: Query): void {
 }
 
 /** One schema for the whole query, in which each parameter is a list, so that every repeat is checked. */
-function querySchema({ parameters = [] }: Operation): Schema {
+function querySchema({ parameters }: Operation): Schema {
   const inQuery = parameters.filter((parameter) => parameter.in === 'query');
   const exploded = inQuery.find(({ schema }) => schema.type === 'object');
   const named = inQuery.filter((parameter) => parameter !== exploded);

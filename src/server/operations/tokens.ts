@@ -1,10 +1,10 @@
 // Berth's own API tokens: making, listing, revoking and recognising them.
 import { createHash, randomBytes } from 'node:crypto';
-import type { ApiToken, IssuedToken, TokenRequest } from '../../core/access/api-token.ts';
+import type { IssuedToken, Token, TokenRequest } from '../../api/schemas.ts';
 import { Refusal } from '../../core/ledger/refusal.ts';
 import { unique } from '../../support/collections.ts';
 import type { Database } from '../store/connection/database.ts';
-import { record, type Author } from '../store/journal/journal.ts';
+import { type Author, record, type Snapshot } from '../store/journal/journal.ts';
 import { deleteToken, insertToken, readTokens, readTokensByHash } from '../store/tokens.ts';
 import { Batcher, type BatchLimits } from './batcher.ts';
 
@@ -33,11 +33,11 @@ export async function createToken(database: Database, author: Author, request: T
   });
 }
 
-export function listTokens(database: Database, afterName: string, limit: number): Promise<ApiToken[]> {
+export function listTokens(database: Database, afterName: string, limit: number): Promise<Token[]> {
   return readTokens(database, afterName, limit);
 }
 
-export function revokeToken(database: Database, author: Author, name: string, dryRun: boolean): Promise<ApiToken> {
+export function revokeToken(database: Database, author: Author, name: string, dryRun: boolean): Promise<Token> {
   return database.transaction(
     async (transaction) => {
       const token = await deleteToken(transaction, name);
@@ -50,18 +50,18 @@ export function revokeToken(database: Database, author: Author, name: string, dr
   );
 }
 
-function journalled({ name, roles, project_id, expires_at }: ApiToken): object {
+function journalled({ name, roles, project_id, expires_at }: Token): Snapshot<'token.created'> {
   return { name, roles, project_id, expires_at };
 }
 
-export type TokenFinder = (secret: string) => Promise<ApiToken | undefined>;
+export type TokenFinder = (secret: string) => Promise<Token | undefined>;
 
 /**
  * Nothing is cached, so a revocation holds on every replica once it commits. Requests that arrive together share
  * a query, which starts after all of them have arrived.
  */
 export function createTokenFinder(database: Database): TokenFinder {
-  const batcher = new Batcher<string, ApiToken | undefined>(async (hashes) => {
+  const batcher = new Batcher<string, Token | undefined>(async (hashes) => {
     const tokens = await readTokensByHash(database, unique(hashes));
     return hashes.map((hash) => tokens.get(hash));
   }, LOOKUP_LIMITS);

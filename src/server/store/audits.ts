@@ -1,21 +1,14 @@
+import type { Coverage } from '../../api/schemas.ts';
 import type { Pinned } from '../../core/audit/auditor.ts';
-import type {
-  Action,
-  Audit,
-  AuditSummary,
-  Coverage,
-  Finding,
-  KeptFinding,
-  Outcome,
-  Report,
-} from '../../core/audit/findings.ts';
+import type { Action, Audit, AuditSummary, Finding, KeptFinding, Outcome, Report } from '../../core/audit/findings.ts';
 import type { Result, UndoRecord } from '../../core/audit/repair.ts';
 import type { Queryable, Transaction } from './connection/session.ts';
 
 const INSERT_BATCH = 5000;
 
 interface AuditRow extends Pick<AuditSummary, 'id' | 'actor'> {
-  readonly report: Report;
+  /** The first release did not count who was judged. */
+  readonly report: Omit<Report, 'counts'> & { readonly counts: Omit<Report['counts'], 'judged'> & { judged?: number } };
   readonly created_at: Date;
   readonly repaired_at: Date | null;
   readonly undone_at: Date | null;
@@ -30,6 +23,8 @@ export interface FindingRow extends Pinned {
 const SELECT_AUDITS = 'SELECT id, actor, report, created_at, repaired_at, undone_at FROM audits';
 
 function summaryFrom({ id, actor, report, ...times }: AuditRow): AuditSummary {
+  const { counts } = report;
+  const judged = counts.judged ?? (report.owners_checked ? counts.in_scope - counts.too_young - counts.other_type : 0);
   return {
     id,
     actor,
@@ -37,6 +32,7 @@ function summaryFrom({ id, actor, report, ...times }: AuditRow): AuditSummary {
     repaired_at: times.repaired_at?.toISOString() ?? null,
     undone_at: times.undone_at?.toISOString() ?? null,
     ...report,
+    counts: { ...counts, judged },
   };
 }
 

@@ -1,15 +1,15 @@
-import type { ApiToken, TokenRequest } from '../../core/access/api-token.ts';
+import type { Token, TokenRequest } from '../../api/schemas.ts';
 import { DatabaseUnavailable } from './connection/errors.ts';
 import type { Queryable, Transaction } from './connection/session.ts';
 
-interface TokenRow extends Omit<ApiToken, 'created_at' | 'expires_at'> {
+interface TokenRow extends Omit<Token, 'created_at' | 'expires_at'> {
   readonly created_at: Date;
   readonly expires_at: Date | null;
 }
 
 const COLUMNS = 'name, roles, project_id, created_at, created_by, expires_at, (expires_at <= now()) IS TRUE AS expired';
 
-function tokenFrom({ name, roles, project_id, created_at, created_by, expires_at, expired }: TokenRow): ApiToken {
+function tokenFrom({ name, roles, project_id, created_at, created_by, expires_at, expired }: TokenRow): Token {
   return {
     name,
     roles,
@@ -27,7 +27,7 @@ export async function insertToken(
   { name, roles, project_id: projectId, expires_in_seconds: lifetimeSeconds }: TokenRequest,
   secretHash: string,
   actor: string,
-): Promise<ApiToken | undefined> {
+): Promise<Token | undefined> {
   const [row] = await transaction.query<TokenRow>(
     `INSERT INTO api_tokens (name, secret_hash, roles, project_id, created_by, expires_at)
      VALUES ($1, $2, $3, $4, $5, now() + $6::float8 * interval '1 second')
@@ -37,14 +37,14 @@ export async function insertToken(
   return row && tokenFrom(row);
 }
 
-export async function deleteToken(transaction: Transaction, name: string): Promise<ApiToken | undefined> {
+export async function deleteToken(transaction: Transaction, name: string): Promise<Token | undefined> {
   const [row] = await transaction.query<TokenRow>(`DELETE FROM api_tokens WHERE name = $1 RETURNING ${COLUMNS}`, [
     name,
   ]);
   return row && tokenFrom(row);
 }
 
-export async function readTokens(source: Queryable, afterName: string, limit: number): Promise<ApiToken[]> {
+export async function readTokens(source: Queryable, afterName: string, limit: number): Promise<Token[]> {
   const rows = await source.query<TokenRow>(
     `SELECT ${COLUMNS} FROM api_tokens WHERE name > $1 ORDER BY name LIMIT $2`,
     [afterName, limit],
@@ -56,7 +56,7 @@ export async function readTokens(source: Queryable, afterName: string, limit: nu
 export async function readTokensByHash(
   source: Queryable,
   secretHashes: readonly string[],
-): Promise<Map<string, ApiToken>> {
+): Promise<Map<string, Token>> {
   const rows = await source.query<TokenRow & { secret_hash: string; standby: boolean }>(
     `SELECT secret_hash, pg_is_in_recovery() AS standby, ${COLUMNS} FROM api_tokens WHERE secret_hash = ANY ($1)`,
     [secretHashes],

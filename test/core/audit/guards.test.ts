@@ -1,6 +1,6 @@
 import { createHash, randomUUID } from 'node:crypto';
 import * as fc from 'fast-check';
-import { limitsOf, parseOwners } from '../../../src/core/owners-file/parse.ts';
+import { limitsOf, parseOwners } from '../../../src/frontend/owners-file/parse.ts';
 import { auditOf, ledgerOf, verdictsOf } from '../../support/audits.ts';
 import { useBerth } from '../../support/berth.ts';
 import { addConsumer, addProvider, claim, must, replacePart, times } from '../../support/ledger.ts';

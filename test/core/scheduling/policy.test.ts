@@ -71,13 +71,13 @@ test('a dry run lists who would be in breach, and the audit reports the strict r
   });
   await stage.placeOn('n3', { x3: { labels: { pair: 'x' }, project_id: 'other' } });
   const rules = [
-    rule('hostRequest', 'locate', 'pair', { ...tiers('room=a'), strict: false }),
+    rule('wish', 'locate', 'pair', { ...tiers('room=a'), strict: false }),
     rule('split', 'apart', 'app=db'),
     rule('near', 'together', 'pair', { per: 'pair', across: 'room' }),
   ];
   const summarise = (list) => list.map((each) => `${each.rule} ${stage.nameOf(each.consumer)}`).toSorted();
   const { breaches, generation } = await must(berth.api.put('/berth/v1/policy?dry_run=true', { rules }));
-  expect(summarise(breaches)).toEqual(['near x3', 'split db1', 'split db2', 'hostRequest x3']);
+  expect(summarise(breaches)).toEqual(['near x3', 'split db1', 'split db2', 'wish x3']);
   expect(await stage.own('policy')).toMatchObject({ generation, rules: [] });
 
   await must(stage.setPolicy({ rules }));

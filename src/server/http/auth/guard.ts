@@ -1,5 +1,5 @@
 import type { IncomingHttpHeaders } from 'node:http';
-import type { AuthMode } from '../../../core/access/api-token.ts';
+import type { AuthMode } from '../../../api/schemas.ts';
 import type { AccessRules } from './access.ts';
 import type { Authenticate } from './caller.ts';
 

@@ -30,8 +30,7 @@ export function refuseForeignHosts(ownName: string): (headers: IncomingHttpHeade
     if (host.replace(/:\d*$/, '').toLowerCase() === ownName.toLowerCase()) return;
     throw new Refusal(
       403,
-      `In noauth2 mode Berth answers only to a loopback name, and the Host header is '${excerpt(host)}'. ` +
-        'Use 127.0.0.1 or localhost, or start Berth with another --auth or with --allow-remote-noauth.',
+      `In noauth2 mode Berth answers only to a loopback name, and the Host header is '${excerpt(host)}'. Use 127.0.0.1 or localhost.`,
       'berth.foreign_host',
     );
   };

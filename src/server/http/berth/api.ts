@@ -1,4 +1,4 @@
-import { descriptionOf } from '../description.ts';
+import { descriptionOf } from '../../../support/openapi.ts';
 import type { Api, Dialect } from '../route.ts';
 import { auditRoutes } from './audits.ts';
 import { consumerRoutes } from './consumers.ts';

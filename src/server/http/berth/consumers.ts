@@ -1,8 +1,7 @@
-import type { ConsumerView } from '../../../client/views.ts';
+import type * as api from '../../../api/schemas.ts';
 import type { Fleet } from '../../../core/fleet/fleet.ts';
 import { hostsOf } from '../../../core/fleet/hosts.ts';
 import { criteriaFrom } from '../../../core/labels/criteria.ts';
-import type { LabelChanges } from '../../../core/labels/labels.ts';
 import { holdingsOf } from '../../../core/ledger/consumer.ts';
 import { Refusal } from '../../../core/ledger/refusal.ts';
 import { placementOf } from '../../../core/ledger/stored-request.ts';
@@ -11,10 +10,9 @@ import { canonicalUuid } from '../../../support/uuid.ts';
 import { listConsumers, type StoredConsumer } from '../../operations/browse.ts';
 import { labelConsumer } from '../../operations/labels/label-consumers.ts';
 import { findConsumer } from '../../operations/providers/lookups.ts';
-import { route, type Call, type Reply } from '../route.ts';
-import { editIn } from './labels.ts';
-import { limitOf } from './paging.ts';
-import { orderingOf, sortedPage, wantsTotal, type Sortable } from './sorting.ts';
+import type { Service } from '../../operations/service.ts';
+import { operation } from './operation.ts';
+import { orderingOf, sortedPage, type Sortable } from './sorting.ts';
 
 const CONSUMERS: Sortable = {
   byName: 'uuid',
@@ -24,46 +22,43 @@ const CONSUMERS: Sortable = {
 };
 
 export const consumerRoutes = [
-  route('GET /berth/v1/consumers', 'berth:consumers:list', async (call) => {
-    const query = call.query();
+  operation('listConsumers', async ({ service, query }) => {
     const ordering = orderingOf(query, CONSUMERS);
-    const listing = await listConsumers(call.service, {
-      criteria: criteriaFrom('consumers', query.last('select'), query.last('search')),
-      provider: query.last('provider'),
-      projectId: query.last('project_id'),
-      type: query.last('consumer_type'),
+    const listing = await listConsumers(service, {
+      criteria: criteriaFrom('consumers', query.select, query.search),
+      provider: query.provider,
+      projectId: query.project_id,
+      type: query.consumer_type,
       ordering,
-      limit: limitOf(query) + 1,
-      count: wantsTotal(query),
+      limit: query.limit + 1,
+      count: query.count ?? false,
     });
     const { items, ...page } = sortedPage(query, CONSUMERS, ordering, listing);
-    const fleet = await call.service.mirror.current();
-    return { body: { consumers: items.map((consumer) => consumerView(fleet, consumer)), ...page } };
+    const fleet = await service.mirror.current();
+    return { consumers: items.map((consumer) => consumerView(fleet, consumer)), ...page };
   }),
 
-  route('GET /berth/v1/consumers/{uuid}', 'berth:consumers:show', (call) =>
-    withConsumer(call, (uuid) => findConsumer(call.service, uuid)),
+  operation('getConsumer', ({ service, path }) =>
+    withConsumer(service, path.uuid, (uuid) => findConsumer(service, uuid)),
   ),
 
-  route('PATCH /berth/v1/consumers/{uuid}', 'berth:consumers:update', (call) =>
-    withConsumer(call, (uuid) =>
-      labelConsumer(call.service, call.author, uuid, editIn<{ labels: LabelChanges }>(call).labels),
-    ),
+  operation('labelConsumer', ({ service, author, path, body }) =>
+    withConsumer(service, path.uuid, (uuid) => labelConsumer(service, author, uuid, body.labels)),
   ),
 ];
 
 async function withConsumer(
-  { service, param }: Call,
+  { mirror }: Service,
+  given: string,
   find: (uuid: string) => Promise<StoredConsumer | undefined>,
-): Promise<Reply> {
-  const uuid = canonicalUuid(param('uuid'));
+): Promise<api.Consumer> {
+  const uuid = canonicalUuid(given);
   const consumer = uuid && (await find(uuid));
-  if (!consumer)
-    throw new Refusal(404, `No consumer has the UUID '${excerpt(param('uuid'))}'.`, 'berth.consumer_not_found');
-  return { body: consumerView(await service.mirror.current(), consumer) };
+  if (!consumer) throw new Refusal(404, `No consumer has the UUID '${excerpt(given)}'.`, 'berth.consumer_not_found');
+  return consumerView(await mirror.current(), consumer);
 }
 
-function consumerView(fleet: Fleet, consumer: StoredConsumer): ConsumerView {
+function consumerView(fleet: Fleet, consumer: StoredConsumer): api.Consumer {
   const shares = Object.entries(holdingsOf(consumer.allocations)).map(
     ([uuid, resources]) => [uuid, { name: fleet.providers.get(uuid)?.name ?? uuid, resources }] as const,
   );

@@ -1,32 +1,24 @@
-import type { Applied } from '../../../client/views.ts';
+import type * as api from '../../../api/schemas.ts';
 import { describeChanges, type HostChange } from '../../../core/fleet-file/changes.ts';
-import type { FleetDocument } from '../../../core/fleet-file/document.ts';
 import type { Tree } from '../../../core/fleet/tree.ts';
 import { parseSelector, type Selector } from '../../../core/labels/selector.ts';
 import { applyFleet } from '../../operations/fleet/apply-fleet.ts';
 import { exportFleet } from '../../operations/fleet/export-fleet.ts';
-import type { Query } from '../query.ts';
-import { route } from '../route.ts';
+import { operation } from './operation.ts';
 
-type HostReport = Applied['hosts'][number];
+type HostReport = api.Applied['hosts'][number];
 
 export const fleetRoutes = [
-  route('GET /berth/v1/fleet', 'berth:fleet:show', async ({ service, query }) => ({
-    body: await exportFleet(service, selectorIn(query())),
-  })),
+  operation('exportFleet', ({ service, query }) => exportFleet(service, selectorFrom(query.select))),
 
-  route('PUT /berth/v1/fleet', 'berth:fleet:apply', async (call) => {
-    const query = call.query();
-    const { dryRun } = call;
-    const options = { dryRun, prune: query.last('prune') === 'true', selector: selectorIn(query) };
-    const { hosts, removed } = await applyFleet(call.service, call.author, call.body<FleetDocument>(), options);
-    const body: Applied = { dry_run: dryRun, hosts: [...hosts.map(changeReport), ...removed.map(removalReport)] };
-    return { body };
+  operation('applyFleet', async ({ service, author, query, body, dryRun }) => {
+    const options = { dryRun, prune: query.prune ?? false, selector: selectorFrom(query.select) };
+    const { hosts, removed } = await applyFleet(service, author, body, options);
+    return { dry_run: dryRun, hosts: [...hosts.map(changeReport), ...removed.map(removalReport)] };
   }),
 ];
 
-function selectorIn(query: Query): Selector | undefined {
-  const text = query.last('select');
+function selectorFrom(text: string | undefined): Selector | undefined {
   return text === undefined ? undefined : parseSelector(text, 'hosts');
 }
 

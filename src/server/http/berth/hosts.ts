@@ -1,18 +1,18 @@
-import type { HostDetail, HostView, ProviderView } from '../../../client/views.ts';
+import type * as api from '../../../api/schemas.ts';
 import { figuresOf } from '../../../core/fleet/capacity.ts';
 import { findProvider } from '../../../core/fleet/find-provider.ts';
 import { listHosts } from '../../../core/fleet/host-list.ts';
 import type { Tree } from '../../../core/fleet/tree.ts';
 import { criteriaFrom } from '../../../core/labels/criteria.ts';
+import { capacityOf, freeIn } from '../../../core/ledger/inventory.ts';
 import type { Provider } from '../../../core/ledger/provider.ts';
 import { standardFirst } from '../../../core/ledger/vocabulary.ts';
 import { unique } from '../../../support/collections.ts';
 import { paced } from '../../../support/pacing.ts';
 import { retireHost } from '../../operations/fleet/retire-host.ts';
-import { changeHost, type HostEdit } from '../../operations/labels/label-hosts.ts';
+import { changeHost } from '../../operations/labels/label-hosts.ts';
 import type { Service } from '../../operations/service.ts';
-import { route } from '../route.ts';
-import { editIn } from './labels.ts';
+import { operation } from './operation.ts';
 import { orderingOf, sortedPage, type Sortable } from './sorting.ts';
 
 const HOSTS: Sortable = {
@@ -21,37 +21,32 @@ const HOSTS: Sortable = {
 };
 
 export const hostRoutes = [
-  route('GET /berth/v1/hosts', 'berth:hosts:list', async (call) => {
-    const query = call.query();
-    const criteria = criteriaFrom('hosts', query.last('select'), query.last('search'));
+  operation('listHosts', async ({ service, query }) => {
+    const criteria = criteriaFrom('hosts', query.select, query.search);
     const ordering = orderingOf(query, HOSTS);
-    const listing = await paced(listHosts(await call.service.mirror.current(), criteria, ordering));
+    const listing = await paced(listHosts(await service.mirror.current(), criteria, ordering));
     const { items, ...page } = sortedPage(query, HOSTS, ordering, listing);
-    return { body: { hosts: items.map(hostView), ...page } };
+    return { hosts: items.map(hostView), ...page };
   }),
 
-  route('GET /berth/v1/hosts/{host}', 'berth:hosts:show', async ({ service, param }) => ({
-    body: await hostDetail(service, param('host')),
-  })),
+  operation('getHost', ({ service, path }) => hostDetail(service, path.host)),
 
-  route('PATCH /berth/v1/hosts/{host}', 'berth:hosts:update', async (call) => {
-    const uuid = await changeHost(call.service, call.author, call.param('host'), editIn<HostEdit>(call));
-    return { body: await hostDetail(call.service, uuid) };
-  }),
+  operation('changeHost', async ({ service, author, path, body }) =>
+    hostDetail(service, await changeHost(service, author, path.host, body)),
+  ),
 
-  route('DELETE /berth/v1/hosts/{host}', 'berth:hosts:delete', async ({ service, author, param, query, dryRun }) => {
-    query();
-    const providers = await retireHost(service, author, param('host'), dryRun);
-    return { body: { dry_run: dryRun, providers: providers.map(({ uuid, name }) => ({ uuid, name })) } };
+  operation('retireHost', async ({ service, author, path, dryRun }) => {
+    const providers = await retireHost(service, author, path.host, dryRun);
+    return { dry_run: dryRun, providers: providers.map(({ uuid, name }) => ({ uuid, name })) };
   }),
 ];
 
-async function hostDetail({ mirror }: Service, nameOrUuid: string): Promise<HostDetail> {
+async function hostDetail({ mirror }: Service, nameOrUuid: string): Promise<api.HostDetail> {
   const { tree } = findProvider(await mirror.current(), nameOrUuid);
   return { ...hostView(tree), providers: tree.providers.map(providerView) };
 }
 
-function hostView({ root, providers }: Tree): HostView {
+function hostView({ root, providers }: Tree): api.Host {
   const { uuid, name, state, labels, template } = root;
   const aggregates = unique(providers.flatMap((provider) => [...provider.aggregates]));
   return {
@@ -66,11 +61,13 @@ function hostView({ root, providers }: Tree): HostView {
   };
 }
 
-function providerView(provider: Provider): ProviderView {
+function providerView(provider: Provider): api.Provider {
   const { uuid, name, parentUuid, generation, traits, aggregates } = provider;
-  const figures = figuresOf([provider]);
   const inventories = Object.fromEntries(
-    [...provider.inventories].map(([key, inventory]) => [key, { ...inventory, ...figures[key]! }]),
+    [...provider.inventories].map(([key, inventory]) => [
+      key,
+      { ...inventory, capacity: capacityOf(inventory), free: freeIn(inventory) },
+    ]),
   );
   return {
     uuid,

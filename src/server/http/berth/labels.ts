@@ -1,54 +1,42 @@
-import type { LabelRequest } from '../../../client/requests.ts';
-import type { Labelling, ProjectView } from '../../../client/views.ts';
+import type * as api from '../../../api/schemas.ts';
 import { criteriaFrom } from '../../../core/labels/criteria.ts';
-import type { LabelChanges } from '../../../core/labels/labels.ts';
 import { badField, inField, Refusal } from '../../../core/ledger/refusal.ts';
 import { labelConsumers } from '../../operations/labels/label-consumers.ts';
 import { changeHosts } from '../../operations/labels/label-hosts.ts';
 import { getProjectLabels, labelProject } from '../../operations/labels/label-project.ts';
-import { answer, route, type Call } from '../route.ts';
+import type { Caller } from '../auth/caller.ts';
+import type { Guard } from '../auth/guard.ts';
+import { markDryRun, operation } from './operation.ts';
 
 const PROJECT_ID = /^.{1,255}$/su;
 
 export const labelRoutes = [
-  route('GET /berth/v1/projects/{id}', 'berth:projects:show', async (call) => {
-    const id = projectId(call);
-    const body: ProjectView = { id, labels: await getProjectLabels(call.service, id) };
-    return { body };
-  }),
+  operation('getProject', async ({ service, path: { id } }) => ({
+    id,
+    labels: await getProjectLabels(service, checkedProjectId(id)),
+  })),
 
-  route('PATCH /berth/v1/projects/{id}', 'berth:projects:update', async (call) => {
-    const id = projectId(call);
-    const { labels } = editIn<{ labels: LabelChanges }>(call);
-    const body: ProjectView = { id, labels: await labelProject(call.service, call.author, id, labels, call.dryRun) };
-    return answer(call, body);
-  }),
+  operation('labelProject', async ({ service, author, path: { id }, body, dryRun }) =>
+    markDryRun(dryRun, { id, labels: await labelProject(service, author, checkedProjectId(id), body.labels, dryRun) }),
+  ),
 
-  route('POST /berth/v1/labels', 'berth:labels', async (call) => {
-    const request = editIn<LabelRequest>(call);
-    checkIntent(call, request);
-    const { kind, select, search, state, labels = {}, dry_run: dryRun = false } = request;
+  operation('label', async ({ service, guard, caller, author, body }) => {
+    checkIntent(guard, caller, body);
+    const { kind, select, search, state, labels = {}, dry_run: dryRun = false } = body;
     const change = { criteria: inField(['select'], () => criteriaFrom(kind, select, search)), labels, dryRun };
     const outcome = await (kind === 'hosts'
-      ? changeHosts(call.service, call.author, change, state)
-      : labelConsumers(call.service, call.author, change));
-    const body: Labelling = { dry_run: dryRun, ...outcome };
-    return { body };
+      ? changeHosts(service, author, change, state)
+      : labelConsumers(service, author, change));
+    return { dry_run: dryRun, ...outcome };
   }),
 ];
 
-/** It refuses a query parameter that the route does not take. */
-export function editIn<Edit>({ query, body }: Call): Edit {
-  query();
-  return body<Edit>();
+function checkedProjectId(id: string): string {
+  if (!PROJECT_ID.test(id)) throw new Refusal(400, "A project's id has at most 255 characters.");
+  return id;
 }
 
-function projectId({ param }: Call): string {
-  if (!PROJECT_ID.test(param('id'))) throw new Refusal(400, "A project's id has at most 255 characters.");
-  return param('id');
-}
-
-function checkIntent({ guard, caller }: Call, { kind, labels, state }: LabelRequest): void {
+function checkIntent(guard: Guard, caller: Caller, { kind, labels, state }: api.LabelRequest): void {
   if (!labels && !state) throw new Refusal(400, 'There is nothing to change. Give "labels", or "state" for hosts.');
   if (!state) return;
   if (kind !== 'hosts') throw badField(['state'], 'only hosts have a state.');

@@ -1,36 +1,41 @@
-import type { EventView } from '../../../client/views.ts';
-import { usageBy, type Grouping } from '../../../core/fleet/capacity.ts';
+import { usageBy } from '../../../core/fleet/capacity.ts';
 import { Refusal } from '../../../core/ledger/refusal.ts';
-import { canonicalUuid } from '../../../support/uuid.ts';
+import { normalUuid } from '../../../support/uuid.ts';
 import { listEvents } from '../../operations/browse.ts';
+import { countHeadroom, judgeResilience } from '../../operations/plans/what-if.ts';
 import { explainRequest } from '../../operations/scheduling/candidates.ts';
-import { parseCandidateQuery } from '../placement/candidate-query.ts';
-import { LATEST } from '../placement/microversions.ts';
-import { route } from '../route.ts';
-import { limitOf } from './paging.ts';
+import { operation } from './operation.ts';
 
 export const reportRoutes = [
-  route('GET /berth/v1/usage', 'berth:usage', async ({ service, query }) => {
-    const grouping = (query().last('group_by') ?? 'class') as Grouping;
-    return { body: { group_by: grouping, usage: usageBy(await service.mirror.current(), grouping) } };
-  }),
-
-  route('GET /berth/v1/explain', 'berth:explain', async ({ service, query }) => ({
-    body: await explainRequest(service, parseCandidateQuery(query(), LATEST)),
+  operation('getUsage', async ({ service, query: { group_by } }) => ({
+    group_by,
+    usage: usageBy(await service.mirror.current(), group_by),
   })),
 
-  route('GET /berth/v1/events', 'berth:events:list', async (call) => {
-    const query = call.query();
-    const [after, latest] = [query.last('after'), query.last('latest') === 'true'];
+  operation('explain', ({ service, candidateRequest }) => explainRequest(service, candidateRequest())),
+
+  operation('getHeadroom', ({ service, candidateRequest }) => countHeadroom(service, candidateRequest())),
+
+  operation('getResilience', ({ service, query }) =>
+    judgeResilience(service, query.by, query.assume_same_resources ?? false),
+  ),
+
+  operation('listEvents', async ({ service, query }) => {
+    const { after, latest = false, provider, consumer, limit } = query;
     if (latest && after !== undefined)
       throw new Refusal(400, 'Invalid query string parameters: give "after" or "latest", not both.');
-    const about = { provider: query.last('provider'), consumer: canonicalUuid(query.last('consumer') ?? '') };
-    const page = await listEvents(call.service, { ...about, after, latest, limit: limitOf(query) });
-    const { providers } = await call.service.mirror.current();
-    const events = page.events.map((event): EventView => ({
+    const page = await listEvents(service, {
+      provider,
+      consumer: consumer && normalUuid(consumer),
+      after,
+      latest,
+      limit,
+    });
+    const { providers } = await service.mirror.current();
+    const events = page.events.map((event) => ({
       ...event,
       providers: event.providers.map((uuid) => ({ uuid, name: providers.get(uuid)?.name ?? null })),
     }));
-    return { body: { ...page, events } };
+    return { ...page, events };
   }),
 ];

@@ -1,4 +1,5 @@
 // The candidates grammar as JSON. It is spelt as a query and read by the query's parser, so the two cannot differ.
+import type { Amounts, Request } from '../../../api/schemas.ts';
 import type { RequestDocument } from '../../../core/ledger/consumer.ts';
 import { Refusal } from '../../../core/ledger/refusal.ts';
 import { documentOf } from '../../../core/scheduling/request-document.ts';
@@ -11,7 +12,7 @@ type Terms = string | readonly (string | readonly string[])[];
 /** Twice what the URL of a query can hold. */
 const MAX_CHARACTERS = 256 * 1024;
 
-export function checkedRequest(given: RequestDocument): RequestDocument {
+export function checkedRequest(given: Request): RequestDocument {
   if (JSON.stringify(given).length > MAX_CHARACTERS)
     throw new Refusal(400, `A request may have at most ${MAX_CHARACTERS} characters as JSON.`);
   const query = new URLSearchParams();
@@ -21,11 +22,11 @@ export function checkedRequest(given: RequestDocument): RequestDocument {
   return documentOf(parseCandidateQuery(new Query(query.toString()), LATEST));
 }
 
-function valuesOf(key: string, value: unknown): string[] {
-  if (typeof value === 'string' || typeof value === 'number') return [String(value)];
+function valuesOf(key: string, value: number | Terms | Amounts): string[] {
+  if (typeof value !== 'object') return [String(value)];
   if (key.startsWith('resources'))
     return [
-      Object.entries(value!)
+      Object.entries(value)
         .map((entry) => entry.join(':'))
         .join(),
     ];

@@ -1,11 +1,9 @@
 // The sort, order and marker of a list. A marker holds the last item's place, so a page survives that item's removal.
-import type { Page } from '../../../client/views.ts';
+import type { Operations } from '../../../api/operations.ts';
 import type { Listing, Ordering, Place } from '../../../core/fleet/ordering.ts';
 import { Refusal } from '../../../core/ledger/refusal.ts';
-import { excerpt } from '../../../support/text.ts';
-import { isStorable } from '../input-text.ts';
-import type { Query } from '../query.ts';
-import { limitOf, pageOf } from './paging.ts';
+import { excerpt, isStorable } from '../../../support/text.ts';
+import { pageOf } from './paging.ts';
 
 export interface Sortable {
   /** The default sort, which is by a unique name. Its marker is that name. */
@@ -14,9 +12,10 @@ export interface Sortable {
   readonly allows: (place: Place, sort: string) => boolean;
 }
 
-export function orderingOf(query: Query, { byName, allows }: Sortable): Ordering {
-  const [sort, descending] = [query.last('sort') ?? byName, query.last('order') === 'desc'];
-  const marker = query.last('marker');
+type SortQuery = Omit<Operations['listHosts']['query'], 'select' | 'search'>;
+
+export function orderingOf({ sort, order, marker }: SortQuery, { byName, allows }: Sortable): Ordering {
+  const descending = order === 'desc';
   if (!marker) return { sort, descending, after: undefined };
   const after = sort === byName ? { value: null, name: marker } : placeIn(marker, sort, descending);
   if (after && allows(after, sort)) return { sort, descending, after };
@@ -24,19 +23,15 @@ export function orderingOf(query: Query, { byName, allows }: Sortable): Ordering
 }
 
 export function sortedPage<Item>(
-  query: Query,
+  { limit, count }: SortQuery,
   { byName }: Sortable,
   { sort, descending }: Ordering,
   { entries, total }: Listing<Item>,
-): Page & { items: Item[] } {
-  const { items, next } = pageOf(entries, limitOf(query), ({ place: { value, name } }) =>
+): { items: Item[]; next: string | null; total: number | undefined } {
+  const { items, next } = pageOf(entries, limit, ({ place: { value, name } }) =>
     sort === byName ? name : Buffer.from(JSON.stringify([sort, descending, value, name])).toString('base64url'),
   );
-  return { items: items.map(({ item }) => item), next, total: wantsTotal(query) ? total : undefined };
-}
-
-export function wantsTotal(query: Query): boolean {
-  return query.last('count') === 'true';
+  return { items: items.map(({ item }) => item), next, total: count ? total : undefined };
 }
 
 function placeIn(marker: string, sort: string, descending: boolean): Place | undefined {

@@ -1,14 +1,13 @@
-import type { TemplateView } from '../../../client/views.ts';
-import type { TemplateDocument } from '../../../core/fleet-file/template.ts';
+import type * as api from '../../../api/schemas.ts';
 import type { Fleet } from '../../../core/fleet/fleet.ts';
 import type { Template } from '../../../core/fleet/host-spec.ts';
 import { groupBy } from '../../../support/collections.ts';
 import { compareText } from '../../../support/text.ts';
 import { deleteTemplate, saveTemplate, templateNotFound } from '../../operations/fleet/templates.ts';
-import { descriptionOf, type Schema } from '../description.ts';
-import { answer, route } from '../route.ts';
+import { descriptionOf, type Schema } from '../../../support/openapi.ts';
 import { checkFields } from '../validation.ts';
-import { limitOf, pageOf } from './paging.ts';
+import { markDryRun, operation } from './operation.ts';
+import { pageOf } from './paging.ts';
 
 const NAMED = descriptionOf('berth/fleet.yaml').expand({
   type: 'object',
@@ -16,36 +15,33 @@ const NAMED = descriptionOf('berth/fleet.yaml').expand({
 }) as Schema;
 
 export const templateRoutes = [
-  route('GET /berth/v1/templates', 'berth:templates:list', async (call) => {
-    const query = call.query();
-    const marker = query.last('marker') ?? '';
-    const fleet = await call.service.mirror.current();
-    const later = fleet.templates.filter(({ name }) => name > marker).toSorted((a, b) => compareText(a.name, b.name));
-    const { items, next } = pageOf(later, limitOf(query), ({ name }) => name);
-    return { body: { templates: items.map(viewerFor(fleet)), next } };
-  }),
-
-  route('GET /berth/v1/templates/{name}', 'berth:templates:show', async ({ service, param }) => {
+  operation('listTemplates', async ({ service, query: { marker = '', limit } }) => {
     const fleet = await service.mirror.current();
-    const template = fleet.templates.find(({ name }) => name === param('name'));
-    if (!template) throw templateNotFound(param('name'));
-    return { body: viewerFor(fleet)(template) };
+    const later = fleet.templates.filter(({ name }) => name > marker).toSorted((a, b) => compareText(a.name, b.name));
+    const { items, next } = pageOf(later, limit, ({ name }) => name);
+    return { templates: items.map(viewerFor(fleet)), next };
   }),
 
-  route('PUT /berth/v1/templates/{name}', 'berth:templates:update', async (call) => {
-    const { service, author, param, body, dryRun } = call;
-    checkFields(NAMED, { name: param('name') });
-    const template = await saveTemplate(service, author, param('name'), body<TemplateDocument>(), dryRun);
-    return answer(call, viewerFor(await service.mirror.current())(template));
+  operation('getTemplate', async ({ service, path }) => {
+    const fleet = await service.mirror.current();
+    const template = fleet.templates.find(({ name }) => name === path.name);
+    if (!template) throw templateNotFound(path.name);
+    return viewerFor(fleet)(template);
   }),
 
-  route('DELETE /berth/v1/templates/{name}', 'berth:templates:delete', async (call) => {
-    const template = await deleteTemplate(call.service, call.author, call.param('name'), call.dryRun);
-    return answer(call, viewerFor(await call.service.mirror.current())(template));
+  operation('saveTemplate', async ({ service, author, path, body, dryRun }) => {
+    checkFields(NAMED, path);
+    const template = await saveTemplate(service, author, path.name, body, dryRun);
+    return markDryRun(dryRun, viewerFor(await service.mirror.current())(template));
+  }),
+
+  operation('deleteTemplate', async ({ service, author, path, dryRun }) => {
+    const template = await deleteTemplate(service, author, path.name, dryRun);
+    return markDryRun(dryRun, viewerFor(await service.mirror.current())(template));
   }),
 ];
 
-function viewerFor(fleet: Fleet): (template: Template) => TemplateView {
+function viewerFor(fleet: Fleet): (template: Template) => api.TemplateAnswer {
   const started = groupBy(fleet.trees.values(), ({ root }) => root.template);
   return (template) => ({ ...template, hosts: started.get(template.name)?.length ?? 0 });
 }

@@ -1,13 +1,14 @@
 // The routes for machines that watch Berth, and for people who read its description or open its dashboard.
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { AuditSummary, Coverage } from '../../../core/audit/findings.ts';
+import type { Coverage } from '../../../api/schemas.ts';
+import type { AuditSummary } from '../../../core/audit/findings.ts';
 import { Refusal } from '../../../core/ledger/refusal.ts';
 import { paced } from '../../../support/pacing.ts';
 import { listAudits } from '../../operations/audit/audit.ts';
 import type { Service } from '../../operations/service.ts';
 import { berthApi } from '../berth/api.ts';
 import { dashboardRoutes } from '../dashboard.ts';
-import { descriptionOf } from '../description.ts';
+import { descriptionOf } from '../../../support/openapi.ts';
 import { route, type Api } from '../route.ts';
 import { DOCS_POLICY, docsPage } from './docs-page.ts';
 import { auditMetrics, fleetMetrics, gauge } from './fleet-metrics.ts';

@@ -1,7 +1,7 @@
 // The OpenAPI descriptions as one page, with no script and nothing fetched.
 import { createHash } from 'node:crypto';
 import { groupBy } from '../../../support/collections.ts';
-import type { Description, Schema } from '../description.ts';
+import type { Description, Schema } from '../../../support/openapi.ts';
 import { escapeHtml } from '../html.ts';
 
 interface Part {
@@ -84,7 +84,7 @@ function field(name: string, schema: Schema, required: boolean): string {
 }
 
 function members(schema: Schema): string {
-  const { properties, patternProperties, additionalProperties, items, anyOf, required } = schema as Record<
+  const { properties, patternProperties, additionalProperties, items, anyOf, oneOf, required } = schema as Record<
     string,
     Schema | undefined
   >;
@@ -92,7 +92,7 @@ function members(schema: Schema): string {
     ...Object.entries({ ...properties, ...patternProperties }),
     ...(typeof additionalProperties === 'object' ? [['(any key)', additionalProperties] as const] : []),
     ...(items ? [['(each item)', items] as const] : []),
-    ...Object.values(anyOf ?? {}).map((branch) => ['(one form)', branch] as const),
+    ...Object.values(anyOf ?? oneOf ?? {}).map((branch) => ['(one form)', branch] as const),
   ];
   const rows = children.map(([name, child]) =>
     field(name, child as Schema, Array.isArray(required) && required.includes(name)),

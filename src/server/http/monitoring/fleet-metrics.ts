@@ -1,11 +1,6 @@
 // The ledger's gauges, written straight from the fleet: a registry would keep a second copy of every series.
-import {
-  LEDGER_KINDS,
-  OWNER_KINDS,
-  type AuditSummary,
-  type Coverage,
-  type FindingKind,
-} from '../../../core/audit/findings.ts';
+import { type Coverage, type FindingKind, LEDGER_FINDING_KINDS, OWNER_FINDING_KINDS } from '../../../api/schemas.ts';
+import type { AuditSummary } from '../../../core/audit/findings.ts';
 import { figuresOf, type Figures } from '../../../core/fleet/capacity.ts';
 import type { Fleet } from '../../../core/fleet/fleet.ts';
 import { chunksOf } from '../../../support/collections.ts';
@@ -58,8 +53,8 @@ export function auditMetrics({ any, ledger, owners }: Record<Coverage | 'any', A
   const secondsOf = ({ created_at: at }: AuditSummary): number => Date.parse(at) / 1000;
   return [
     heading(name, 'What the last audit that checked the whole ledger for this kind found, before any repair.'),
-    ...series(owners, OWNER_KINDS),
-    ...series(ledger, LEDGER_KINDS),
+    ...series(owners, OWNER_FINDING_KINDS),
+    ...series(ledger, LEDGER_FINDING_KINDS),
     gauge(
       'berth_last_audit_owners_checked',
       '1 if the last audit compared consumers with their owners.',

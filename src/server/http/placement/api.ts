@@ -1,4 +1,4 @@
-import { descriptionOf } from '../description.ts';
+import { descriptionOf } from '../../../support/openapi.ts';
 import { route, type Api } from '../route.ts';
 import { allocationRoutes } from './allocations.ts';
 import { candidateRoutes } from './candidates.ts';

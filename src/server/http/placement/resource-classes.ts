@@ -1,6 +1,6 @@
 import { classExists, nameNotFound } from '../../../core/ledger/refusals.ts';
 import { addNames, deleteName, renameClass } from '../../operations/providers/names.ts';
-import { descriptionOf } from '../description.ts';
+import { descriptionOf } from '../../../support/openapi.ts';
 import { route, type Call, type Reply } from '../route.ts';
 import { checkJson } from '../validation.ts';
 import { LATEST, SINCE } from './microversions.ts';

@@ -1,14 +1,14 @@
 // The audit reads PostgreSQL in one snapshot, never the fleet in memory, which a manual SQL edit bypasses.
 import { createHash } from 'node:crypto';
+import type { AuditRequest } from '../../../api/schemas.ts';
 import { Auditor, type Pinned } from '../../../core/audit/auditor.ts';
 import type { Audit, AuditSummary, Report } from '../../../core/audit/findings.ts';
 import { guardsOf } from '../../../core/audit/guards.ts';
 import { differencesBetween } from '../../../core/audit/memory-check.ts';
 import { indexOwners, type OwnerIndex } from '../../../core/audit/owner-index.ts';
-import type { AuditRequest, Evidence } from '../../../core/audit/request.ts';
 import type { Fleet } from '../../../core/fleet/fleet.ts';
 import { holdUuidFor } from '../../../core/ledger/holds.ts';
-import { Refusal } from '../../../core/ledger/refusal.ts';
+import { notFound } from '../../../core/ledger/refusal.ts';
 import { heldMoves } from '../../../core/plans/actions.ts';
 import { chunksOf, entryOf } from '../../../support/collections.ts';
 import { forEachPaced, paced } from '../../../support/pacing.ts';
@@ -41,7 +41,7 @@ export async function runAudit(service: Service, author: Author, request: AuditR
 
 export async function getAudit({ database }: Service, id: number): Promise<Audit> {
   const audit = await database.snapshot((snapshot) => audits.readAudit(snapshot, id));
-  if (!audit) throw auditNotFound(String(id));
+  if (!audit) throw notFound('audit', id);
   return { ...audit, guards: (audit.repaired_at ?? audit.undone_at) ? [] : guardsOf(audit, audit.findings) };
 }
 
@@ -52,7 +52,7 @@ export function listAudits({ database }: Service, filter: audits.AuditFilter, li
 /** Which owners were given. The digest tells two lists apart even if the caller names no source. */
 export async function originOf(
   ownerIndex: OwnerIndex,
-  { owners_sources = [] }: Evidence,
+  { owners_sources = [] }: AuditRequest,
 ): Promise<Pick<Report, 'owners_sources' | 'owners_sha256'>> {
   function* digest(): Generator<void, string> {
     const hash = createHash('sha256');
@@ -64,9 +64,6 @@ export async function originOf(
   }
   return { owners_sources, owners_sha256: ownerIndex.size > 0 ? await paced(digest()) : null };
 }
-
-export const auditNotFound = (id: string): Refusal =>
-  new Refusal(404, `There is no audit ${id}.`, 'berth.audit_not_found');
 
 interface Examined {
   readonly fleet: Fleet;

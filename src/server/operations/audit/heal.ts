@@ -1,9 +1,9 @@
 // Creates the allocations of running owners that have none. Only a mend changes a consumer that exists.
-import { claimFor, type HealAnswer, type Healing } from '../../../core/audit/heal.ts';
+import type { HealRequest, HealResult, HealResults } from '../../../api/schemas.ts';
+import { claimFor } from '../../../core/audit/heal.ts';
 import type { Case } from '../../../core/audit/mend-finder.ts';
 import { indexOwners } from '../../../core/audit/owner-index.ts';
 import { undoRecordOf, type Result } from '../../../core/audit/repair.ts';
-import type { HealRequest } from '../../../core/audit/request.ts';
 import { applyClaims, verdictOf, type Claim } from '../../../core/ledger/claims.ts';
 import { holdingsOf } from '../../../core/ledger/consumer.ts';
 import { Refusal } from '../../../core/ledger/refusal.ts';
@@ -24,7 +24,7 @@ const LOOKUP_BATCH = 10_000;
 /** Each batch is one transaction, so claims are held up only briefly. */
 const BATCH_SIZE = 200;
 
-export async function heal({ database, mirror }: Service, author: Author, request: HealRequest): Promise<HealAnswer> {
+export async function heal({ database, mirror }: Service, author: Author, request: HealRequest): Promise<HealResults> {
   const fleet = await mirror.current();
   const ownerIndex = await paced(indexOwners(fleet, request.owners));
   const running = await paced(filtering(ownerIndex.values(), (owner) => !owner.in_transition));
@@ -91,7 +91,7 @@ async function settle(
   });
 }
 
-function healingOf({ owner, remedy, fault }: Case, { reason }: Result, dryRun: boolean): Healing {
+function healingOf({ owner, remedy, fault }: Case, { reason }: Result, dryRun: boolean): HealResult {
   const host = owner.homes[0]?.root.name ?? fault?.finding.provider_name ?? null;
   const subject = { consumer: owner.uuid, host, detail: fault?.finding.detail };
   if (typeof remedy === 'string' || reason)

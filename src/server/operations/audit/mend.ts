@@ -1,10 +1,10 @@
 // A mend is kept as an audit that is repaired from the start. So it is listed, shown and undone as any repair is.
+import type { HealRequest } from '../../../api/schemas.ts';
 import type { Pinned } from '../../../core/audit/auditor.ts';
 import type { Report } from '../../../core/audit/findings.ts';
 import { MendFinder, type Case } from '../../../core/audit/mend-finder.ts';
 import { missingAllocation } from '../../../core/audit/owner-checks.ts';
 import type { OwnerIndex } from '../../../core/audit/owner-index.ts';
-import type { HealRequest } from '../../../core/audit/request.ts';
 import type { Fleet } from '../../../core/fleet/fleet.ts';
 import { holdingsOf } from '../../../core/ledger/consumer.ts';
 import { heldMoves } from '../../../core/plans/actions.ts';
@@ -42,7 +42,14 @@ export async function findMends(
       ...(await originOf(ownerIndex, request)),
       min_age_seconds: 0,
       incomplete: [],
-      counts: { consumers, in_scope: consumers, too_young: 0, other_type: 0, owners: ownerIndex.size },
+      counts: {
+        consumers,
+        in_scope: consumers,
+        too_young: 0,
+        other_type: 0,
+        judged: consumers,
+        owners: ownerIndex.size,
+      },
       notes: ['This is the record of a mend. Orphans and other faults were not looked for.'],
     },
   };

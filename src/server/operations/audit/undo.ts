@@ -1,9 +1,9 @@
+import type { Breach } from '../../../api/schemas.ts';
 import { CHANGES_TO_UNDO, type Undone } from '../../../core/audit/findings.ts';
 import type { Result } from '../../../core/audit/repair.ts';
 import { restore, usageBefore } from '../../../core/audit/undo.ts';
 import type { ConsumerChange } from '../../../core/ledger/claims.ts';
 import { Refusal } from '../../../core/ledger/refusal.ts';
-import type { Breach } from '../../../core/scheduling/answers.ts';
 import { BreachFinder } from '../../../core/scheduling/breaches.ts';
 import { forEachPaced, paced } from '../../../support/pacing.ts';
 import { readFindings, stampAudit, type FindingRow, type Selection } from '../../store/audits.ts';

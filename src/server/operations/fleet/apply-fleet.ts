@@ -126,6 +126,8 @@ function tooLong(): Refusal {
 
 function journalEntries(author: Author, change: ProviderChange): JournalEntry[] {
   const providers = [change.after.uuid];
-  const edits = change.differences.map(({ kind, before, after }) => ({ kind, author, providers, before, after }));
+  const edits = change.differences.map(
+    ({ kind, before, after }) => ({ kind, author, providers, before, after }) as JournalEntry,
+  );
   return change.before ? edits : [creationEntry(author, change.after), ...edits];
 }

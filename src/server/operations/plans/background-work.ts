@@ -30,7 +30,7 @@ function timeOut({ database }: Service, id: number): Promise<void> {
   return database.transaction(async (transaction) => {
     lockSteps(transaction);
     const [step] = await readSteps(transaction, [id]);
-    if (step?.finished_at !== null) return;
-    await endStep(transaction, BERTH, step, { state: 'failed', note: `${step.host!.name} did not start in time.` });
+    if (step?.kind !== 'start_host' || step.finishedAt !== null) return;
+    await endStep(transaction, BERTH, step, { state: 'failed', note: `${step.host.name} did not start in time.` });
   });
 }

@@ -1,5 +1,7 @@
+import { notFound } from '../../../core/ledger/refusal.ts';
 import { consumersAndHolds, heldMoves } from '../../../core/plans/actions.ts';
 import type { Plan } from '../../../core/plans/plan.ts';
+import { isHostStep } from '../../../core/plans/step.ts';
 import { chunksOf } from '../../../support/collections.ts';
 import { forEachPaced } from '../../../support/pacing.ts';
 import type { Transaction } from '../../store/connection/session.ts';
@@ -9,7 +11,7 @@ import { markCancelled, readPlanHead } from '../../store/plans/plans.ts';
 import { countOpen, markStepsCancelled, readUnleased } from '../../store/plans/steps.ts';
 import type { Author, Service } from '../service.ts';
 import { endStep, releaseHolds } from './finish-step.ts';
-import { getPlan, planNotFound, readJudged } from './read.ts';
+import { getPlan, readJudged } from './read.ts';
 
 const STEPS_AT_ONCE = 500;
 const CANCELLED = { state: 'cancelled', note: null } as const;
@@ -30,7 +32,7 @@ export async function cancelPlan(service: Service, author: Author, id: number, d
 async function cancel(transaction: Transaction, author: Author, id: number): Promise<void> {
   lockSteps(transaction);
   const [plan, steps] = await Promise.all([readPlanHead(transaction, id), readUnleased(transaction, id)]);
-  if (!plan) throw planNotFound(id);
+  if (!plan) throw notFound('plan', id);
   if (plan.isCancelled || (plan.isStarted && (await countOpen(transaction, id)) === 0)) return;
   markCancelled(transaction, id);
   // All at once, since locks that were taken a part at a time would not be in their order.
@@ -42,7 +44,7 @@ async function cancel(transaction: Transaction, author: Author, id: number): Pro
   }
   for (const some of chunksOf(steps, STEPS_AT_ONCE)) {
     await releaseHolds(transaction, { ...author, cause: `Plan ${id} was cancelled.` }, heldMoves(some));
-    for (const step of some.filter(({ host }) => host)) await endStep(transaction, author, step, CANCELLED);
+    for (const step of some.filter(isHostStep)) await endStep(transaction, author, step, CANCELLED);
   }
   markStepsCancelled(
     transaction,

@@ -1,7 +1,7 @@
 // What the end of a start_host or a stop_host does to its host.
 import { applyRelease } from '../../../core/ledger/claims.ts';
 import { isInService, type HostState, type Provider } from '../../../core/ledger/provider.ts';
-import type { Ending } from '../../../core/plans/plan.ts';
+import type { Ending, HostStep } from '../../../core/plans/step.ts';
 import { unique } from '../../../support/collections.ts';
 import { firstFew, plural } from '../../../support/text.ts';
 import { readHolderUuids, readPlacedWith } from '../../store/claims/consumers.ts';
@@ -9,7 +9,7 @@ import { lockLedger, saveLedger, scopeOfConsumers } from '../../store/claims/led
 import type { Transaction } from '../../store/connection/session.ts';
 import type { Author } from '../../store/journal/journal.ts';
 import { lockConsumers, lockProviders, lockTrees } from '../../store/locks.ts';
-import { insertSteps, type StoredStep } from '../../store/plans/steps.ts';
+import { insertSteps } from '../../store/plans/steps.ts';
 import { lockProvider, readProviders, readSubtree } from '../../store/providers/providers.ts';
 import { saveHostChanges } from '../fleet/host-changes.ts';
 import { removeProviders } from '../providers/providers.ts';
@@ -18,11 +18,11 @@ import { removeProviders } from '../providers/providers.ts';
 export async function endHostStart(
   transaction: Transaction,
   author: Author,
-  step: StoredStep,
+  step: HostStep,
   ending: Ending,
   isFromHolder: boolean,
 ): Promise<Ending | undefined> {
-  const { uuid, name } = step.host!;
+  const { uuid, name } = step.host;
   const hasStarted = ending.state === 'succeeded';
   if (hasStarted && (await changeState(transaction, author, uuid, 'provisioning', 'active'))) return undefined;
   // A machine that has started for a host which is gone must be stopped, as after any other failure.
@@ -39,9 +39,9 @@ export async function endHostStart(
   saveLedger(transaction, ledger, [{ author, changes }]);
   removeProviders(transaction, author, providers);
   if (state === 'failed') {
-    const action = { kind: 'stop_host', host: step.host, consumers: [] } as const;
+    const action = { kind: 'stop_host', host: step.host } as const;
     // An executor that is still starting it gives up when its lease ends.
-    const notBefore = step.isLeaseLive && !isFromHolder ? step.lease_expires_at : null;
+    const notBefore = step.isLeaseLive && !isFromHolder ? step.leaseExpiresAt : null;
     insertSteps(
       transaction,
       step.plan,
@@ -63,10 +63,10 @@ export async function endHostStart(
 export async function endHostStop(
   transaction: Transaction,
   author: Author,
-  step: StoredStep,
+  step: HostStep,
   { state }: Ending,
 ): Promise<Ending | undefined> {
-  const { uuid, name, state: stateBefore } = step.host!;
+  const { uuid, name, state: stateBefore } = step.host;
   if (state !== 'succeeded') {
     if (step.state === 'pending' && stateBefore === 'active')
       await changeState(transaction, author, uuid, 'cordoned', 'active');

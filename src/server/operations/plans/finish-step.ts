@@ -2,31 +2,48 @@
 import { applyRelease } from '../../../core/ledger/claims.ts';
 import { holdUuidFor, isHold } from '../../../core/ledger/holds.ts';
 import { heldMoves, hostsTouchedBy } from '../../../core/plans/actions.ts';
-import type { Ending, StepConsumer } from '../../../core/plans/plan.ts';
+import type { Ending, Step, StepConsumer } from '../../../core/plans/step.ts';
 import { lockLedger, saveLedger, scopeOfConsumers } from '../../store/claims/ledger.ts';
 import type { Transaction } from '../../store/connection/session.ts';
 import { record, type Author } from '../../store/journal/journal.ts';
 import { deleteReservations } from '../../store/plans/reservations.ts';
-import { markEnded, type StoredStep } from '../../store/plans/steps.ts';
+import { markEnded } from '../../store/plans/steps.ts';
 import { endHostStart, endHostStop } from './finish-host-step.ts';
 
 /** For all but a move that has succeeded (result.ts). `lease` is that of the executor whose result this is. */
 export async function endStep(
   transaction: Transaction,
   author: Author,
-  step: StoredStep,
+  step: Step,
   ending: Ending,
   lease?: string,
 ): Promise<void> {
-  const acting = becauseOf(author, step, ending);
-  let amended: Ending | undefined;
-  if (step.kind === 'start_host') amended = await endHostStart(transaction, acting, step, ending, lease !== undefined);
-  else if (step.kind === 'stop_host') amended = await endHostStop(transaction, acting, step, ending);
-  else await releaseHolds(transaction, acting, heldMoves([step]));
+  const amended = await settleLedger(transaction, becauseOf(author, step, ending), step, ending, lease !== undefined);
   markOver(transaction, author, step, amended ?? ending, lease);
 }
 
-export function becauseOf(author: Author, { id, kind, plan }: StoredStep, { state, note }: Ending): Author {
+/** Gives another ending if the ledger shows that the one reported cannot stand. */
+async function settleLedger(
+  transaction: Transaction,
+  author: Author,
+  step: Step,
+  ending: Ending,
+  isFromHolder: boolean,
+): Promise<Ending | undefined> {
+  switch (step.kind) {
+    case 'start_host':
+      return endHostStart(transaction, author, step, ending, isFromHolder);
+    case 'stop_host':
+      return endHostStop(transaction, author, step, ending);
+    case 'move':
+      await releaseHolds(transaction, author, heldMoves([step]));
+      return undefined;
+    case 'stop':
+      return undefined;
+  }
+}
+
+export function becauseOf(author: Author, { id, kind, plan }: Step, { state, note }: Ending): Author {
   const verb = state === 'cancelled' ? 'was cancelled' : state;
   return { ...author, cause: `Step ${id} (${kind}) of plan ${plan} ${verb}${note ? `: ${note}` : '.'}` };
 }
@@ -35,7 +52,7 @@ export function becauseOf(author: Author, { id, kind, plan }: StoredStep, { stat
 export function markOver(
   transaction: Transaction,
   author: Author,
-  step: StoredStep,
+  step: Step,
   { state, note }: Ending,
   lease?: string,
 ): void {

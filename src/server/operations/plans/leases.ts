@@ -1,36 +1,38 @@
 // How an executor takes a step and keeps it.
 import { randomUUID } from 'node:crypto';
+import type { Attempt, LeaseRequest, Renewal } from '../../../api/schemas.ts';
 import type { Fleet } from '../../../core/fleet/fleet.ts';
 import { holdUuidFor } from '../../../core/ledger/holds.ts';
-import { Refusal } from '../../../core/ledger/refusal.ts';
+import { notFound, Refusal } from '../../../core/ledger/refusal.ts';
 import { consumersAndHolds, heldMoves } from '../../../core/plans/actions.ts';
-import { providersOn, type Whereabouts } from '../../../core/plans/arrival.ts';
+import { destinationProviders, type Whereabouts } from '../../../core/plans/arrival.ts';
 import { checkConsumers, checkHost, downHostFault } from '../../../core/plans/last-check.ts';
-import type { Attempt, Ending, Lease, LeaseRequest, Renewal, Step } from '../../../core/plans/plan.ts';
+import {
+  consumersOf,
+  type ConsumerStep,
+  type Ending,
+  type HostStep,
+  isHostStep,
+  type Step,
+} from '../../../core/plans/step.ts';
 import { firstFew } from '../../../support/text.ts';
 import { readConsumers, readHolderUuids, readMigrationsOf } from '../../store/claims/consumers.ts';
 import type { Transaction } from '../../store/connection/session.ts';
 import { lockConsumers, lockSteps } from '../../store/locks.ts';
 import { readPlanHead } from '../../store/plans/plans.ts';
 import { insertReservations } from '../../store/plans/reservations.ts';
-import {
-  addAttempt,
-  countOpen,
-  markPending,
-  publicStep,
-  readLeasable,
-  readSteps,
-  saveLease,
-  type StoredStep,
-} from '../../store/plans/steps.ts';
+import { addAttempt, countOpen, markPending, readLeasable, readSteps, saveLease } from '../../store/plans/steps.ts';
 import type { Author, Service } from '../service.ts';
 import { endStep, releaseHolds } from './finish-step.ts';
-import { planNotFound } from './read.ts';
 
 const DEFAULT_LEASE_SECONDS = 60;
 
-export const stepNotFound = (id: string | number): Refusal =>
-  new Refusal(404, `There is no step ${id}.`, 'berth.step_not_found');
+export interface Lease {
+  /** Absent when no step can run now. */
+  readonly step?: Step;
+  /** Steps that are waiting, pending or running, this one included. */
+  readonly open: number;
+}
 
 export async function leaseStep({ database, mirror }: Service, author: Author, request: LeaseRequest): Promise<Lease> {
   const { plan, executor, lease_seconds: seconds = DEFAULT_LEASE_SECONDS } = request;
@@ -40,21 +42,20 @@ export async function leaseStep({ database, mirror }: Service, author: Author, r
     const answer = await database.transaction(async (transaction): Promise<Lease | 'ended' | 'reload'> => {
       lockSteps(transaction);
       const [step, open] = await Promise.all([readLeasable(transaction, plan), countOpen(transaction, plan)]);
-      if (!step) return { step: null, lease: null, open };
+      if (!step) return { open };
       lockConsumers(transaction, consumersAndHolds(step));
       const fleet = await mirror.currentWithin(transaction);
       if (!fleet) return 'reload';
-      const ending = await (step.host
+      const ending = await (isHostStep(step)
         ? prepareHost(transaction, fleet, step)
         : prepareMove(transaction, author, fleet, step));
       if (ending) {
         await endStep(transaction, author, step, ending);
         return 'ended';
       }
-      if (step.state === 'running') addAttempt(transaction, step, lostAttempt(step));
-      const lease = randomUUID();
-      saveLease(transaction, step.id, lease, executor, seconds);
-      return { step: await stepNow(transaction, step.id), lease, open };
+      if (step.leaseExpiresAt) addAttempt(transaction, step, lostAttempt(step, step.leaseExpiresAt));
+      saveLease(transaction, step.id, randomUUID(), executor, seconds);
+      return { step: await readStep(transaction, step.id), open };
     });
     if (typeof answer === 'object') return answer;
     if (answer === 'reload') await mirror.current();
@@ -62,9 +63,9 @@ export async function leaseStep({ database, mirror }: Service, author: Author, r
 }
 
 /** One that has run before may have had its effect, so only its result can end it. */
-async function prepareHost(transaction: Transaction, fleet: Fleet, step: StoredStep): Promise<Ending | undefined> {
+async function prepareHost(transaction: Transaction, fleet: Fleet, step: HostStep): Promise<Ending | undefined> {
   if (step.state === 'running') return undefined;
-  const providers = fleet.trees.get(step.host!.uuid)?.providers.map(({ uuid }) => uuid) ?? [];
+  const providers = fleet.trees.get(step.host.uuid)?.providers.map(({ uuid }) => uuid) ?? [];
   return checkHost(fleet, step, (await readHolderUuids(transaction, providers)).length > 0);
 }
 
@@ -73,7 +74,7 @@ async function prepareMove(
   transaction: Transaction,
   author: Author,
   fleet: Fleet,
-  step: StoredStep,
+  step: ConsumerStep,
 ): Promise<Ending | undefined> {
   const uuids = step.consumers.map(({ uuid }) => uuid);
   const [stored, migrations] = await Promise.all([
@@ -86,25 +87,25 @@ async function prepareMove(
     if (!note) reserve(transaction, whereabouts, step);
     return note === undefined ? undefined : { state: 'failed', note };
   }
-  const present = checkConsumers(step, whereabouts);
-  if (!Array.isArray(present)) return present;
-  const gone = step.consumers.filter((each) => !present.includes(each));
+  const left = checkConsumers(step, whereabouts);
+  if (!('kind' in left)) return left;
+  const gone = consumersOf(step).filter((each) => !consumersOf(left).includes(each));
   if (gone.length > 0) {
     const note = `It goes on without ${firstFew(gone.map(({ uuid }) => uuid))}, released or moved since the start.`;
     const cause = `Step ${step.id} of plan ${step.plan}: ${note}`;
     await releaseHolds(transaction, { ...author, cause }, gone);
-    markPending(transaction, step.id, { ...step, consumers: present }, [step.note, note].filter(Boolean).join(' '));
+    markPending(transaction, step.id, left, [step.note, note].filter(Boolean).join(' '));
   }
-  reserve(transaction, whereabouts, { ...step, consumers: present });
+  reserve(transaction, whereabouts, left);
   return undefined;
 }
 
 /** From now on the step's holds give way to their own consumers. */
-function reserve(transaction: Transaction, { fleet, consumers }: Whereabouts, step: StoredStep): void {
+function reserve(transaction: Transaction, { fleet, consumers }: Whereabouts, step: Step): void {
   const wanted = heldMoves([step]).map((move) => ({
     consumer: move.uuid,
-    host: move.to!.uuid,
-    destination: providersOn(fleet, move, 'to'),
+    host: move.to.uuid,
+    destination: destinationProviders(fleet, move),
     allocations: consumers.get(holdUuidFor(move.uuid))?.allocations ?? [],
   }));
   insertReservations(transaction, step.id, wanted);
@@ -119,33 +120,29 @@ export function renewLease(
     const step = await lockStep(transaction, id);
     checkLease(step, lease);
     if (attempt) addAttempt(transaction, step, attempt);
-    saveLease(transaction, id, lease, step.executor!, lease_seconds ?? DEFAULT_LEASE_SECONDS);
-    return stepNow(transaction, id);
+    saveLease(transaction, id, lease, step.executor, lease_seconds ?? DEFAULT_LEASE_SECONDS);
+    return readStep(transaction, id);
   });
 }
 
 function checkStarted(id: number, plan: { isStarted: boolean; isCancelled: boolean } | undefined): void {
-  if (!plan) throw planNotFound(id);
+  if (!plan) throw notFound('plan', id);
   if (plan.isStarted || plan.isCancelled) return;
-  throw new Refusal(
-    409,
-    `Plan ${id} has not been started. "berth plan start ${id}" starts it.`,
-    'berth.plan_not_started',
-  );
+  throw new Refusal(409, `Plan ${id} has not been started.`, 'berth.plan_not_started');
 }
 
-export async function lockStep(transaction: Transaction, id: number): Promise<StoredStep> {
+export function lockStep(transaction: Transaction, id: number): Promise<Step> {
   lockSteps(transaction);
+  return readStep(transaction, id);
+}
+
+export async function readStep(transaction: Transaction, id: number): Promise<Step> {
   const [step] = await readSteps(transaction, [id]);
-  if (!step) throw stepNotFound(id);
+  if (!step) throw notFound('step', id);
   return step;
 }
 
-export async function stepNow(transaction: Transaction, id: number): Promise<Step> {
-  return publicStep((await readSteps(transaction, [id]))[0]!);
-}
-
-export function checkLease(step: StoredStep, lease: string): void {
+export function checkLease(step: Step, lease: string): void {
   if (step.isLeaseLive && step.lease === lease) return;
   const why =
     step.state !== 'running'
@@ -156,9 +153,9 @@ export function checkLease(step: StoredStep, lease: string): void {
   throw new Refusal(409, `This lease on step ${step.id} is not valid: ${why}.`, 'berth.lease_lost');
 }
 
-function lostAttempt({ executor, lease_expires_at: expiry }: StoredStep): Attempt {
+function lostAttempt({ executor }: Step, expiry: string): Attempt {
   return {
-    started_at: expiry!,
+    started_at: expiry,
     duration_ms: 0,
     exit_status: null,
     error: `The lease of ${executor} expired.`,

@@ -1,4 +1,5 @@
 // Turning a goal into a plan. It stores the plan, and changes nothing else.
+import type { PlanRequest } from '../../../api/schemas.ts';
 import type { Fleet } from '../../../core/fleet/fleet.ts';
 import { hostsOf, named } from '../../../core/fleet/hosts.ts';
 import { isDown, takesWork, type Tree } from '../../../core/fleet/tree.ts';
@@ -9,8 +10,9 @@ import { badField, inField, Refusal } from '../../../core/ledger/refusal.ts';
 import { stepHost, type Proposal } from '../../../core/plans/actions.ts';
 import { planDrain } from '../../../core/plans/drain.ts';
 import { homeOf } from '../../../core/plans/movers.ts';
-import type { Plan, PlanRequest } from '../../../core/plans/plan.ts';
+import type { Plan } from '../../../core/plans/plan.ts';
 import { planRebalance } from '../../../core/plans/rebalance.ts';
+import { isHostStep } from '../../../core/plans/step.ts';
 import { FleetDraft } from '../../../core/scheduling/fleet-draft.ts';
 import { chunksOf, filtering, visiting } from '../../../support/collections.ts';
 import { paced, pacer } from '../../../support/pacing.ts';
@@ -95,13 +97,9 @@ async function recover(
 ): Promise<Proposal> {
   const down = picked.filter(isDown);
   const { steps, outline } = await empty(service, fleet, down, request);
-  const notes =
-    down.length > 0
-      ? outline.notes
-      : [
-          `No ${request.select === undefined ? '' : 'such '}host is marked down, and Berth never guesses. Mark one with "berth host down NAME".`,
-        ];
-  return { steps, outline: { ...outline, notes } };
+  if (down.length > 0) return { steps, outline };
+  const note = `No ${request.select === undefined ? '' : 'such '}host is marked down, and Berth never guesses.`;
+  return { steps, outline: { ...outline, notes: [note], note_codes: ['no_host_down'] } };
 }
 
 async function rebalance(
@@ -143,7 +141,7 @@ async function scaleIn(
       readOpenSteps(snapshot),
     ]),
   );
-  const busy = new Set(open.map(({ host }) => host?.uuid));
+  const busy = new Set(open.filter(isHostStep).map(({ host }) => host.uuid));
   const hosts = started.filter(({ root }) => idle.has(root.uuid) && !busy.has(root.uuid));
   const kept = started.length - hosts.length;
   const notes =
@@ -154,7 +152,7 @@ async function scaleIn(
       : [];
   return {
     steps: hosts.map((host) => ({
-      action: { kind: 'stop_host', host: stepHost(host), consumers: [] },
+      action: { kind: 'stop_host', host: stepHost(host) },
       wave: 0,
       note: null,
     })),

@@ -1,6 +1,6 @@
 // Reading plans. One that has ended is held against the ledger, and the first such verdict is kept as its state.
 import type { Fleet } from '../../../core/fleet/fleet.ts';
-import { Refusal } from '../../../core/ledger/refusal.ts';
+import { notFound } from '../../../core/ledger/refusal.ts';
 import { GoalJudge } from '../../../core/plans/goal.ts';
 import type { GoalCheck, Plan, PlanSummary, Verdict } from '../../../core/plans/plan.ts';
 import { forEachPaced } from '../../../support/pacing.ts';
@@ -10,9 +10,6 @@ import * as plans from '../../store/plans/plans.ts';
 import type { Service } from '../service.ts';
 
 const NOT_ENDED: GoalCheck = { goal_holds: false, unmet: null, left: [], left_count: 0 };
-
-export const planNotFound = (id: string | number): Refusal =>
-  new Refusal(404, `There is no plan ${id}.`, 'berth.plan_not_found');
 
 export async function getPlan({ database, mirror }: Service, id: number): Promise<Plan> {
   const fleet = await mirror.current();
@@ -38,7 +35,7 @@ export async function readJudged(
   id: number,
 ): Promise<{ plan: Plan; newVerdict?: Verdict | undefined }> {
   const stored = await plans.readPlan(source, id);
-  if (!stored) throw planNotFound(id);
+  if (!stored) throw notFound('plan', id);
   const { summary, outline, steps } = stored;
   if (!summary.hasEnded) return { plan: { ...summaryOf(summary), ...outline, ...NOT_ENDED, steps } };
   const judge = new GoalJudge(fleet, { goal: summary.goal, ...outline, steps });

@@ -1,19 +1,20 @@
 // A step's result, from its executor or from an admin.
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { StepResult } from '../../../api/schemas.ts';
 import type { Fleet } from '../../../core/fleet/fleet.ts';
 import { allocationsOf } from '../../../core/ledger/consumer.ts';
 import { Refusal } from '../../../core/ledger/refusal.ts';
 import { consumersAndHolds } from '../../../core/plans/actions.ts';
 import { arrivalOf, isBerthsToMove } from '../../../core/plans/arrival.ts';
-import type { Ending, Step, StepResult } from '../../../core/plans/plan.ts';
+import type { Ending, MoveStep, Step } from '../../../core/plans/step.ts';
 import { swap } from '../../../core/plans/swap.ts';
 import { readMigrationsOf } from '../../store/claims/consumers.ts';
 import { lockLedger, saveLedger, scopeOf, scopeOfConsumers } from '../../store/claims/ledger.ts';
 import type { Transaction } from '../../store/connection/session.ts';
-import { addAttempt, extendLease, hasOpenUpTo, publicStep, type StoredStep } from '../../store/plans/steps.ts';
+import { addAttempt, extendLease, hasOpenUpTo } from '../../store/plans/steps.ts';
 import type { Author, Service } from '../service.ts';
 import { becauseOf, endStep, markOver } from './finish-step.ts';
-import { checkLease, lockStep, stepNow } from './leases.ts';
+import { checkLease, lockStep, readStep } from './leases.ts';
 import { concludePlans } from './read.ts';
 import { holdDueSteps } from './take-holds.ts';
 
@@ -49,23 +50,23 @@ export async function reportResult(
       async (transaction) => {
         const stored = await lockStep(transaction, id);
         // The answer to the first report was lost.
-        if (stored.finished_at !== null && stored.lease === lease) return publicStep(stored);
+        if (stored.finishedAt !== null && stored.lease === lease) return stored;
         checkOpen(stored, lease);
         if (result.attempt) addAttempt(transaction, stored, result.attempt);
         if (stored.kind === 'move' && state === 'succeeded') await completeMove(transaction, fleet, stored, report);
         else await endStep(transaction, author, stored, report, lease);
-        return stepNow(transaction, id);
+        return readStep(transaction, id);
       },
       { dryRun },
     );
-    if (step.finished_at === null) continue;
+    if (step.finishedAt === null) continue;
     // The result has been accepted, so a failure here is not the caller's. Background work does the same, and logs it.
     if (!dryRun) await moveOn(service, author, step).catch(() => {});
     return step;
   }
 }
 
-function checkOpen(step: StoredStep, lease: string | undefined): void {
+function checkOpen(step: Step, lease: string | undefined): void {
   if (lease !== undefined) checkLease(step, lease);
   else if (step.state !== 'pending' && step.state !== 'running') {
     throw new Refusal(
@@ -77,9 +78,9 @@ function checkOpen(step: StoredStep, lease: string | undefined): void {
 }
 
 /** It leaves the step open if it is worth looking again. */
-async function completeMove(transaction: Transaction, fleet: Fleet, step: StoredStep, report: Report): Promise<void> {
+async function completeMove(transaction: Transaction, fleet: Fleet, step: MoveStep, report: Report): Promise<void> {
   const moves = step.consumers;
-  const destinations = moves.map(({ uuid, to_allocations }) => ({ uuid, allocations: allocationsOf(to_allocations!) }));
+  const destinations = moves.map(({ uuid, toAllocations }) => ({ uuid, allocations: allocationsOf(toAllocations) }));
   const ledger = await lockLedger(transaction, [scopeOf(destinations), scopeOfConsumers(consumersAndHolds(step))]);
   const migrations = await readMigrationsOf(
     transaction,

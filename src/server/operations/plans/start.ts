@@ -1,12 +1,14 @@
 // Starting a plan: one transaction cordons its hosts, and then its moves take their holds (take-holds.ts).
+import type { Goal } from '../../../api/schemas.ts';
 import type { Fleet } from '../../../core/fleet/fleet.ts';
 import { treesUsedBy } from '../../../core/fleet/hosts.ts';
 import { isActive } from '../../../core/fleet/tree.ts';
 import { isHold } from '../../../core/ledger/holds.ts';
 import type { Provider } from '../../../core/ledger/provider.ts';
-import { Refusal } from '../../../core/ledger/refusal.ts';
+import { notFound, Refusal } from '../../../core/ledger/refusal.ts';
 import { standsFor } from '../../../core/ledger/stand-ins.ts';
-import type { Blocker, Outline, Plan, Step } from '../../../core/plans/plan.ts';
+import type { Blocker, Outline, Plan } from '../../../core/plans/plan.ts';
+import { consumersOf, isConsumerStep, isHostStep, type Step } from '../../../core/plans/step.ts';
 import { FleetDraft } from '../../../core/scheduling/fleet-draft.ts';
 import { scanHolders } from '../../store/claims/consumer-scans.ts';
 import type { Transaction } from '../../store/connection/session.ts';
@@ -20,8 +22,29 @@ import { saveHostChanges } from '../fleet/host-changes.ts';
 import type { Service } from '../service.ts';
 import { markOver } from './finish-step.ts';
 import { inTurn } from './plan-inputs.ts';
-import { getPlan, planNotFound } from './read.ts';
+import { getPlan } from './read.ts';
 import { chooseAgain, holdDueSteps, readBatch } from './take-holds.ts';
+
+interface Start {
+  readonly transaction: Transaction;
+  readonly author: Author;
+  readonly fleet: Fleet;
+  readonly id: number;
+}
+
+interface GoalStart {
+  /** Whether those who came to its hosts after the preview become blockers. */
+  readonly reportsArrivals: boolean;
+  readonly toCordon: (roots: Provider[], start: Start) => Provider[] | Promise<Provider[]>;
+}
+
+const ON_START: Record<Goal, GoalStart> = {
+  drain: { reportsArrivals: true, toCordon: (roots) => roots },
+  recover: { reportsArrivals: true, toCordon: () => [] },
+  rebalance: { reportsArrivals: false, toCordon: () => [] },
+  'scale-in': { reportsArrivals: false, toCordon: queueStops },
+  grow: { reportsArrivals: false, toCordon: () => [] },
+};
 
 export async function startPlan(service: Service, author: Author, id: number): Promise<Plan> {
   const fleet = await service.mirror.current();
@@ -56,19 +79,20 @@ async function begin(
 ): Promise<PlanHead | undefined> {
   lockSteps(transaction);
   const plan = await readPlanHead(transaction, id);
-  if (!plan) throw planNotFound(id);
+  if (!plan) throw notFound('plan', id);
   if (plan.isCancelled) throw new Refusal(409, `Plan ${id} was cancelled. Make a new one.`, 'berth.plan_cancelled');
   if (plan.isStarted) return undefined;
 
   const rootUuids = plan.outline.hosts.map(({ uuid }) => uuid);
   await lockProviders(transaction, providersOf(fleet, rootUuids));
   const roots = await readProviders(transaction, rootUuids);
-  const arrivals = plan.goal === 'scale-in' ? [] : await lateArrivals(transaction, fleet, id, plan.outline);
+  const { reportsArrivals, toCordon } = ON_START[plan.goal];
+  const arrivals = reportsArrivals ? await lateArrivals(transaction, fleet, id, plan.outline) : [];
   const outline = { ...plan.outline, blockers: [...plan.outline.blockers, ...arrivals] };
   markStarted(transaction, id, outline);
   record(transaction, [{ kind: 'plan.started', author, providers: rootUuids, after: { plan: id, goal: plan.goal } }]);
-  const closing = plan.goal === 'scale-in' ? await queueStops(transaction, author, fleet, id, roots) : roots;
-  if (plan.goal !== 'recover') cordon(transaction, { ...author, cause: `Plan ${id} was started.` }, closing);
+  const closing = await toCordon(roots, { transaction, author, fleet, id });
+  cordon(transaction, { ...author, cause: `Plan ${id} was started.` }, closing);
   return { ...plan, outline };
 }
 
@@ -93,9 +117,9 @@ async function lateArrivals(
   { hosts, blockers }: Outline,
 ): Promise<Blocker[]> {
   const emptied = new Map(hosts.map((host) => [host.uuid, host]));
-  const planned = (await readStepsOf(transaction, id)).flatMap(({ consumers }) => consumers);
+  const planned = (await readStepsOf(transaction, id)).flatMap(consumersOf);
   const origins = new Set(
-    planned.flatMap(({ uuid, from_allocations: held }) =>
+    planned.flatMap(({ uuid, fromAllocations: held }) =>
       Object.keys(held).map((each) => `${uuid} ${fleet.providers.get(each)?.tree.root.uuid}`),
     ),
   );
@@ -116,23 +140,18 @@ async function lateArrivals(
 }
 
 /** Gives the hosts that are still empty. They are locked, so they stay empty until they are cordoned. */
-async function queueStops(
-  transaction: Transaction,
-  author: Author,
-  fleet: Fleet,
-  id: number,
-  roots: readonly Provider[],
-): Promise<Provider[]> {
+async function queueStops(roots: readonly Provider[], { transaction, author, fleet, id }: Start): Promise<Provider[]> {
   const byUuid = new Map(roots.map((root) => [root.uuid, root]));
   const [open, sums] = await Promise.all([
     readOpenSteps(transaction),
     sumAllocations(transaction, providersOf(fleet, [...byUuid.keys()])),
   ]);
-  const claimed = new Set(open.filter(({ plan }) => plan !== id).map(({ host }) => host?.uuid));
+  const hostSteps = open.filter(isHostStep);
+  const claimed = new Set(hostSteps.filter(({ plan }) => plan !== id).map(({ host }) => host.uuid));
   const held = new Set(sums.map(({ provider }) => fleet.providers.get(provider)?.tree.root.uuid ?? provider));
   const stopping: Provider[] = [];
-  for (const step of open.filter(({ plan }) => plan === id)) {
-    const { uuid, name } = step.host!;
+  for (const step of hostSteps.filter(({ plan }) => plan === id)) {
+    const { uuid, name } = step.host;
     const root = byUuid.get(uuid);
     if (!root) markOver(transaction, author, step, { state: 'cancelled', note: `${name} is gone already.` });
     else if (claimed.has(uuid))
@@ -140,7 +159,7 @@ async function queueStops(
     else if (held.has(uuid))
       markOver(transaction, author, step, { state: 'failed', note: `${name} is no longer empty, so it stays.` });
     else {
-      markPending(transaction, step.id, { ...step, host: { ...step.host!, state: root.state } }, null);
+      markPending(transaction, step.id, { ...step, host: { ...step.host, state: root.state } }, null);
       stopping.push(root);
     }
   }
@@ -154,12 +173,12 @@ async function asIfHeld(service: Service, fleet: Fleet, plan: PlanHead, steps: r
     const host = fleet.trees.get(uuid);
     if (host && isActive(host)) draft.setState(host, 'cordoned');
   }
-  const due = steps.filter(({ state, wave }) => state === 'waiting' && wave === 0);
+  const due = steps.filter(isConsumerStep).filter(({ state, wave }) => state === 'waiting' && wave === 0);
   const verdicts = await chooseAgain(service, draft, service.database, plan, await readBatch(service.database, due));
   const byId = new Map(due.map(({ id }, index) => [id, verdicts[index]]));
   return steps.map((step) => {
     const verdict = byId.get(step.id);
     if (!verdict || !('action' in verdict)) return { ...step, ...verdict };
-    return { ...step, consumers: verdict.action.consumers, note: verdict.note, state: 'pending' };
+    return { ...step, ...verdict.action, note: verdict.note, state: 'pending' };
   });
 }

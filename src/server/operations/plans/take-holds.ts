@@ -5,9 +5,10 @@ import { holdUuidFor } from '../../../core/ledger/holds.ts';
 import { Refusal } from '../../../core/ledger/refusal.ts';
 import { consumersAndHolds } from '../../../core/plans/actions.ts';
 import { motionsOf } from '../../../core/plans/movers.ts';
-import type { Step } from '../../../core/plans/plan.ts';
 import { reconsider, type Reconsidered, type Situation } from '../../../core/plans/reconsider.ts';
+import type { ConsumerStep, Step } from '../../../core/plans/step.ts';
 import type { FleetDraft } from '../../../core/scheduling/fleet-draft.ts';
+import { zip } from '../../../support/collections.ts';
 import { pacer } from '../../../support/pacing.ts';
 import { readConsumers, readMigrationsOf, type StoredConsumer } from '../../store/claims/consumers.ts';
 import { saveLedger, scopeOf, scopeOfConsumers, type AuthoredChanges } from '../../store/claims/ledger.ts';
@@ -16,7 +17,7 @@ import type { Author } from '../../store/journal/journal.ts';
 import { lockSteps } from '../../store/locks.ts';
 import { readPlanHead, type PlanHead } from '../../store/plans/plans.ts';
 import { readReserved } from '../../store/plans/reservations.ts';
-import { markPending, readHoldable, readSteps, type StoredStep } from '../../store/plans/steps.ts';
+import { markPending, readHoldable, readSteps } from '../../store/plans/steps.ts';
 import { chooserFor } from '../scheduling/chooser-for.ts';
 import { lockChosenHosts, type ChosenHosts } from '../scheduling/chosen-hosts.ts';
 import { underRules } from '../scheduling/under-rules.ts';
@@ -31,7 +32,7 @@ const LOOK_EVERY_MS = 250;
 
 /** Some steps, with their consumers as they were read. */
 export interface Batch extends Omit<Situation, 'fleet'> {
-  readonly steps: readonly Step[];
+  readonly steps: readonly ConsumerStep[];
   readonly consumers: ReadonlyMap<string, StoredConsumer>;
 }
 
@@ -54,7 +55,8 @@ export async function tryHoldingDueSteps(service: Service, author: Author, planI
 /** It may be cut off, or run by several replicas at once: only a step that is still waiting gets a hold. */
 async function holdInRounds(service: Service, author: Author, planId: number): Promise<void> {
   const { database } = service;
-  const head = (await readPlanHead(database, planId))!;
+  const head = await readPlanHead(database, planId);
+  if (!head) return;
   for (let fruitless = 0, steps; (steps = await readHoldable(database, planId, STEPS_A_ROUND)).length > 0;) {
     const round = { ...(await readBatch(database, steps)), author, isLast: fruitless === MAX_FRUITLESS_ROUNDS };
     const settled = await underRules(service, {
@@ -67,7 +69,7 @@ async function holdInRounds(service: Service, author: Author, planId: number): P
   }
 }
 
-export async function readBatch(source: Queryable, steps: readonly Step[]): Promise<Batch> {
+export async function readBatch(source: Queryable, steps: readonly ConsumerStep[]): Promise<Batch> {
   const uuids = steps.flatMap((step) => step.consumers.map(({ uuid }) => uuid));
   const stored = await readConsumers(source, steps.flatMap(consumersAndHolds));
   const consumers = new Map(stored.map((each) => [each.uuid, each]));
@@ -111,8 +113,7 @@ async function commit(
   );
   const history: AuthoredChanges[] = [];
   let settled = 0;
-  for (const [index, step] of steps.entries()) {
-    const verdict = verdicts[index]!;
+  for (const [step, verdict] of zip(steps, verdicts)) {
     if (step.state !== 'waiting') break;
     const changes = take(hosts, round, step, verdict);
     if (changes instanceof Refusal && !round.isLast) break;
@@ -135,7 +136,7 @@ async function commit(
 function take(
   { ledger, changeUnder }: ChosenHosts,
   round: Round,
-  step: StoredStep,
+  step: Step,
   verdict: Reconsidered,
 ): ConsumerChange[] | Refusal {
   const changed = consumersAndHolds(step).find(

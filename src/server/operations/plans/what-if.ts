@@ -1,10 +1,10 @@
+import type { Headroom, Resilience } from '../../../api/schemas.ts';
 import type { CandidateRequest } from '../../../core/candidates/request.ts';
-import { LABEL_KEY, labelIn } from '../../../core/labels/labels.ts';
 import { Refusal } from '../../../core/ledger/refusal.ts';
 import { headroom } from '../../../core/plans/headroom.ts';
 import { judgeDomains } from '../../../core/plans/resilience.ts';
-import type { Headroom, Resilience } from '../../../core/plans/what-if.ts';
 import { FleetDraft } from '../../../core/scheduling/fleet-draft.ts';
+import { LABEL_KEY, labelIn } from '../../../support/labels.ts';
 import { paced, pacer } from '../../../support/pacing.ts';
 import { excerpt } from '../../../support/text.ts';
 import type { Service } from '../service.ts';

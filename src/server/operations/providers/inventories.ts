@@ -5,7 +5,7 @@ import * as refuse from '../../../core/ledger/refusals.ts';
 import { readBlockingHolders, readHeldClasses } from '../../store/claims/consumers.ts';
 import type { Database } from '../../store/connection/database.ts';
 import type { Transaction } from '../../store/connection/session.ts';
-import { record, type Author } from '../../store/journal/journal.ts';
+import { type Author, record, type Snapshot } from '../../store/journal/journal.ts';
 import { deleteInventories, putInventories } from '../../store/providers/inventories.ts';
 import { pinNames } from '../../store/providers/names.ts';
 import { saveGenerations } from '../../store/providers/providers.ts';
@@ -113,7 +113,7 @@ export async function finishInventoryChange(
     if (held.length > 0) throw refuseInUse(uuid, held, await readBlockingHolders(transaction, [uuid], held));
     deleteInventories(transaction, uuid, removed);
   }
-  const journalled = (specs: InventorySpecs): object =>
+  const journalled = (specs: InventorySpecs): Snapshot<'provider.inventories'> =>
     Object.fromEntries([...specs].map(([name, spec]) => [name, inventorySpec(spec)]));
   record(transaction, [
     { kind: 'provider.inventories', author, providers: [uuid], before: journalled(before), after: journalled(after) },

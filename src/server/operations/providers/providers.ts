@@ -4,7 +4,7 @@ import * as refuse from '../../../core/ledger/refusals.ts';
 import { readBlockingHolders } from '../../store/claims/consumers.ts';
 import type { Database } from '../../store/connection/database.ts';
 import type { Transaction } from '../../store/connection/session.ts';
-import { record, type Author, type JournalEntry } from '../../store/journal/journal.ts';
+import { type Author, type JournalEntry, record, type Snapshot } from '../../store/journal/journal.ts';
 import { lockProviders, lockTrees } from '../../store/locks.ts';
 import * as providers from '../../store/providers/providers.ts';
 import { lockForEdit } from './provider-change.ts';
@@ -24,7 +24,10 @@ export interface ProviderUpdate {
 
 type Naming = Pick<Provider, 'uuid' | 'name' | 'parentUuid'>;
 
-const journalled = ({ name, parentUuid }: Naming): object => ({ name, parent_provider_uuid: parentUuid });
+const journalled = ({ name, parentUuid }: Naming): Snapshot<'provider.created'> => ({
+  name,
+  parent_provider_uuid: parentUuid,
+});
 
 export function creationEntry(author: Author, provider: Naming): JournalEntry {
   return { kind: 'provider.created', author, providers: [provider.uuid], after: journalled(provider) };

@@ -1,4 +1,5 @@
-import { explain, type Explanation } from '../../../core/candidates/explain.ts';
+import type { Explanation } from '../../../api/schemas.ts';
+import { explain } from '../../../core/candidates/explain.ts';
 import type { CandidateRequest } from '../../../core/candidates/request.ts';
 import { search, type SearchResult } from '../../../core/candidates/search.ts';
 import { STATE_GATES } from '../../../core/candidates/stages.ts';

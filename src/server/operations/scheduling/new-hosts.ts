@@ -55,7 +55,7 @@ export async function keepNewHosts(
       isStarted: true,
     });
     const timeoutSeconds = fleet.templates.find(({ name }) => name === host.root.template)!.start_timeout_seconds;
-    const action = { kind: 'start_host', host: stepHost(host), consumers: [] } as const;
+    const action = { kind: 'start_host', host: stepHost(host) } as const;
     insertSteps(transaction, plan, 'pending', [{ action, wave: 0, note: null, timeoutSeconds }]);
   }
 }

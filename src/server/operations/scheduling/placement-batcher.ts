@@ -1,7 +1,7 @@
 // How a placement reaches the database: choose (core/scheduling/chooser.ts), lock (under-rules.ts), claim, commit.
+import type { Placements } from '../../../api/schemas.ts';
 import { applyClaims, verdictOf } from '../../../core/ledger/claims.ts';
 import { Refusal } from '../../../core/ledger/refusal.ts';
-import type { Placements } from '../../../core/scheduling/answers.ts';
 import {
   decidePlacement,
   newAmong,

@@ -1,10 +1,10 @@
 // A dry run: the same choice as a placement's, under the policy in force or a draft, with nothing locked or written.
+import type { Placements } from '../../../api/schemas.ts';
 import type { Fleet } from '../../../core/fleet/fleet.ts';
 import { Refusal } from '../../../core/ledger/refusal.ts';
 import { checkedPolicy } from '../../../core/policy/policy-check.ts';
 import type { PolicyDocument } from '../../../core/policy/policy.ts';
 import { RuleGroups, type Rulebook } from '../../../core/policy/rule-groups.ts';
-import type { Placements } from '../../../core/scheduling/answers.ts';
 import { decidePlacement, newAmong, placedView, type Settled } from '../../../core/scheduling/decide-placement.ts';
 import { FleetDraft } from '../../../core/scheduling/fleet-draft.ts';
 import { paced, pacer } from '../../../support/pacing.ts';

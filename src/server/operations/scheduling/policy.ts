@@ -1,10 +1,11 @@
 // Checking and replacing the policy.
-import { badField, Refusal, type FieldPath } from '../../../core/ledger/refusal.ts';
+import type { PolicyAnswer } from '../../../api/schemas.ts';
+import { badField, Refusal } from '../../../core/ledger/refusal.ts';
 import { checkedPolicy, doubtsAbout } from '../../../core/policy/policy-check.ts';
 import { withDefaults, type Policy, type PolicyDocument } from '../../../core/policy/policy.ts';
-import type { PolicyAnswer } from '../../../core/scheduling/answers.ts';
 import { BreachFinder } from '../../../core/scheduling/breaches.ts';
 import type { ScriptRunner } from '../../../core/scheduling/script-contract.ts';
+import type { FieldPath } from '../../../support/field-path.ts';
 import { forEachPaced, paced } from '../../../support/pacing.ts';
 import { scanMembers } from '../../store/claims/consumer-scans.ts';
 import { record, type Author } from '../../store/journal/journal.ts';

@@ -4,20 +4,17 @@
 // the later one sees and the earlier one does not. That set never changes, so within it ids are safe to page by.
 import type { Queryable } from '../connection/session.ts';
 import { checkCursor, decodeCursor, encodeCursor, readPresent } from './event-cursor.ts';
-import type { EventKind } from './journal.ts';
+import type { Payload } from './journal.ts';
 
-export interface Event {
+export type Event = Payload & {
   readonly id: number;
   readonly at: string;
-  readonly kind: EventKind;
   readonly actor: string;
   readonly request_id: string | null;
   readonly cause: string | null;
   readonly consumer: string | null;
   readonly providers: readonly string[];
-  readonly before: unknown;
-  readonly after: unknown;
-}
+};
 
 export interface EventFilter {
   readonly consumer: string | undefined;

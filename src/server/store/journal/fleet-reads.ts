@@ -6,7 +6,7 @@ import type { Queryable } from '../connection/session.ts';
 import { VOCABULARY_JSON, vocabularyFrom, type VocabularyRow } from '../providers/names.ts';
 import { readAllProviders, SELECT_PROVIDERS, type ProviderRow } from '../providers/providers.ts';
 import { adoptRules, RULES_JSON, type RulesRow } from '../scheduling/policy.ts';
-import type { EventKind } from './journal.ts';
+import type { Payload } from './journal.ts';
 
 /** Past this many unseen rows, a reload is cheaper than reading them. */
 export const MAX_CATCH_UP_ROWS = 100_000;
@@ -24,7 +24,7 @@ export interface Position {
 export interface Changes extends Position {
   /** In the order written, which for any one consumer is the order committed. */
   readonly events: {
-    kind: EventKind;
+    kind: Payload['kind'];
     consumer?: string;
     before: ConsumerRecord | null;
     after: ConsumerRecord | null;

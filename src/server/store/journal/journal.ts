@@ -1,6 +1,6 @@
+import type { JournalEvent } from '../../../api/schemas.ts';
 import type { ConsumerChange } from '../../../core/ledger/claims.ts';
 import { recordOf } from '../../../core/ledger/consumer.ts';
-import type { NameKind } from '../../../core/ledger/vocabulary.ts';
 import { unique } from '../../../support/collections.ts';
 import type { Database } from '../connection/database.ts';
 import type { Transaction } from '../connection/session.ts';
@@ -15,29 +15,25 @@ export interface Author {
   readonly cause?: string;
 }
 
-export type EventKind =
-  | `consumer.${'created' | 'updated' | 'deleted'}`
-  | `provider.${'created' | 'updated' | 'deleted' | 'inventories' | 'traits' | 'aggregates' | 'recounted'}`
-  | `host.${'state' | 'labels'}`
-  | 'project.labels'
-  | 'policy.updated'
-  | `template.${'saved' | 'deleted'}`
-  | `plan.${'started' | 'cancelled'}`
-  | `step.${'succeeded' | 'failed'}`
-  | `${NameKind}.${'created' | 'deleted'}`
-  | 'resource_class.renamed'
-  | `token.${'created' | 'revoked'}`
-  | 'fleet.reloaded';
+/** What an event of each kind holds. The events route serves it as it is, so the API's description fixes its form. */
+export type Payload<Event = JournalEvent> = Event extends JournalEvent
+  ? Pick<Event, 'kind' | 'before' | 'after'>
+  : never;
 
-export interface JournalEntry {
-  readonly kind: EventKind;
-  readonly author: Author;
-  readonly consumer?: string;
-  /** Replicas read these providers again. */
-  readonly providers?: readonly string[];
-  readonly before?: unknown;
-  readonly after?: unknown;
-}
+/** The `before` and `after` of one kind. */
+export type Snapshot<Kind extends Payload['kind'], Each = Payload> = Each extends Payload
+  ? Kind extends Each['kind']
+    ? Each['after']
+    : never
+  : never;
+
+export type JournalEntry = Pick<Payload, 'kind'> &
+  Partial<Payload> & {
+    readonly author: Author;
+    readonly consumer?: string;
+    /** Replicas read these providers again. */
+    readonly providers?: readonly string[];
+  };
 
 export function consumerEntry(author: Author, { uuid, before, after }: ConsumerChange): JournalEntry {
   const allocations = [...(before?.allocations ?? []), ...(after?.allocations ?? [])];

@@ -1,4 +1,6 @@
-import type { Goal, Outline, PlanSummary, Step, Verdict } from '../../../core/plans/plan.ts';
+import type { Goal } from '../../../api/schemas.ts';
+import type { Outline, PlanSummary, Verdict } from '../../../core/plans/plan.ts';
+import type { Step } from '../../../core/plans/step.ts';
 import type { Queryable, Transaction } from '../connection/session.ts';
 import { IS_OPEN, isoTime, readStepsOf } from './steps.ts';
 
@@ -76,7 +78,7 @@ export async function readPlan(
     readPlanHead(snapshot, id),
     readStepsOf(snapshot, id),
   ]);
-  return row && { summary: row.plan, outline: head!.outline, steps };
+  return row && head && { summary: row.plan, outline: head.outline, steps };
 }
 
 export async function listPlans(

@@ -1,7 +1,15 @@
 // Every change to a step is made under lockSteps.
+import type { Attempt, StepState } from '../../../api/schemas.ts';
 import { hostsTouchedBy, type NewStep } from '../../../core/plans/actions.ts';
-import type { Action, Attempt, Step, StepState } from '../../../core/plans/plan.ts';
+import {
+  type Action,
+  type ConsumerStep,
+  isConsumerStep,
+  type Step,
+  type StepStatus,
+} from '../../../core/plans/step.ts';
 import type { Queryable, Transaction } from '../connection/session.ts';
+import { actionFrom, actionJson, type ActionJson } from './step-rows.ts';
 
 const ATTEMPTS_KEPT = 50;
 
@@ -11,61 +19,52 @@ export const IS_OPEN = "state IN ('waiting', 'pending', 'running')";
 export const isoTime = (column: string): string =>
   `to_char(${column} AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"')`;
 
-export interface StoredStep extends Step {
-  readonly lease: string | null;
-  readonly isLeaseLive: boolean;
+interface StepRow extends StepStatus {
+  readonly action: ActionJson;
 }
 
-interface StepRow extends Omit<StoredStep, keyof Action> {
-  readonly action: Action;
-}
-
-async function selectSteps(source: Queryable, rest: string, values: unknown[]): Promise<StoredStep[]> {
+async function selectSteps(source: Queryable, rest: string, values: unknown[]): Promise<Step[]> {
   const rows = await source.query<{ step: StepRow }>(
     `SELECT to_json(step) AS step FROM (
        SELECT id, plan_id AS plan, (SELECT goal FROM plans WHERE plans.id = plan_id) AS goal, state, wave, action, note,
-         executor, CASE WHEN state = 'running' THEN ${isoTime('lease_expires_at')} END AS lease_expires_at,
-         ${isoTime('finished_at')} AS finished_at, attempts,
+         executor, CASE WHEN state = 'running' THEN ${isoTime('lease_expires_at')} END AS "leaseExpiresAt",
+         ${isoTime('finished_at')} AS "finishedAt", attempts,
          lease, state = 'running' AND lease_expires_at > clock_timestamp() AS "isLeaseLive"
        FROM steps ${rest}) AS step`,
     values,
   );
-  return rows.map(({ step: { id, plan, goal, action, ...others } }) => ({ id, plan, goal, ...action, ...others }));
+  return rows.map(({ step: { action, ...status } }) => ({ ...status, ...actionFrom(action) }));
 }
 
-/** Without its lease, which only the executor that took it is told. */
-export function publicStep({ lease: _lease, isLeaseLive: _isLive, ...step }: StoredStep): Step {
-  return step;
-}
-
-export function readSteps(source: Queryable, ids: readonly number[]): Promise<StoredStep[]> {
+export function readSteps(source: Queryable, ids: readonly number[]): Promise<Step[]> {
   return selectSteps(source, 'WHERE id = ANY ($1::bigint[]) ORDER BY id', [ids]);
 }
 
-export async function readStepsOf(source: Queryable, plan: number): Promise<Step[]> {
-  return (await selectSteps(source, 'WHERE plan_id = $1 ORDER BY id', [plan])).map(publicStep);
+export function readStepsOf(source: Queryable, plan: number): Promise<Step[]> {
+  return selectSteps(source, 'WHERE plan_id = $1 ORDER BY id', [plan]);
 }
 
-export function readOpenSteps(source: Queryable): Promise<StoredStep[]> {
+export function readOpenSteps(source: Queryable): Promise<Step[]> {
   return selectSteps(source, `WHERE ${IS_OPEN} ORDER BY id`, []);
 }
 
-export function readUnleased(source: Queryable, plan: number): Promise<StoredStep[]> {
+export function readUnleased(source: Queryable, plan: number): Promise<Step[]> {
   return selectSteps(source, "WHERE plan_id = $1 AND state IN ('proposed', 'waiting', 'pending') ORDER BY id", [plan]);
 }
 
 /** The steps that wait for nothing but their holds. */
-export function readHoldable(source: Queryable, plan: number, limit: number): Promise<StoredStep[]> {
-  return selectSteps(
+export async function readHoldable(source: Queryable, plan: number, limit: number): Promise<ConsumerStep[]> {
+  const steps = await selectSteps(
     source,
     `WHERE plan_id = $1 AND state = 'waiting' AND wave = (SELECT min(wave) FROM steps WHERE plan_id = $1 AND ${IS_OPEN})
      ORDER BY id LIMIT $2`,
     [plan, limit],
   );
+  return steps.filter(isConsumerStep);
 }
 
 /** A step whose lease has expired may still be running, so it comes first, and keeps its hosts meanwhile. */
-export async function readLeasable(source: Queryable, plan: number | undefined): Promise<StoredStep | undefined> {
+export async function readLeasable(source: Queryable, plan: number | undefined): Promise<Step | undefined> {
   const [step] = await selectSteps(
     source,
     `WHERE id = coalesce(
@@ -81,7 +80,7 @@ export async function readLeasable(source: Queryable, plan: number | undefined):
 }
 
 /** The steps in a state that touch any of some hosts, and that no executor is running. */
-export function readIdleOn(source: Queryable, state: StepState, hosts: readonly string[]): Promise<StoredStep[]> {
+export function readIdleOn(source: Queryable, state: StepState, hosts: readonly string[]): Promise<Step[]> {
   return selectSteps(
     source,
     `WHERE ${IS_OPEN} AND state = $1 AND host_uuids && $2::uuid[]
@@ -131,20 +130,21 @@ export function insertSteps(
     `INSERT INTO steps (plan_id, state, wave, host_uuids, action, note, deadline, lease_expires_at)
      SELECT $1, $2, wave, hosts, action, note, now() + "timeoutSeconds" * interval '1 second', $4
      FROM json_to_recordset($3) AS step (wave integer, hosts uuid[], action json, note text, "timeoutSeconds" float8)`,
-    [plan, state, JSON.stringify(steps.map((step) => ({ ...step, hosts: hostsTouchedBy(step.action) }))), notBefore],
+    [
+      plan,
+      state,
+      JSON.stringify(
+        steps.map((step) => ({ ...step, action: actionJson(step.action), hosts: hostsTouchedBy(step.action) })),
+      ),
+      notBefore,
+    ],
   );
 }
 
-export function markPending(
-  transaction: Transaction,
-  id: number,
-  { kind, host, consumers }: Action,
-  note: string | null,
-): void {
-  const action = { kind, host, consumers };
+export function markPending(transaction: Transaction, id: number, action: Action, note: string | null): void {
   transaction.send("UPDATE steps SET state = 'pending', action = $2, host_uuids = $3, note = $4 WHERE id = $1", [
     id,
-    JSON.stringify(action),
+    JSON.stringify(actionJson(action)),
     hostsTouchedBy(action),
     note,
   ]);
@@ -154,7 +154,7 @@ export function saveLease(
   transaction: Transaction,
   id: number,
   lease: string,
-  executor: string,
+  executor: string | null,
   seconds: number,
 ): void {
   transaction.send(

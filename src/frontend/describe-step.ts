@@ -1,13 +1,22 @@
 // Steps, attempts and blockers in words.
-import { describeLabels, type Labels } from '../core/labels/labels.ts';
-import type { Action, Attempt, Blocker, Leftover } from '../core/plans/plan.ts';
+import type { Attempt, Blocker, Labels, Leftover, Named, Step } from '../api/schemas.ts';
+import { unique } from '../support/collections.ts';
+import { describeLabels } from '../support/labels.ts';
 import { firstFew } from '../support/text.ts';
 
-export function describeStep({ kind, host, consumers }: Action): string {
-  if (host) return `${kind} ${host.name}`;
-  const names = (side: 'from' | 'to'): string => firstFew([...new Set(consumers.map((each) => each[side]!.name))]);
-  const who = firstFew(consumers.map(({ uuid }) => uuid));
-  return kind === 'move' ? `move ${who} from ${names('from')} to ${names('to')}` : `stop ${who} on ${names('from')}`;
+export function describeStep(step: Step): string {
+  const names = (hosts: readonly Named[]): string => firstFew(unique(hosts.map(({ name }) => name)));
+  const who = firstFew(step.consumers.map(({ uuid }) => uuid));
+  const source = names(step.consumers.map(({ from }) => from));
+  switch (step.kind) {
+    case 'move':
+      return `move ${who} from ${source} to ${names(step.consumers.map(({ to }) => to))}`;
+    case 'stop':
+      return `stop ${who} on ${source}`;
+    case 'start_host':
+    case 'stop_host':
+      return `${step.kind} ${step.host.name}`;
+  }
 }
 
 export function describeExit({ exit_status: status, error }: Attempt): string {

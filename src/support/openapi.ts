@@ -1,12 +1,12 @@
 // An OpenAPI document, read as it stands at one version.
 import { posix } from 'node:path';
 import { parse } from 'yaml';
-import { entryOf } from '../../support/collections.ts';
-import { readPackageFile } from '../../support/package-files.ts';
+import { entryOf } from './collections.ts';
+import { readPackageFile } from './package-files.ts';
 
 export type Schema = Record<string, unknown>;
 
-interface Parameter {
+export interface Parameter {
   readonly name: string;
   readonly in: string;
   readonly required?: boolean;
@@ -18,14 +18,19 @@ interface Content {
 }
 
 export interface Operation {
-  readonly parameters?: readonly Parameter[];
+  /** Those of its path too. */
+  readonly parameters: readonly Parameter[];
+  readonly 'x-ignores-unknown-query'?: boolean;
   readonly requestBody?: Content & { readonly required?: boolean; readonly 'x-max-bytes'?: number };
   readonly responses: Readonly<Record<string, Content>>;
 }
 
 interface Document {
   readonly info: { readonly title: string; readonly description: string };
-  readonly paths: Record<string, Record<string, { 'x-status-before'?: number } | undefined> | undefined>;
+  readonly paths: Record<
+    string,
+    Record<string, { parameters?: unknown; 'x-status-before'?: number } | undefined> | undefined
+  >;
 }
 
 export class Description {
@@ -45,8 +50,11 @@ export class Description {
   /** With references resolved and other versions' parts left out. Null if the version lacks the operation. */
   operation(method: string, path: string, version: number): Operation | null {
     return entryOf(this.#operations, `${version} ${method} ${path}`, () => {
-      const described = this.document.paths[path]?.[method.toLowerCase()];
-      return described && existsAt(described, version) ? (this.#specialise(described, version) as Operation) : null;
+      const item = this.document.paths[path];
+      const described = item?.[method.toLowerCase()];
+      if (!described || !existsAt(described, version)) return null;
+      const parameters = [item.parameters ?? [], described.parameters ?? []].flat();
+      return this.#specialise({ ...described, parameters }, version) as Operation;
     });
   }
 

@@ -1,5 +1,5 @@
 import * as fc from 'fast-check';
-import { parseOwners } from '../../../src/core/owners-file/parse.ts';
+import { parseOwners } from '../../../src/frontend/owners-file/parse.ts';
 
 const [A, B] = ['aaaaaaaa-0000-4000-8000-000000000001', 'bbbbbbbb-0000-4000-8000-000000000002'];
 const hostsIn = (text) => parseOwners(text).owners.map(({ uuid, host }) => [uuid, host]);

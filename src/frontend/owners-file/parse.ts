@@ -1,8 +1,9 @@
 // The text of an owners file, in any of its forms. An owner that is silently missed here would lose
 // its allocation, so whatever is not understood is an error.
+import type { AuditRequest, Owner } from '../../api/schemas.ts';
 import { Failure } from '../../support/failure.ts';
 import { plural } from '../../support/text.ts';
-import { NOVA_TYPES, type Evidence, type Owner } from '../audit/request.ts';
+import { NOVA_TYPES } from '../../platforms/nova/consumer-types.ts';
 import { keyOf } from './columns.ts';
 import { delimitedRows } from './delimited.ts';
 import { jsonRows, startsYaml, yamlRows } from './documents.ts';
@@ -56,7 +57,7 @@ export function parseOwners(text: string): OwnersFile {
 export function limitsOf(
   files: readonly OwnersFile[],
   isComplete: boolean,
-): Pick<Evidence, 'owners_complete' | 'known_types'> {
+): Pick<AuditRequest, 'owners_complete' | 'known_types'> {
   return {
     owners_complete: files.some(({ isExport }) => isExport) ? isComplete : undefined,
     known_types: files.some(({ isNova }) => isNova) ? NOVA_TYPES : undefined,

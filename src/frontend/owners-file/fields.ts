@@ -1,10 +1,10 @@
 // One row of a table, or one item of a document, as an owner.
+import type { Owner } from '../../api/schemas.ts';
 import { groupBy } from '../../support/collections.ts';
 import { Failure } from '../../support/failure.ts';
 import { excerpt } from '../../support/text.ts';
 import { canonicalUuid } from '../../support/uuid.ts';
-import type { Owner } from '../audit/request.ts';
-import { consumerTypeFrom } from '../ledger/consumer.ts';
+import { consumerTypeFrom } from '../consumers.ts';
 import { HOST_COLUMNS, ID_COLUMNS, isIdColumn, isNull, keyOf, STATE_COLUMNS } from './columns.ts';
 import type { Row } from './rows.ts';
 import { isDeleted, isInTransition } from './states.ts';

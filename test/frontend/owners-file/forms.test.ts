@@ -1,4 +1,4 @@
-import { parseOwners } from '../../../src/core/owners-file/parse.ts';
+import { parseOwners } from '../../../src/frontend/owners-file/parse.ts';
 import { FORMS } from '../../support/owners-forms.ts';
 
 const [A, B, C] = ['a', 'b', 'c'].map((letter, index) => `${letter.repeat(8)}-0000-4000-8000-00000000000${index + 1}`);

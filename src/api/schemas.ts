@@ -1,0 +1,1643 @@
+// Generated from openapi/ by `npm run api`. Do not edit.
+
+export type AllocationsByProvider = Readonly<
+  Record<
+    string,
+    {
+      readonly resources: Amounts;
+      /** The provider's generation. Ignored in a request. */
+      readonly generation?: number;
+    }
+  >
+>;
+
+/** By resource class. */
+export type Amounts = Readonly<Record<string, number>>;
+
+export interface Applied {
+  readonly dry_run: boolean;
+  readonly hosts: readonly {
+    readonly uuid: string;
+    readonly name: string;
+    readonly outcome: 'created' | 'changed' | 'identical' | 'removed';
+    /** For a changed host, one line a difference. */
+    readonly changes: readonly string[];
+  }[];
+}
+
+export interface Attempt {
+  readonly started_at: string;
+  readonly duration_ms: number;
+  readonly exit_status: number | null;
+  /** Why there is no exit status. */
+  readonly error: string | null;
+  /** The end of what the command printed. */
+  readonly output: string;
+}
+
+export interface Audit {
+  readonly id: number;
+  readonly created_at: string;
+  readonly actor: string;
+  readonly repaired_at: string | null;
+  readonly undone_at: string | null;
+  /** True for the record of a mend. */
+  readonly mend?: boolean;
+  readonly scope: {
+    readonly resource_provider: string | null;
+    readonly project_id: string | null;
+    readonly consumer_type: string | null;
+  };
+  readonly owners_checked: boolean;
+  readonly owners_as_of: string | null;
+  readonly owners_sources?: readonly OwnersSource[];
+  /** Of the owners' UUIDs in lower case, one a line, in the order given. */
+  readonly owners_sha256?: string | null;
+  /** It had `confirmed_gone` and no file among its sources, so only the cap limits its repair. */
+  readonly owners_confirmed?: boolean;
+  readonly min_age_seconds: number;
+  readonly incomplete: readonly string[];
+  readonly counts: {
+    /** In the whole ledger. */
+    readonly consumers: number;
+    readonly in_scope: number;
+    readonly too_young: number;
+    /** Of a type outside known_types. */
+    readonly other_type: number;
+    /** Compared with the owners. With none, no orphan can be found. */
+    readonly judged: number;
+    readonly owners: number;
+    /** Owners that have no consumer. */
+    readonly unknown_owners?: number;
+  };
+  readonly findings_by_kind: Readonly<Record<string, number>>;
+  readonly notes: readonly string[];
+  readonly dry_run?: boolean;
+  readonly findings: readonly Finding[];
+  /** What would stop its repair. */
+  readonly guards: readonly {
+    /**
+     * `incomplete`: the view of owners is. `cap`: more deletes and trims than 5% of all consumers, and 50.
+     * `share_deleted`: more than 5 deletes, and over a quarter of the consumers judged. `unknown_owners`: most
+     * owners have no consumer.
+     */
+    readonly guard: 'incomplete' | 'cap' | 'share_deleted' | 'unknown_owners';
+    readonly detail: string;
+  }[];
+}
+
+export interface AuditList {
+  readonly audits: readonly AuditSummary[];
+  readonly next: string | null;
+}
+
+export interface AuditRequest {
+  readonly owners?: readonly (Owner | string)[];
+  /** When the owners were listed. A time in the future counts as now. */
+  readonly owners_as_of?: string;
+  readonly owners_sources?: readonly OwnersSource[];
+  /**
+   * A consumer is judged only if its last change is at least this long before owners_as_of. The default is
+   * `3600`.
+   */
+  readonly min_age_seconds?: number;
+  /** False if the list may leave owners out. Nothing is then removed on its word. The default is `true`. */
+  readonly owners_complete?: boolean;
+  /** If given, no other consumer is removed as an orphan. */
+  readonly confirmed_gone?: readonly {
+    readonly uuid: string;
+    /** An owner that must have its own allocation on its host before this one may go. */
+    readonly held_for?: string;
+  }[];
+  /** If given, nothing on any other host is removed. */
+  readonly known_hosts?: readonly string[];
+  /** If given, consumers of other types are not judged. */
+  readonly known_types?: readonly string[];
+  /** Reasons to doubt the view. With any, owners are not compared and nothing can be repaired. */
+  readonly incomplete?: readonly string[];
+  /** Only this provider and its descendants. */
+  readonly resource_provider?: string;
+  readonly project_id?: string;
+  readonly consumer_type?: string;
+}
+
+export interface AuditSummary {
+  readonly id: number;
+  readonly created_at: string;
+  readonly actor: string;
+  readonly repaired_at: string | null;
+  readonly undone_at: string | null;
+  /** True for the record of a mend. */
+  readonly mend?: boolean;
+  readonly scope: {
+    readonly resource_provider: string | null;
+    readonly project_id: string | null;
+    readonly consumer_type: string | null;
+  };
+  readonly owners_checked: boolean;
+  readonly owners_as_of: string | null;
+  readonly owners_sources?: readonly OwnersSource[];
+  /** Of the owners' UUIDs in lower case, one a line, in the order given. */
+  readonly owners_sha256?: string | null;
+  /** It had `confirmed_gone` and no file among its sources, so only the cap limits its repair. */
+  readonly owners_confirmed?: boolean;
+  readonly min_age_seconds: number;
+  readonly incomplete: readonly string[];
+  readonly counts: {
+    /** In the whole ledger. */
+    readonly consumers: number;
+    readonly in_scope: number;
+    readonly too_young: number;
+    /** Of a type outside known_types. */
+    readonly other_type: number;
+    /** Compared with the owners. With none, no orphan can be found. */
+    readonly judged: number;
+    readonly owners: number;
+    /** Owners that have no consumer. */
+    readonly unknown_owners?: number;
+  };
+  readonly findings_by_kind: Readonly<Record<string, number>>;
+  readonly notes: readonly string[];
+}
+
+export type AuthMode = 'keystone' | 'tokens' | 'noauth2';
+export const AUTH_MODES: readonly AuthMode[] = ['keystone', 'tokens', 'noauth2'];
+
+export interface Blocker {
+  readonly consumer: string;
+  readonly labels: Labels;
+  readonly host: Named;
+  readonly cause:
+    'no_fit' | 'gave_up' | 'script' | 'no_request' | 'never_move' | 'in_motion' | 'arrived' | 'host_down' | 'two_hosts';
+  /** The rules that removed hosts. */
+  readonly rules: readonly string[];
+  readonly detail: string;
+}
+
+export interface Breach {
+  readonly rule: string;
+  readonly strict: boolean;
+  readonly consumer: string;
+  readonly host: Named;
+  readonly detail: string;
+}
+
+export interface Candidates {
+  readonly allocation_requests: readonly {
+    readonly allocations: AllocationsByProvider;
+    readonly mappings: Mappings;
+  }[];
+  /** From 1.29, every provider of each tree that a candidate draws on. */
+  readonly provider_summaries: Readonly<
+    Record<
+      string,
+      {
+        /** Before 1.27, only the classes that were asked for. */
+        readonly resources: Readonly<
+          Record<
+            string,
+            {
+              readonly capacity: number;
+              readonly used: number;
+            }
+          >
+        >;
+        readonly traits: readonly string[];
+        readonly parent_provider_uuid: string | null;
+        readonly root_provider_uuid: string;
+      }
+    >
+  >;
+}
+
+export interface Child {
+  readonly name: string;
+  readonly uuid?: string;
+  /** By class. Null removes the class. Fields that are not given stay. */
+  readonly inventories?: Readonly<Record<string, Inventory | null>>;
+  /** Each is added, or removed if it starts with `!`. Others stay. */
+  readonly traits?: readonly string[];
+  /** Each is added, or removed if it starts with `!`. Others stay. */
+  readonly aggregates?: readonly string[];
+  /** Of the same form. */
+  readonly children?: readonly Child[];
+}
+
+export interface ChoiceExplanation {
+  /** By locate rule, from 1. */
+  readonly tiers: Readonly<Record<string, number>>;
+  /** The rules, not strict, that the host does not keep. */
+  readonly relaxed: readonly string[];
+  /** The weighted mean of the parts. Higher is better. */
+  readonly score: number;
+  /** By class, the share that would be free (spread) or used (pack). */
+  readonly parts: Readonly<Record<string, number>>;
+  readonly strategy: 'spread' | 'pack';
+  readonly chosen_by: 'ranking' | 'script';
+  /** The next three hosts. */
+  readonly runners_up: readonly {
+    /** By locate rule, from 1. */
+    readonly tiers: Readonly<Record<string, number>>;
+    /** The rules, not strict, that the host does not keep. */
+    readonly relaxed: readonly string[];
+    /** The weighted mean of the parts. Higher is better. */
+    readonly score: number;
+    /** By class, the share that would be free (spread) or used (pack). */
+    readonly parts: Readonly<Record<string, number>>;
+    readonly host: Named;
+  }[];
+}
+
+/** Everything that the consumer is to hold. Empty allocations end the consumer. */
+export interface Claim {
+  readonly allocations: AllocationsByProvider;
+  readonly project_id: string;
+  readonly user_id: string;
+  /** Null for a new consumer. */
+  readonly consumer_generation: number | null;
+  readonly mappings?: Mappings;
+  readonly consumer_type: string;
+}
+
+export type ClaimsByConsumer = Readonly<Record<string, Claim>>;
+
+export interface Consumer {
+  readonly uuid: string;
+  readonly project_id: string;
+  readonly user_id: string;
+  readonly consumer_type: string | null;
+  readonly generation: number;
+  readonly created_at: string;
+  readonly updated_at: string;
+  readonly labels: Labels;
+  /** Null unless Berth placed it, and it holds the amounts that it asked for. */
+  readonly request: Readonly<Record<string, unknown>> | null;
+  /** The roots of its non-sharing providers. */
+  readonly hosts: readonly Named[];
+  /** By provider UUID. */
+  readonly allocations: Readonly<
+    Record<
+      string,
+      {
+        readonly name: string;
+        readonly resources: Amounts;
+      }
+    >
+  >;
+}
+
+export interface ConsumerAllocations {
+  readonly allocations: AllocationsByProvider;
+  readonly project_id?: string;
+  readonly user_id?: string;
+  readonly consumer_generation?: number;
+  /** `unknown` for an untyped consumer. */
+  readonly consumer_type?: string;
+}
+
+export interface ConsumerEvent {
+  readonly id: number;
+  readonly at: string;
+  readonly actor: string;
+  readonly request_id: string | null;
+  /** Set when a plan's step made the change. */
+  readonly cause: string | null;
+  readonly consumer: string | null;
+  readonly providers: readonly {
+    readonly uuid: string;
+    /** Null once it is deleted. */
+    readonly name: string | null;
+  }[];
+  readonly kind: 'consumer.created' | 'consumer.updated' | 'consumer.deleted';
+  readonly before: {
+    readonly project_id: string;
+    readonly user_id: string;
+    readonly consumer_type: string | null;
+    readonly generation: number;
+    readonly allocations: Holdings;
+    /** Left out when there are none. */
+    readonly labels?: Labels;
+  } | null;
+  readonly after: {
+    readonly project_id: string;
+    readonly user_id: string;
+    readonly consumer_type: string | null;
+    readonly generation: number;
+    readonly allocations: Holdings;
+    /** Left out when there are none. */
+    readonly labels?: Labels;
+  } | null;
+}
+
+export interface ConsumerList {
+  readonly consumers: readonly Consumer[];
+  readonly next: string | null;
+  readonly total?: number;
+}
+
+export type Coverage = 'ledger' | 'owners';
+export const COVERAGES: readonly Coverage[] = ['ledger', 'owners'];
+
+export interface DefaultChild {
+  readonly name: string;
+  /** By class. Null removes the class. Fields that are not given stay. */
+  readonly inventories?: Readonly<Record<string, Inventory | null>>;
+  /** Each is added, or removed if it starts with `!`. Others stay. */
+  readonly traits?: readonly string[];
+  /** Each is added, or removed if it starts with `!`. Others stay. */
+  readonly aggregates?: readonly string[];
+  /** Of the same form. */
+  readonly children?: readonly DefaultChild[];
+}
+
+export interface DomainVerdict {
+  /** The host's name, or the label's value. */
+  readonly name: string;
+  /** Null for a host that is a domain of its own. */
+  readonly label: string | null;
+  readonly hosts: number;
+  readonly consumers: number;
+  readonly stranded_count: number;
+  /** The first 100. */
+  readonly stranded: readonly Blocker[];
+}
+
+export interface ErrorDetail {
+  readonly status: number;
+  readonly title: string;
+  readonly detail: string;
+  readonly request_id: string;
+  readonly code: string;
+  /** The keys and indexes that lead to the faulty part of the body. */
+  readonly field?: readonly (string | number)[];
+  /** For `berth.no_fit`. */
+  readonly outcome?: 'impossible' | 'gave_up';
+  /** The one that could not be placed. */
+  readonly consumer?: string;
+  readonly explanation?: Explanation;
+  readonly log?: readonly LogLine[];
+}
+
+export interface Errors {
+  readonly errors: readonly ErrorDetail[];
+}
+
+export interface EventPage {
+  /** The `after` for the following page, now or later. */
+  readonly next: string;
+  /** Whether the limit cut this page short. */
+  readonly more: boolean;
+  readonly events: readonly JournalEvent[];
+}
+
+export interface Explanation {
+  readonly summary: string;
+  readonly hosts: number;
+  readonly fitting: number;
+  /** In the order applied. A host is counted under the first that it fails. */
+  readonly constraints: readonly {
+    readonly constraint: string;
+    readonly reason: string;
+    readonly removed: number;
+    readonly remaining: number;
+  }[];
+  readonly nearest: readonly Miss[];
+  readonly notes: readonly string[];
+}
+
+/** Free is summed by inventory, and is never below zero. */
+export interface Figures {
+  readonly capacity: number;
+  readonly used: number;
+  readonly free: number;
+}
+
+export interface Finding {
+  readonly kind: FindingKind;
+  readonly consumer: string | null;
+  readonly provider: string | null;
+  readonly provider_name: string | null;
+  readonly action: 'delete' | 'trim' | 'recount' | 'mend' | 'none';
+  readonly detail: string;
+  readonly next_step: string;
+  /**
+   * `owners_partial`: it has no action, because `owners_complete` was false. `no_room`: it was not restored,
+   * but `force` would restore it.
+   */
+  readonly code?: 'owners_partial' | 'no_room';
+  /** For a delete or a trim, what would be removed. For a mend, all that the consumer is to hold. */
+  readonly allocations?: Holdings;
+  readonly resource_class?: string;
+  readonly rule?: string;
+  readonly figures?: Readonly<Record<string, number>>;
+  readonly outcome: 'repaired' | 'skipped' | 'restored' | 'not_restored' | 'would_repair' | 'would_restore' | null;
+  /** Why it was skipped or not restored. */
+  readonly reason: string | null;
+}
+
+export type FindingKind = OwnerFindingKind | LedgerFindingKind;
+
+export interface Fleet {
+  /** For every host of the document. A host's own entry is laid over them. */
+  readonly defaults?: {
+    readonly state?: HostState;
+    readonly labels?: LabelChanges;
+    /** By class. Null removes the class. Fields that are not given stay. */
+    readonly inventories?: Readonly<Record<string, Inventory | null>>;
+    /** Each is added, or removed if it starts with `!`. Others stay. */
+    readonly traits?: readonly string[];
+    /** Each is added, or removed if it starts with `!`. Others stay. */
+    readonly aggregates?: readonly string[];
+    readonly children?: readonly DefaultChild[];
+  };
+  readonly hosts: readonly {
+    readonly name: string;
+    readonly uuid?: string;
+    readonly state?: HostState;
+    readonly labels?: LabelChanges;
+    /** By class. Null removes the class. Fields that are not given stay. */
+    readonly inventories?: Readonly<Record<string, Inventory | null>>;
+    /** Each is added, or removed if it starts with `!`. Others stay. */
+    readonly traits?: readonly string[];
+    /** Each is added, or removed if it starts with `!`. Others stay. */
+    readonly aggregates?: readonly string[];
+    readonly children?: readonly Child[];
+  }[];
+}
+
+/** Berth makes a `grow` plan itself, for a host that a placement starts. */
+export type Goal = 'drain' | 'recover' | 'rebalance' | 'scale-in' | 'grow';
+export const GOALS: readonly Goal[] = ['drain', 'recover', 'rebalance', 'scale-in', 'grow'];
+
+export interface Headroom {
+  readonly count: number;
+  /** Those with room for at least one. */
+  readonly hosts: number;
+  /** The class that ends it on the most hosts. */
+  readonly runs_out_first: string | null;
+  readonly limits: readonly {
+    readonly resource_class: string;
+    readonly hosts: number;
+  }[];
+  readonly summary: string;
+}
+
+export interface HealRequest {
+  readonly owners: readonly (Owner | string)[];
+  /** An owner whose allocation was released or changed after this time is skipped. */
+  readonly owners_as_of: string;
+  readonly owners_sources?: readonly OwnersSource[];
+  /**
+   * Also correct the host and the amounts of an allocation, for the classes that its owner lists. The default
+   * is `false`.
+   */
+  readonly mend?: boolean;
+  /** The default is `false`. */
+  readonly dry_run?: boolean;
+}
+
+export interface HealResult {
+  readonly consumer: string;
+  readonly host: string | null;
+  readonly outcome: 'created' | 'would_create' | 'mended' | 'would_mend' | 'skipped';
+  /** What was wrong with the allocation that it had. */
+  readonly detail?: string;
+  readonly reason: string | null;
+  readonly allocations: Holdings | null;
+}
+
+export interface HealResults {
+  readonly dry_run: boolean;
+  /** The audit that records a mend, and can undo it. */
+  readonly audit_id: number | null;
+  readonly results: readonly HealResult[];
+}
+
+/** Amounts by provider UUID. */
+export type Holdings = Readonly<Record<string, Amounts>>;
+
+export interface Host {
+  readonly uuid: string;
+  readonly name: string;
+  readonly state: HostState;
+  readonly labels: Labels;
+  /** The template that it was started from. */
+  readonly template: string | null;
+  /** Those of any of its providers. */
+  readonly aggregates: readonly string[];
+  readonly provider_count: number;
+  /** By class, children included. */
+  readonly resources: Readonly<Record<string, Figures>>;
+}
+
+export interface HostDetail {
+  readonly uuid: string;
+  readonly name: string;
+  readonly state: HostState;
+  readonly labels: Labels;
+  /** The template that it was started from. */
+  readonly template: string | null;
+  /** Those of any of its providers. */
+  readonly aggregates: readonly string[];
+  readonly provider_count: number;
+  /** By class, children included. */
+  readonly resources: Readonly<Record<string, Figures>>;
+  /** Each is followed by its descendants. */
+  readonly providers: readonly Provider[];
+}
+
+export interface HostEdit {
+  readonly state?: HostState;
+  readonly labels?: LabelChanges;
+}
+
+export interface HostLabelsEvent {
+  readonly id: number;
+  readonly at: string;
+  readonly actor: string;
+  readonly request_id: string | null;
+  /** Set when a plan's step made the change. */
+  readonly cause: string | null;
+  readonly consumer: string | null;
+  readonly providers: readonly {
+    readonly uuid: string;
+    /** Null once it is deleted. */
+    readonly name: string | null;
+  }[];
+  readonly kind: 'host.labels';
+  readonly before: Labels | null;
+  readonly after: Labels | null;
+}
+
+export interface HostList {
+  readonly hosts: readonly Host[];
+  readonly next: string | null;
+  readonly total?: number;
+}
+
+export type HostState = 'active' | 'cordoned' | 'down' | 'provisioning';
+export const HOST_STATES: readonly HostState[] = ['active', 'cordoned', 'down', 'provisioning'];
+
+export interface HostStateEvent {
+  readonly id: number;
+  readonly at: string;
+  readonly actor: string;
+  readonly request_id: string | null;
+  /** Set when a plan's step made the change. */
+  readonly cause: string | null;
+  readonly consumer: string | null;
+  readonly providers: readonly {
+    readonly uuid: string;
+    /** Null once it is deleted. */
+    readonly name: string | null;
+  }[];
+  readonly kind: 'host.state';
+  readonly before: {
+    readonly state: HostState;
+  } | null;
+  readonly after: {
+    readonly state: HostState;
+  } | null;
+}
+
+export interface HostStep {
+  readonly id: number;
+  readonly plan: number;
+  readonly goal: Goal;
+  readonly state: StepState;
+  /** A step waits until the plan's earlier waves have ended. */
+  readonly wave: number;
+  /** Why it was planned again or failed, and which rules it relaxes. */
+  readonly note: string | null;
+  readonly executor: string | null;
+  readonly lease_expires_at: string | null;
+  readonly finished_at: string | null;
+  /** The last 50. */
+  readonly attempts: readonly Attempt[];
+  readonly dry_run?: boolean;
+  readonly kind: 'start_host' | 'stop_host';
+  readonly host: StepHost;
+  readonly consumers: readonly never[];
+}
+
+export interface Identity {
+  readonly auth: AuthMode;
+  /** For an API token, `token:` and its name. */
+  readonly user_id: string;
+  /** `fleet` is an API token that names no project. */
+  readonly scope: 'project' | 'system' | 'domain' | 'unscoped' | 'fleet';
+  readonly project_id: string | null;
+  readonly roles: readonly string[];
+  /** The access rules that the caller passes, at least for its own project. */
+  readonly rules: readonly string[];
+}
+
+export interface InventoriesEvent {
+  readonly id: number;
+  readonly at: string;
+  readonly actor: string;
+  readonly request_id: string | null;
+  /** Set when a plan's step made the change. */
+  readonly cause: string | null;
+  readonly consumer: string | null;
+  readonly providers: readonly {
+    readonly uuid: string;
+    /** Null once it is deleted. */
+    readonly name: string | null;
+  }[];
+  readonly kind: 'provider.inventories';
+  /** By class, with Placement's inventory fields. */
+  readonly before: Readonly<Record<string, Readonly<Record<string, number>>>> | null;
+  /** By class, with Placement's inventory fields. */
+  readonly after: Readonly<Record<string, Readonly<Record<string, number>>>> | null;
+}
+
+/** A bare number is the total. */
+export type Inventory =
+  | number
+  | {
+      readonly total?: number;
+      readonly reserved?: number;
+      readonly min_unit?: number;
+      readonly max_unit?: number;
+      readonly step_size?: number;
+      readonly allocation_ratio?: number;
+    };
+
+export interface IssuedToken {
+  readonly name: string;
+  readonly roles: readonly string[];
+  readonly project_id: string | null;
+  readonly created_at: string;
+  readonly created_by: string;
+  readonly expires_at: string | null;
+  readonly expired: boolean;
+  readonly dry_run?: boolean;
+  /** What to send in X-Auth-Token or as a bearer token. */
+  readonly secret: string;
+}
+
+/** `before` is what changed, as it was, and null for something new. `after` is null for something deleted. */
+export type JournalEvent =
+  | ConsumerEvent
+  | ProviderEvent
+  | InventoriesEvent
+  | RecountEvent
+  | NamesEvent
+  | HostStateEvent
+  | HostLabelsEvent
+  | ProjectEvent
+  | PolicyEvent
+  | TemplateEvent
+  | PlanEvent
+  | StepEvent
+  | TokenEvent
+  | ReloadEvent;
+
+/** Null removes a label. Keys that are not named stay. */
+export type LabelChanges = Readonly<Record<string, string | null>>;
+
+export interface LabelEdit {
+  readonly labels: LabelChanges;
+}
+
+export interface LabelRequest {
+  readonly kind: 'hosts' | 'consumers';
+  readonly select: string;
+  readonly search?: string;
+  readonly labels?: LabelChanges;
+  /**
+   * Only for hosts, and not `provisioning`. The caller must also pass `berth:hosts:update`. A host that is
+   * down or provisioning keeps its state, unless the selector names that state, as in `@state=down`.
+   */
+  readonly state?: HostState;
+  /** Only say what would change. */
+  readonly dry_run?: boolean;
+}
+
+export interface Labelling {
+  readonly dry_run: boolean;
+  readonly matched: number;
+  /** Those that differ afterwards, by name. A consumer's name is its UUID. */
+  readonly changed: readonly {
+    readonly uuid: string;
+    readonly name: string;
+    readonly labels: Labels;
+  }[];
+}
+
+export type Labels = Readonly<Record<string, string>>;
+
+export interface Lease {
+  readonly step: Step | null;
+  readonly lease: string | null;
+  /** Steps that are waiting, pending or running. */
+  readonly open: number;
+}
+
+export interface LeaseRequest {
+  /** A name for people to read. */
+  readonly executor: string;
+  /** Only this plan's steps. */
+  readonly plan?: number;
+  readonly lease_seconds?: number;
+}
+
+export type LedgerFindingKind = 'over_capacity' | 'unit_violation' | 'counter_drift' | 'rule_breach';
+export const LEDGER_FINDING_KINDS: readonly LedgerFindingKind[] = [
+  'over_capacity',
+  'unit_violation',
+  'counter_drift',
+  'rule_breach',
+];
+
+export interface Leftover {
+  readonly consumer: string;
+  readonly labels: Labels;
+  readonly host: Named;
+  /** Null if it holds the resources itself. */
+  readonly through: {
+    readonly kind: 'hold' | 'migration';
+    readonly uuid: string;
+  } | null;
+}
+
+export interface LogLine {
+  readonly consumer: string;
+  readonly level: 'info' | 'warn' | 'error';
+  readonly message: string;
+}
+
+/** The providers that serve each request group, by its suffix. Ignored in a request. */
+export type Mappings = Readonly<Record<string, readonly string[]>>;
+
+export interface Miss {
+  readonly host: Named;
+  readonly constraint: string;
+  readonly reason: string;
+  readonly shortages: readonly Shortage[];
+}
+
+export interface MoveStep {
+  readonly id: number;
+  readonly plan: number;
+  readonly goal: Goal;
+  readonly state: StepState;
+  /** A step waits until the plan's earlier waves have ended. */
+  readonly wave: number;
+  /** Why it was planned again or failed, and which rules it relaxes. */
+  readonly note: string | null;
+  readonly executor: string | null;
+  readonly lease_expires_at: string | null;
+  readonly finished_at: string | null;
+  /** The last 50. */
+  readonly attempts: readonly Attempt[];
+  readonly dry_run?: boolean;
+  readonly kind: 'move';
+  readonly host: null;
+  /** More than one only if they must stay together. */
+  readonly consumers: readonly MovedConsumer[];
+}
+
+export interface MovedConsumer {
+  readonly uuid: string;
+  readonly project_id: string;
+  readonly user_id: string;
+  readonly consumer_type: string | null;
+  readonly labels: Labels;
+  readonly from: StepHost;
+  readonly from_allocations: Holdings;
+  readonly to: StepHost;
+  readonly to_allocations: Holdings;
+  /** It exists while the step is pending or running. */
+  readonly hold: string;
+}
+
+export interface Named {
+  readonly uuid: string;
+  readonly name: string;
+}
+
+export interface NamesEvent {
+  readonly id: number;
+  readonly at: string;
+  readonly actor: string;
+  readonly request_id: string | null;
+  /** Set when a plan's step made the change. */
+  readonly cause: string | null;
+  readonly consumer: string | null;
+  readonly providers: readonly {
+    readonly uuid: string;
+    /** Null once it is deleted. */
+    readonly name: string | null;
+  }[];
+  readonly kind:
+    | 'provider.traits'
+    | 'provider.aggregates'
+    | 'trait.created'
+    | 'trait.deleted'
+    | 'resource_class.created'
+    | 'resource_class.renamed'
+    | 'resource_class.deleted';
+  readonly before: readonly string[] | null;
+  readonly after: readonly string[] | null;
+}
+
+/** Something that exists, and so may hold allocations under its UUID. */
+export interface Owner {
+  readonly uuid: string;
+  /** A provider's UUID, name, or first DNS label. */
+  readonly host?: string;
+  /** Being built, moved or shelved: it may hold anything or nothing. */
+  readonly in_transition?: boolean;
+  /** If given, only its shares on these hosts may be trimmed. */
+  readonly left_hosts?: readonly string[];
+  readonly project_id?: string;
+  readonly user_id?: string;
+  readonly consumer_type?: string;
+  readonly resources?: Amounts;
+  /** Why heal must skip it. */
+  readonly unknown_needs?: string;
+  /** Its file ended in this part of it, with no line break. Nothing is trimmed or mended on a cut value. */
+  readonly may_be_cut?: 'host' | 'resources' | 'state';
+}
+
+/** Only a comparison with owners can find these. They are reported first, in this order. */
+export type OwnerFindingKind = 'orphan' | 'leftover' | 'missing_allocation' | 'wrong_host' | 'wrong_resources';
+export const OWNER_FINDING_KINDS: readonly OwnerFindingKind[] = [
+  'orphan',
+  'leftover',
+  'missing_allocation',
+  'wrong_host',
+  'wrong_resources',
+];
+
+export interface OwnersSource {
+  readonly kind: 'file' | 'nova';
+  readonly name: string;
+  readonly owners: number;
+  readonly listed_at?: string;
+  /** Of the file's bytes. */
+  readonly sha256?: string;
+}
+
+export interface Placed {
+  readonly consumer: string;
+  readonly host: {
+    readonly uuid: string;
+    readonly name: string;
+    readonly state: HostState;
+  };
+  /** By provider UUID, as in Placement's routes. */
+  readonly allocations: Readonly<
+    Record<
+      string,
+      {
+        readonly resources: Amounts;
+      }
+    >
+  >;
+  readonly explanation: ChoiceExplanation;
+}
+
+export interface PlacementRequest {
+  /** The default is `false`. */
+  readonly dry_run?: boolean;
+  /** Start a host from a template if none fits. The default is `false`. */
+  readonly allow_new_hosts?: boolean;
+  /** A draft to try, for a dry run. */
+  readonly policy?: Policy;
+  readonly consumers: readonly WantedConsumer[];
+}
+
+export interface Placements {
+  readonly dry_run: boolean;
+  readonly policy_generation: number;
+  readonly log: readonly LogLine[];
+  readonly placements: readonly Placed[];
+}
+
+export interface Plan {
+  readonly id: number;
+  readonly goal: Goal;
+  /** `done` and `incomplete` say whether the goal held, by the ledger, when the plan ended. */
+  readonly state: 'proposed' | 'running' | 'done' | 'incomplete' | 'cancelled';
+  readonly actor: string;
+  readonly created_at: string;
+  readonly started_at: string | null;
+  readonly cancelled_at: string | null;
+  readonly request: {
+    /** Picks hosts. A drain needs it. */
+    readonly select?: string;
+    /** For drain. Stop the consumers that cannot move. */
+    readonly stop_blocked?: boolean;
+    /** Move a consumer with no stored request as what it holds. */
+    readonly assume_same_resources?: boolean;
+    /** For rebalance. The default is `100`. */
+    readonly max_moves?: number;
+    /** For rebalance. Do not even out load. */
+    readonly rules_only?: boolean;
+    /** For scale-in. The default is `600`. */
+    readonly empty_for_seconds?: number;
+  };
+  readonly progress: PlanProgress;
+  /** Those to empty or stop. */
+  readonly hosts: readonly Named[];
+  readonly blockers: readonly Blocker[];
+  /** For rebalance. The fullest host's load less the emptiest's. */
+  readonly imbalance: {
+    readonly before: number;
+    readonly after: number;
+  } | null;
+  readonly notes: readonly string[];
+  /**
+   * The causes among the notes that a caller can act on. `no_request`: consumers stay for want of
+   * `assume_same_resources`. `search_limit`: a narrower `select` may find more moves. `no_host_down`: a
+   * recovery found no host that is marked down.
+   */
+  readonly note_codes?: readonly ('no_request' | 'search_limit' | 'no_host_down')[];
+  /** Whether the plan has ended, and its goal holds in the ledger now. */
+  readonly goal_holds: boolean;
+  /** Why the goal of a plan that has ended does not hold now. */
+  readonly unmet: string | null;
+  /** For a plan that has ended, the first 1,000 who are now on a host that they were to leave. */
+  readonly left: readonly Leftover[];
+  readonly left_count: number;
+  readonly steps: readonly Step[];
+  readonly dry_run?: boolean;
+}
+
+export interface PlanEvent {
+  readonly id: number;
+  readonly at: string;
+  readonly actor: string;
+  readonly request_id: string | null;
+  /** Set when a plan's step made the change. */
+  readonly cause: string | null;
+  readonly consumer: string | null;
+  readonly providers: readonly {
+    readonly uuid: string;
+    /** Null once it is deleted. */
+    readonly name: string | null;
+  }[];
+  readonly kind: 'plan.started' | 'plan.cancelled';
+  readonly before: {
+    readonly plan: number;
+    readonly goal: Goal;
+  } | null;
+  readonly after: {
+    readonly plan: number;
+    readonly goal: Goal;
+  } | null;
+}
+
+export interface PlanList {
+  readonly plans: readonly PlanSummary[];
+  readonly next: string | null;
+}
+
+/**
+ * `moved`, `stopped`, `remaining` and `blocked` count consumers, or hosts to start or stop. The others count
+ * steps. Once a plan has ended, `remaining` is who was left then, apart from its blockers.
+ */
+export interface PlanProgress {
+  readonly steps: number;
+  readonly succeeded: number;
+  readonly remaining: number;
+  readonly failed: number;
+  readonly cancelled: number;
+  readonly moved: number;
+  readonly stopped: number;
+  readonly blocked: number;
+}
+
+export interface PlanRequest {
+  readonly goal: 'drain' | 'recover' | 'rebalance' | 'scale-in';
+  /** Picks hosts. A drain needs it. */
+  readonly select?: string;
+  /** For drain. Stop the consumers that cannot move. */
+  readonly stop_blocked?: boolean;
+  /** Move a consumer with no stored request as what it holds. */
+  readonly assume_same_resources?: boolean;
+  /** For rebalance. The default is `100`. */
+  readonly max_moves?: number;
+  /** For rebalance. Do not even out load. */
+  readonly rules_only?: boolean;
+  /** For scale-in. The default is `600`. */
+  readonly empty_for_seconds?: number;
+}
+
+export interface PlanSummary {
+  readonly id: number;
+  readonly goal: Goal;
+  /** `done` and `incomplete` say whether the goal held, by the ledger, when the plan ended. */
+  readonly state: 'proposed' | 'running' | 'done' | 'incomplete' | 'cancelled';
+  readonly actor: string;
+  readonly created_at: string;
+  readonly started_at: string | null;
+  readonly cancelled_at: string | null;
+  readonly request: {
+    /** Picks hosts. A drain needs it. */
+    readonly select?: string;
+    /** For drain. Stop the consumers that cannot move. */
+    readonly stop_blocked?: boolean;
+    /** Move a consumer with no stored request as what it holds. */
+    readonly assume_same_resources?: boolean;
+    /** For rebalance. The default is `100`. */
+    readonly max_moves?: number;
+    /** For rebalance. Do not even out load. */
+    readonly rules_only?: boolean;
+    /** For scale-in. The default is `600`. */
+    readonly empty_for_seconds?: number;
+  };
+  readonly progress: PlanProgress;
+}
+
+export interface Policy {
+  /** It is 0 before the first write. A dry run may leave it out. */
+  readonly generation?: number;
+  /** The default is `spread`. */
+  readonly strategy?: 'spread' | 'pack';
+  /** By resource class. A class that is not named weighs 1. */
+  readonly weights?: Readonly<Record<string, number>>;
+  readonly rules?: readonly Rule[];
+  /** JavaScript that defines instance_placement. */
+  readonly script?: string | null;
+}
+
+export interface PolicyAnswer {
+  /** It is 0 before the first write. A dry run may leave it out. */
+  readonly generation: number;
+  /** The default is `spread`. */
+  readonly strategy: 'spread' | 'pack';
+  /** By resource class. A class that is not named weighs 1. */
+  readonly weights: Readonly<Record<string, number>>;
+  readonly rules: readonly Rule[];
+  /** JavaScript that defines instance_placement. */
+  readonly script: string | null;
+  readonly dry_run?: boolean;
+  /** Labels and tiers that no host has. */
+  readonly notes?: readonly string[];
+  readonly breach_count?: number;
+  /** The first 10,000, strict rules first. */
+  readonly breaches?: readonly Breach[];
+}
+
+export interface PolicyEvent {
+  readonly id: number;
+  readonly at: string;
+  readonly actor: string;
+  readonly request_id: string | null;
+  /** Set when a plan's step made the change. */
+  readonly cause: string | null;
+  readonly consumer: string | null;
+  readonly providers: readonly {
+    readonly uuid: string;
+    /** Null once it is deleted. */
+    readonly name: string | null;
+  }[];
+  readonly kind: 'policy.updated';
+  readonly before: Policy | null;
+  readonly after: Policy | null;
+}
+
+export interface Project {
+  readonly id: string;
+  readonly dry_run?: boolean;
+  readonly labels: Labels;
+}
+
+export interface ProjectEvent {
+  readonly id: number;
+  readonly at: string;
+  readonly actor: string;
+  readonly request_id: string | null;
+  /** Set when a plan's step made the change. */
+  readonly cause: string | null;
+  readonly consumer: string | null;
+  readonly providers: readonly {
+    readonly uuid: string;
+    /** Null once it is deleted. */
+    readonly name: string | null;
+  }[];
+  readonly kind: 'project.labels';
+  readonly before: {
+    readonly id: string;
+    readonly labels: Labels;
+  } | null;
+  readonly after: {
+    readonly id: string;
+    readonly labels: Labels;
+  } | null;
+}
+
+export interface Provider {
+  readonly uuid: string;
+  readonly name: string;
+  readonly parent_uuid: string | null;
+  readonly generation: number;
+  /** By class. */
+  readonly inventories: Readonly<
+    Record<
+      string,
+      {
+        readonly total: number;
+        readonly reserved: number;
+        readonly min_unit: number;
+        readonly max_unit: number;
+        readonly step_size: number;
+        readonly allocation_ratio: number;
+        readonly capacity: number;
+        readonly used: number;
+        readonly free: number;
+      }
+    >
+  >;
+  readonly traits: readonly string[];
+  readonly aggregates: readonly string[];
+}
+
+export interface ProviderEvent {
+  readonly id: number;
+  readonly at: string;
+  readonly actor: string;
+  readonly request_id: string | null;
+  /** Set when a plan's step made the change. */
+  readonly cause: string | null;
+  readonly consumer: string | null;
+  readonly providers: readonly {
+    readonly uuid: string;
+    /** Null once it is deleted. */
+    readonly name: string | null;
+  }[];
+  readonly kind: 'provider.created' | 'provider.updated' | 'provider.deleted';
+  readonly before: {
+    readonly name: string;
+    readonly parent_provider_uuid: string | null;
+  } | null;
+  readonly after: {
+    readonly name: string;
+    readonly parent_provider_uuid: string | null;
+  } | null;
+}
+
+export interface RecountEvent {
+  readonly id: number;
+  readonly at: string;
+  readonly actor: string;
+  readonly request_id: string | null;
+  /** Set when a plan's step made the change. */
+  readonly cause: string | null;
+  readonly consumer: string | null;
+  readonly providers: readonly {
+    readonly uuid: string;
+    /** Null once it is deleted. */
+    readonly name: string | null;
+  }[];
+  readonly kind: 'provider.recounted';
+  /** The use of a class. */
+  readonly before: Readonly<Record<string, number>> | null;
+  /** The use of a class. */
+  readonly after: Readonly<Record<string, number>> | null;
+}
+
+export interface ReloadEvent {
+  readonly id: number;
+  readonly at: string;
+  readonly actor: string;
+  readonly request_id: string | null;
+  /** Set when a plan's step made the change. */
+  readonly cause: string | null;
+  readonly consumer: string | null;
+  readonly providers: readonly {
+    readonly uuid: string;
+    /** Null once it is deleted. */
+    readonly name: string | null;
+  }[];
+  readonly kind: 'fleet.reloaded';
+  /** For an import, its source and its counts. */
+  readonly before: Readonly<Record<string, string | number>> | null;
+  /** For an import, its source and its counts. */
+  readonly after: Readonly<Record<string, string | number>> | null;
+}
+
+export interface Renewal {
+  readonly lease: string;
+  readonly lease_seconds?: number;
+  readonly attempt?: Attempt;
+}
+
+export interface RepairRequest {
+  /** The cap on deletes and trims. It replaces the guards `cap`, `share_deleted` and `unknown_owners`. */
+  readonly max_deletions?: number;
+}
+
+/** An /allocation_candidates query as JSON. Keys with one suffix form a group. */
+export interface Request {
+  readonly group_policy?: 'none' | 'isolate';
+  readonly root_required?: string | readonly (string | readonly string[])[];
+  /** Sets of suffixes, such as `[["_A", "_B"]]`. */
+  readonly same_subtree?: string | readonly (string | readonly string[])[];
+  /** Ignored. */
+  readonly limit?: number;
+  readonly [key: `resources${string}`]: Amounts | undefined;
+  readonly [key: `required${string}`]: string | readonly (string | readonly string[])[] | undefined;
+  readonly [key: `member_of${string}`]: string | readonly (string | readonly string[])[] | undefined;
+  readonly [key: `in_tree${string}`]: string | undefined;
+}
+
+export interface Resilience {
+  readonly by: string;
+  readonly resilient: boolean;
+  readonly notes: readonly string[];
+  readonly domains: readonly DomainVerdict[];
+}
+
+export interface Retirement {
+  readonly dry_run: boolean;
+  readonly providers: readonly Named[];
+}
+
+export interface Rule {
+  readonly name: string;
+  readonly kind: 'locate' | 'apart' | 'together';
+  /** Picks the consumers that it binds. */
+  readonly select: string;
+  /** The default is `true`. */
+  readonly strict?: boolean;
+  /** For locate. Selectors of hosts, the preferred first. */
+  readonly tiers?: readonly string[];
+  /**
+   * For locate. If false, a later tier opens only when no host of the earlier ones is active. The default is
+   * `true`.
+   */
+  readonly overflow?: boolean;
+  /** For apart and together. One group for each value of this consumer's label. */
+  readonly per?: string;
+  /** For apart and together. Hosts with one value of this label count as one. */
+  readonly across?: string;
+}
+
+export interface Shortage {
+  readonly resource_class: string;
+  readonly needed: number;
+  readonly free: number;
+  /** Null when the figures are sums over several groups. */
+  readonly provider: Named | null;
+  /** Set when there is room, but not in this amount. */
+  readonly unit_rules: string | null;
+}
+
+export interface SingleClaim {
+  readonly allocations: AllocationsByProvider;
+  readonly project_id: string;
+  readonly user_id: string;
+  /** Null for a new consumer. */
+  readonly consumer_generation: number | null;
+  readonly mappings?: Mappings;
+  readonly consumer_type: string;
+}
+
+export type Step = MoveStep | StopStep | HostStep;
+
+export interface StepEvent {
+  readonly id: number;
+  readonly at: string;
+  readonly actor: string;
+  readonly request_id: string | null;
+  /** Set when a plan's step made the change. */
+  readonly cause: string | null;
+  readonly consumer: string | null;
+  readonly providers: readonly {
+    readonly uuid: string;
+    /** Null once it is deleted. */
+    readonly name: string | null;
+  }[];
+  readonly kind: 'step.succeeded' | 'step.failed';
+  readonly before: {
+    readonly step: number;
+    readonly plan: number;
+    readonly kind: string;
+    readonly note: string | null;
+  } | null;
+  readonly after: {
+    readonly step: number;
+    readonly plan: number;
+    readonly kind: string;
+    readonly note: string | null;
+  } | null;
+}
+
+export interface StepHost {
+  readonly uuid: string;
+  readonly name: string;
+  /** As it was when the step was planned. */
+  readonly state: HostState;
+  readonly labels: Labels;
+  readonly template: string | null;
+}
+
+export interface StepResult {
+  readonly outcome: 'succeeded' | 'failed';
+  readonly lease?: string;
+  /** An admin's word, in place of a lease. */
+  readonly force?: boolean;
+  readonly attempt?: Attempt;
+  readonly note?: string;
+}
+
+/** `waiting` is started but not yet held. `pending` is held, and free for an executor to lease. */
+export type StepState = 'proposed' | 'waiting' | 'pending' | 'running' | 'succeeded' | 'failed' | 'cancelled';
+export const STEP_STATES: readonly StepState[] = [
+  'proposed',
+  'waiting',
+  'pending',
+  'running',
+  'succeeded',
+  'failed',
+  'cancelled',
+];
+
+export interface StopStep {
+  readonly id: number;
+  readonly plan: number;
+  readonly goal: Goal;
+  readonly state: StepState;
+  /** A step waits until the plan's earlier waves have ended. */
+  readonly wave: number;
+  /** Why it was planned again or failed, and which rules it relaxes. */
+  readonly note: string | null;
+  readonly executor: string | null;
+  readonly lease_expires_at: string | null;
+  readonly finished_at: string | null;
+  /** The last 50. */
+  readonly attempts: readonly Attempt[];
+  readonly dry_run?: boolean;
+  readonly kind: 'stop';
+  readonly host: null;
+  readonly consumers: readonly StoppedConsumer[];
+}
+
+export interface StoppedConsumer {
+  readonly uuid: string;
+  readonly project_id: string;
+  readonly user_id: string;
+  readonly consumer_type: string | null;
+  readonly labels: Labels;
+  readonly from: StepHost;
+  readonly from_allocations: Holdings;
+  readonly to: null;
+  readonly to_allocations: null;
+  readonly hold: null;
+}
+
+export interface Template {
+  /** If given, the same as in the path. */
+  readonly name?: string;
+  /** How many may exist at once. */
+  readonly max_hosts: number;
+  /** The cheapest is started. The default is `1`. */
+  readonly cost?: number;
+  /** The default is `900`. */
+  readonly start_timeout_seconds?: number;
+  readonly labels?: Labels;
+  /** By class. */
+  readonly inventories?: Readonly<
+    Record<
+      string,
+      | number
+      | {
+          readonly total: number;
+          readonly reserved?: number;
+          readonly min_unit?: number;
+          readonly max_unit?: number;
+          readonly step_size?: number;
+          readonly allocation_ratio?: number;
+        }
+    >
+  >;
+  readonly traits?: readonly string[];
+  readonly aggregates?: readonly string[];
+  readonly children?: readonly TemplateChild[];
+  /** How many hosts started from it exist now. Ignored in a request. */
+  readonly hosts?: number;
+}
+
+export interface TemplateAnswer {
+  /** If given, the same as in the path. */
+  readonly name: string;
+  /** How many may exist at once. */
+  readonly max_hosts: number;
+  /** The cheapest is started. The default is `1`. */
+  readonly cost: number;
+  /** The default is `900`. */
+  readonly start_timeout_seconds: number;
+  readonly labels?: Labels;
+  /** By class. */
+  readonly inventories?: Readonly<
+    Record<
+      string,
+      | number
+      | {
+          readonly total: number;
+          readonly reserved?: number;
+          readonly min_unit?: number;
+          readonly max_unit?: number;
+          readonly step_size?: number;
+          readonly allocation_ratio?: number;
+        }
+    >
+  >;
+  readonly traits?: readonly string[];
+  readonly aggregates?: readonly string[];
+  readonly children?: readonly TemplateChild[];
+  /** How many hosts started from it exist now. Ignored in a request. */
+  readonly hosts: number;
+  readonly dry_run?: boolean;
+}
+
+export interface TemplateChild {
+  /** It must hold `{host}`. Ranges are written out when the template is saved. */
+  readonly name: string;
+  /** By class. */
+  readonly inventories?: Readonly<
+    Record<
+      string,
+      | number
+      | {
+          readonly total: number;
+          readonly reserved?: number;
+          readonly min_unit?: number;
+          readonly max_unit?: number;
+          readonly step_size?: number;
+          readonly allocation_ratio?: number;
+        }
+    >
+  >;
+  readonly traits?: readonly string[];
+  readonly aggregates?: readonly string[];
+  /** Of the same form. */
+  readonly children?: readonly TemplateChild[];
+}
+
+export interface TemplateEvent {
+  readonly id: number;
+  readonly at: string;
+  readonly actor: string;
+  readonly request_id: string | null;
+  /** Set when a plan's step made the change. */
+  readonly cause: string | null;
+  readonly consumer: string | null;
+  readonly providers: readonly {
+    readonly uuid: string;
+    /** Null once it is deleted. */
+    readonly name: string | null;
+  }[];
+  readonly kind: 'template.saved' | 'template.deleted';
+  readonly before: Template | null;
+  readonly after: Template | null;
+}
+
+export interface TemplateList {
+  readonly templates: readonly TemplateAnswer[];
+  readonly next: string | null;
+}
+
+export interface Token {
+  readonly name: string;
+  readonly roles: readonly string[];
+  readonly project_id: string | null;
+  readonly created_at: string;
+  readonly created_by: string;
+  readonly expires_at: string | null;
+  readonly expired: boolean;
+  readonly dry_run?: boolean;
+}
+
+export interface TokenEvent {
+  readonly id: number;
+  readonly at: string;
+  readonly actor: string;
+  readonly request_id: string | null;
+  /** Set when a plan's step made the change. */
+  readonly cause: string | null;
+  readonly consumer: string | null;
+  readonly providers: readonly {
+    readonly uuid: string;
+    /** Null once it is deleted. */
+    readonly name: string | null;
+  }[];
+  readonly kind: 'token.created' | 'token.revoked';
+  readonly before: {
+    readonly name: string;
+    readonly roles: readonly string[];
+    readonly project_id: string | null;
+    readonly expires_at: string | null;
+  } | null;
+  readonly after: {
+    readonly name: string;
+    readonly roles: readonly string[];
+    readonly project_id: string | null;
+    readonly expires_at: string | null;
+  } | null;
+}
+
+export interface TokenList {
+  readonly tokens: readonly Token[];
+  readonly next: string | null;
+}
+
+export interface TokenRequest {
+  readonly name: string;
+  /** Case does not matter. */
+  readonly roles: readonly string[];
+  readonly project_id?: string;
+  /** Without it the token never expires. */
+  readonly expires_in_seconds?: number;
+}
+
+export interface UndoRequest {
+  /** Restore past capacity too. The default is `false`. */
+  readonly force?: boolean;
+}
+
+export interface Undone {
+  readonly id: number;
+  readonly created_at: string;
+  readonly actor: string;
+  readonly repaired_at: string | null;
+  readonly undone_at: string | null;
+  /** True for the record of a mend. */
+  readonly mend?: boolean;
+  readonly scope: {
+    readonly resource_provider: string | null;
+    readonly project_id: string | null;
+    readonly consumer_type: string | null;
+  };
+  readonly owners_checked: boolean;
+  readonly owners_as_of: string | null;
+  readonly owners_sources?: readonly OwnersSource[];
+  /** Of the owners' UUIDs in lower case, one a line, in the order given. */
+  readonly owners_sha256?: string | null;
+  /** It had `confirmed_gone` and no file among its sources, so only the cap limits its repair. */
+  readonly owners_confirmed?: boolean;
+  readonly min_age_seconds: number;
+  readonly incomplete: readonly string[];
+  readonly counts: {
+    /** In the whole ledger. */
+    readonly consumers: number;
+    readonly in_scope: number;
+    readonly too_young: number;
+    /** Of a type outside known_types. */
+    readonly other_type: number;
+    /** Compared with the owners. With none, no orphan can be found. */
+    readonly judged: number;
+    readonly owners: number;
+    /** Owners that have no consumer. */
+    readonly unknown_owners?: number;
+  };
+  readonly findings_by_kind: Readonly<Record<string, number>>;
+  readonly notes: readonly string[];
+  readonly dry_run?: boolean;
+  readonly findings: readonly Finding[];
+  /** What would stop its repair. */
+  readonly guards: readonly {
+    /**
+     * `incomplete`: the view of owners is. `cap`: more deletes and trims than 5% of all consumers, and 50.
+     * `share_deleted`: more than 5 deletes, and over a quarter of the consumers judged. `unknown_owners`: most
+     * owners have no consumer.
+     */
+    readonly guard: 'incomplete' | 'cap' | 'share_deleted' | 'unknown_owners';
+    readonly detail: string;
+  }[];
+  /** The breaches of rules that the undo brings about. The first 10,000, strict rules first. */
+  readonly breaches: readonly Breach[];
+}
+
+export interface Usage {
+  readonly group_by: string;
+  readonly usage: readonly UsageRow[];
+}
+
+export interface UsageRow {
+  /**
+   * The class, the host's name, the project, the aggregate or the label's value. Hosts without the label are
+   * `(no KEY)`. A value that is empty, or starts with `(` or `"`, is quoted as in JSON.
+   */
+  readonly group: string;
+  readonly resource_class: string;
+  /** Null for a project. */
+  readonly capacity: number | null;
+  readonly used: number;
+  readonly free: number | null;
+}
+
+export interface WantedConsumer {
+  readonly uuid: string;
+  readonly project_id: string;
+  readonly user_id: string;
+  /** The default is `BERTH`. */
+  readonly consumer_type?: string;
+  readonly labels?: Labels;
+  readonly request: Request;
+}
