@@ -65,7 +65,9 @@ function fetchFor(env: Environment, caFile: string | undefined): Fetch {
     ]);
     // A proxy cannot reach this machine's loopback, and few people put it in NO_PROXY.
     const isDirect = LOOPBACK_HOST.test(new URL(url).hostname);
-    const dispatcher = entryOf(dispatchers, isDirect, () => dispatcherFor(env, { caFile, isDirect }));
+    const dispatcher = entryOf(dispatchers, isDirect, () =>
+      dispatcherFor(env, { caFile, isDirect, timeoutMs: TIMEOUT_MS }),
+    );
     return fetch(url, { ...(init as Parameters<typeof fetch>[1]), dispatcher });
   };
 }

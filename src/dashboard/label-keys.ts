@@ -5,7 +5,7 @@ import { addTo } from '../support/collections.ts';
 export function labelKeysOf(hosts: readonly Host[]): string[] {
   const uses = new Map<string, number>();
   for (const { labels } of hosts) for (const key of Object.keys(labels)) addTo(uses, key, 1);
-  return [...uses.keys()].toSorted(
-    (a, b) => Number(b === 'room') - Number(a === 'room') || uses.get(b)! - uses.get(a)!,
-  );
+  return [...uses]
+    .toSorted(([a, first], [b, second]) => Number(b === 'room') - Number(a === 'room') || second - first)
+    .map(([key]) => key);
 }

@@ -8,5 +8,6 @@ function quoted(value: string): string {
 
 /** Picks exactly these values, whatever characters they hold. */
 export function termFor(key: string, ...values: readonly string[]): string {
-  return values.length === 1 ? `${key}=${quoted(values[0]!)}` : `${key} in (${values.map(quoted).join(',')})`;
+  const list = values.map(quoted).join(',');
+  return values.length === 1 ? `${key}=${list}` : `${key} in (${list})`;
 }

@@ -9,7 +9,7 @@ const MASK = '***';
 export function secretsIn(env: NodeJS.ProcessEnv, token: string = ''): string[] {
   const values = Object.entries(env).flatMap(([name, value = '']) => [
     ...(SECRET_NAME.test(name) ? [value] : []),
-    ...[...value.matchAll(PASSWORD_IN_URL)].map(([, password]) => password!),
+    ...[...value.matchAll(PASSWORD_IN_URL)].map(([, password = '']) => password),
   ]);
   const lines = [token, ...values].flatMap((value) => value.split('\n')).map((line) => line.trim());
   return [...new Set(lines)].filter(({ length }) => length >= SHORTEST_SECRET);

@@ -1,5 +1,9 @@
 /** The map's value for a key, made and stored first if there is none. */
-export function entryOf<Key, Value>(map: Map<Key, Value>, key: Key, make: () => NoInfer<Value>): Value {
+export function entryOf<Key, Value>(
+  map: { get(key: Key): Value | undefined; set(key: Key, value: Value): unknown },
+  key: NoInfer<Key>,
+  make: () => NoInfer<Value>,
+): Value {
   let value = map.get(key);
   if (value === undefined) map.set(key, (value = make()));
   return value;
@@ -9,6 +13,10 @@ export type NonEmpty<Item> = [Item, ...Item[]];
 
 export function isNonEmpty<Item>(items: readonly Item[]): items is Readonly<NonEmpty<Item>> {
   return items.length > 0;
+}
+
+export function lastOf<Item>(items: Readonly<NonEmpty<Item>>): Item {
+  return items[items.length - 1] ?? items[0];
 }
 
 export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, NonEmpty<Item>> {
@@ -28,8 +36,11 @@ export function zip<Left, Right>(left: readonly Left[], right: readonly Right[])
   return left.map((item, index) => [item, right[index] as Right]);
 }
 
-export function addTo<Key>(totals: Map<Key, number>, key: Key, amount: number): void {
-  totals.set(key, (totals.get(key) ?? 0) + amount);
+/** Gives the new total. */
+export function addTo<Key>(totals: Map<Key, number>, key: Key, amount: number): number {
+  const total = (totals.get(key) ?? 0) + amount;
+  totals.set(key, total);
+  return total;
 }
 
 export function unique<Item>(items: Iterable<Item>): Item[] {

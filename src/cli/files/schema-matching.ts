@@ -33,7 +33,7 @@ export function allows({ type }: Shape, wanted: string): boolean {
 export function memberOf(shape: Shape, typed: string): Member {
   const { properties = {}, patternProperties = {}, propertyNames = {}, additionalProperties } = shape;
   const field = Object.hasOwn(properties, typed) ? typed : sameWord(typed, Object.keys(properties));
-  if (field !== undefined) return { key: field, shape: properties[field]!, isField: true };
+  if (field !== undefined) return { key: field, shape: properties[field] ?? {}, isField: true };
   for (const [pattern, member] of Object.entries(patternProperties)) {
     const key = caseMatching(pattern, typed);
     if (key !== undefined) return { key, shape: member, isField: false };
@@ -43,8 +43,7 @@ export function memberOf(shape: Shape, typed: string): Member {
 }
 
 /** Where text is wanted, `01` and `1.10` stay as they were typed. */
-export function scalarValue({ value, source }: Scalar, shape: Shape): unknown {
-  const typed = source!;
+export function scalarValue({ value, source: typed = '' }: Scalar, shape: Shape): unknown {
   if (value === null && !(allows(shape, 'string') && !allows(shape, 'null'))) return null;
   if (allows(shape, 'string')) return textFor(shape, typed);
   const word = typed.trim();

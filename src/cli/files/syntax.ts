@@ -52,11 +52,11 @@ export function isBlank(node: unknown): boolean {
 }
 
 export function offsetOf(node: Node): number {
-  return node.range![0];
+  return node.range?.[0] ?? 0;
 }
 
 function syntaxFault({ pos: [offset], message, code }: YAMLError, text: string): Fault {
-  const line = text.slice(text.lastIndexOf('\n', offset - 1) + 1).split('\n', 1)[0]!;
+  const [line = ''] = text.slice(text.lastIndexOf('\n', offset - 1) + 1).split('\n', 1);
   if (code === 'TAB_AS_INDENT') return new Fault(offset, 'YAML is indented with spaces, and this line has a tab.');
   const hint = HINTS.find(([pattern]) => pattern.test(line))?.[1] ?? '';
   return new Fault(offset, `this is not valid YAML or JSON: ${message}. ${hint}`.trim());

@@ -27,7 +27,7 @@ export class Values {
   constructor(syntax: Syntax, shape: Shape) {
     this.#syntax = syntax;
     if (!isMap(syntax.top)) {
-      const fields = Object.keys(shape.properties!).join(', ');
+      const fields = Object.keys(shape.properties ?? {}).join(', ');
       throw new Fault(offsetOf(syntax.top), `the file must be a map of keys to values. Its keys can be ${fields}.`);
     }
     this.document = this.#map(syntax.top, shape, []);
@@ -46,7 +46,7 @@ export class Values {
 
   #value(given: Node, place: Shape, field: FieldPath): unknown {
     const node = this.#follow(given, field);
-    const shape = place.$dynamicRef ? this.#anchoredShapes.get(place.$dynamicRef)! : place;
+    const shape = this.#anchoredShapes.get(place.$dynamicRef ?? '') ?? place;
     if (shape.$dynamicAnchor) this.#anchoredShapes.set(`#${shape.$dynamicAnchor}`, shape);
     if (isScalar(node) && shape.type === 'array') return this.#list([node], shape, field);
     // YAML reads an unquoted !name as a tag on an empty value.
@@ -54,7 +54,7 @@ export class Values {
       if (isScalar(node) && node.source === '') return textFor(shape, node.tag);
       throw fault(offsetOf(node), field, 'put a value that starts with ! in quotes.');
     }
-    if (isScalar(node) && !isStorable(node.source!)) {
+    if (isScalar(node) && !isStorable(node.source ?? '')) {
       throw fault(offsetOf(node), field, 'text cannot hold a NUL, or half of a surrogate pair.');
     }
     if (isScalar(node)) return scalarValue(node, shape);
@@ -90,10 +90,10 @@ export class Values {
       const key = this.#follow(pair.key, field);
       const offset = offsetOf(pair.key);
       if (!isScalar(key) || key.tag) throw fault(offset, field, 'a key must be plain text. Is a quote missing?');
-      if (key.source!.includes('\u00a0')) throw fault(offset, field, NO_BREAK_SPACE);
+      if (key.source?.includes('\u00a0')) throw fault(offset, field, NO_BREAK_SPACE);
       if (key.source === '<<' && pair.value) merged.push(this.#merged(pair.value, shape, field, merges + 1));
       else {
-        const member = memberOf(shape, key.source!);
+        const member = memberOf(shape, key.source ?? '');
         if (items.has(member.key)) throw fault(offset, [...field, member.key], 'the key is given twice.');
         items.set(member.key, { ...member, offset, node: pair.value });
       }

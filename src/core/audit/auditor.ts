@@ -80,7 +80,7 @@ export class Auditor {
     this.#counts.in_scope++;
     this.#inScope?.add(consumer.uuid);
     this.#keep(
-      checkUnits(this.#fleet, consumer).filter(({ provider }) => this.#covers(provider!)),
+      checkUnits(this.#fleet, consumer).filter(({ provider }) => provider !== null && this.#covers(provider)),
       consumer,
     );
     if (!this.#owners || (this.#moving.has(consumer.uuid) && isHold(consumer))) return;
@@ -95,7 +95,8 @@ export class Auditor {
     this.#counts.judged++;
     if (!owners.hasOwner(consumer)) this.#ownerless.push(consumer);
     else if (!this.#moving.has(consumer.uuid)) {
-      const isInScope = ({ kind, provider }: Finding): boolean => kind !== 'leftover' || this.#coversHost(provider!);
+      const isInScope = ({ kind, provider }: Finding): boolean =>
+        kind !== 'leftover' || (provider !== null && this.#coversHost(provider));
       this.#keep(owners.mismatches(consumer).filter(isInScope), consumer);
     }
   }
@@ -108,7 +109,10 @@ export class Auditor {
       ({ strict, consumer }) => strict && this.#inScope?.has(consumer) !== false,
     );
     yield* visiting(breaches, (breach) => this.#keep([breachFinding(breach)]));
-    yield* visiting(this.#ownerless, (consumer) => this.#keep([this.#owners!.orphan(consumer)], consumer));
+    yield* visiting(
+      this.#ownerless,
+      (consumer) => this.#owners && this.#keep([this.#owners.orphan(consumer)], consumer),
+    );
     const missing = this.#owners?.missingAllocations((owner) => this.#wantsOwner(owner)) ?? [];
     yield* visiting(missing, (finding) => this.#keep([finding]));
     yield* visiting(this.#top ? subtreeOf(this.#top) : this.#fleet.providers.values(), (provider) =>
@@ -122,8 +126,7 @@ export class Auditor {
 
   #keep(findings: Iterable<Finding>, consumer?: Seen): void {
     for (const finding of findings) {
-      addTo(this.#countsByKind, finding.kind, 1);
-      if (this.#countsByKind.get(finding.kind)! > MAX_FINDINGS_OF_A_KIND) continue;
+      if (addTo(this.#countsByKind, finding.kind, 1) > MAX_FINDINGS_OF_A_KIND) continue;
       this.#found.push({ finding, revision: consumer?.revision ?? null });
     }
   }
@@ -149,9 +152,7 @@ export class Auditor {
   #report(): Report {
     const { project_id = null, consumer_type = null, incomplete = [] } = this.#request;
     const { confirmed_gone: gone, owners_sources: sources = [] } = this.#request;
-    const byKind = FINDING_KINDS.flatMap((kind) =>
-      this.#countsByKind.has(kind) ? [[kind, this.#countsByKind.get(kind)!] as const] : [],
-    );
+    const byKind = FINDING_KINDS.flatMap((kind) => [...this.#countsByKind].filter(([counted]) => counted === kind));
     return {
       scope: { resource_provider: this.#top?.uuid ?? null, project_id, consumer_type },
       owners_checked: this.#owners !== undefined,
@@ -176,7 +177,7 @@ export class Auditor {
       young > 0 &&
         `${were(young)} too young to judge: changed after ${new Date(this.#asOfMs! - this.#minAgeSeconds * 1000).toISOString()}.`,
       other > 0 &&
-        `${were(other)} not judged: the owners speak only for the types ${this.#request.known_types!.join(', ')}.`,
+        `${were(other)} not judged: the owners speak only for the types ${this.#request.known_types?.join(', ')}.`,
       this.#owners &&
         this.#request.owners_complete === false &&
         'The list of owners may leave some out, so nothing is removed on its word.',

@@ -26,7 +26,7 @@ export function mendingClaimFor(fleet: Fleet, owner: Listed, consumer: Consumer)
   if (owner.may_be_cut === 'state') return MAY_BE_CUT;
   if (owner.resourcesDisputed) return 'It is listed twice, with different resources.';
   if (hosts.length > 1) return `It holds ${firstFew(hosts.map(({ root }) => root.name))}, so it may be moving.`;
-  const staysPut = owner.homes.length === 0 || owner.homes.includes(hosts[0]!);
+  const staysPut = owner.homes.length === 0 || hosts.some((host) => owner.homes.includes(host));
   const home = homeAmong(owner, staysPut ? hosts : owner.homes);
   if (typeof home === 'string') return home;
 
@@ -34,14 +34,17 @@ export function mendingClaimFor(fleet: Fleet, owner: Listed, consumer: Consumer)
   const stated = Object.entries(owner.resources ? statedAmounts(owner, held) : held);
   const isInReach = ({ provider, resourceClass }: Allocation): boolean =>
     (hostOf(fleet, provider) ?? home) === home &&
-    (staysPut || providersOf(fleet, home, resourceClass).flat().includes(fleet.providers.get(provider)!));
+    (staysPut ||
+      providersOf(fleet, home, resourceClass)
+        .flat()
+        .some(({ uuid }) => uuid === provider));
   const resized: Allocation[] = [];
   const toPlace: [string, number][] = [];
   for (const [name, amount] of stated) {
     const own = consumer.allocations.filter(({ resourceClass }) => resourceClass === name);
     if (own.length === 0 || !own.every(isInReach)) toPlace.push([name, amount]);
     else if (amount === held[name]) continue;
-    else if (own.length === 1) resized.push({ ...own[0]!, amount });
+    else if (own.length === 1) resized.push(...own.map((allocation) => ({ ...allocation, amount })));
     else return `Its ${name} is on several providers, and the owner does not say how much is on each.`;
   }
   const placed = allocationsOn(fleet, home, toPlace);

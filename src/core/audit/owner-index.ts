@@ -30,7 +30,8 @@ export function* indexOwners(fleet: Fleet, owners: readonly (Owner | string)[]):
     if (position % 1000 === 0 || owner.may_be_cut || owner.resources) yield;
     const uuid = normalUuid(owner.uuid);
     const named = owner.host ? matching(owner.host) : NOWHERE;
-    const homes = owner.may_be_cut === 'host' && named.length > 0 ? withLongerNames(fleet, named, owner.host!) : named;
+    const homes =
+      owner.host && owner.may_be_cut === 'host' && named.length > 0 ? withLongerNames(fleet, named, owner.host) : named;
     // A spread before other fields makes an object several times as slowly, and as large.
     const listed = Object.assign(
       { homes, unmatchedHost: homes.length === 0 ? owner.host || undefined : undefined },

@@ -39,7 +39,7 @@ export function remove(ledger: Ledger, finding: Finding, revision: number | null
   if (!consumer || !stored) return { outcome: 'skipped', reason: 'It was released after the audit read it.' };
   if (stored.revision !== revision) return { outcome: 'skipped', reason: 'It changed after the audit read it.' };
   const removed = consumer.allocations.filter(
-    ({ provider }) => finding.action === 'delete' || provider in finding.allocations!,
+    ({ provider }) => finding.action === 'delete' || provider in (finding.allocations ?? {}),
   );
   const undo = undoRecordOf(ledger, { ...stored, ...consumer }, removed);
   return { outcome: 'repaired', undo, changes: applyTrim(ledger, consumer, Object.keys(undo.allocations)) };
@@ -48,7 +48,11 @@ export function remove(ledger: Ledger, finding: Finding, revision: number | null
 /** Call it before the change, while the counters still include what is taken. */
 export function undoRecordOf(ledger: Ledger, consumer: Consumer & Stamps, taken: readonly Allocation[]): UndoRecord {
   const usage = taken.map(({ provider, resourceClass }) => {
-    return { provider, resourceClass, amount: ledger.providers.get(provider)!.inventories.get(resourceClass)!.used };
+    return {
+      provider,
+      resourceClass,
+      amount: ledger.providers.get(provider)?.inventories.get(resourceClass)?.used ?? 0,
+    };
   });
   return {
     ...recordOf(consumer),

@@ -19,7 +19,7 @@ export function statedAmounts({ resources = {}, may_be_cut: cut }: Listed, held:
     listed.map(([given, amount], index) => {
       const name = CPU_CLASSES.includes(given) ? (unlistedCpu ?? given) : given;
       const isCut = cut === 'resources' && index === listed.length - 1 && `${held[name]}`.startsWith(`${amount}`);
-      return [name, isCut ? held[name]! : amount];
+      return [name, isCut ? (held[name] ?? amount) : amount];
     }),
   );
 }

@@ -15,7 +15,9 @@ export type Ceiling = (allocation: Allocation) => number;
 export function usageBefore(findings: readonly Finding[], records: readonly (UndoRecord | null)[]): Ceiling {
   const recorded = records.flatMap((record) => allocationsOf(record?.used_before ?? {}));
   const found = findings.flatMap(({ kind, provider, resource_class: resourceClass, figures }) =>
-    kind === 'over_capacity' ? { provider: provider!, resourceClass: resourceClass!, amount: figures!.used! } : [],
+    kind === 'over_capacity' && provider && resourceClass && figures?.used
+      ? { provider, resourceClass, amount: figures.used }
+      : [],
   );
   const keyOf = ({ provider, resourceClass }: Allocation): string => `${provider} ${resourceClass}`;
   // Each removal lowers the use that the next one records, so the largest is the one from before them all.
@@ -35,7 +37,7 @@ export function restore(ledger: Ledger, finding: Finding, undo: UndoRecord | nul
   const returning = allocationsOf(undo.allocations);
   const excess = returning.map((allocation) => excessOf(ledger, current, allocation, ceiling)).find(Boolean);
   if (excess) return failed(`${NO_ROOM} ${excess}`);
-  const allocations = finding.action === 'trim' ? [...current!.allocations, ...returning] : returning;
+  const allocations = current && finding.action === 'trim' ? [...current.allocations, ...returning] : returning;
   const { project_id: projectId, user_id: userId, consumer_type: type, labels } = undo;
   const claim: Claim = {
     ...(current ?? { uuid, projectId, userId, type, labels }),
@@ -57,7 +59,7 @@ function conflictOf(finding: Finding, undo: UndoRecord | null, current: Consumer
   if (finding.action === 'delete') return current && 'A consumer with this UUID exists again.';
   if (!current) return 'The consumer has been released since.';
   if (finding.action === 'trim') {
-    const isBack = current.allocations.some(({ provider }) => provider in undo!.allocations);
+    const isBack = current.allocations.some(({ provider }) => provider in (undo?.allocations ?? {}));
     return isBack ? 'It holds a share there again.' : undefined;
   }
   const isAsMended = isDeepStrictEqual(holdingsOf(current.allocations), finding.allocations);
@@ -77,5 +79,5 @@ function excessOf(
   // The claim itself refuses an inventory that is gone.
   if (!inventory || allowsChange(inventory, change) || inventory.used + change <= ceiling(allocation)) return undefined;
   const before = ceiling(allocation) > 0 ? `; ${ceiling(allocation)} were used before the repair` : '';
-  return `${resourceClass} on ${ledgerProvider!.name}: requested ${change}, used ${inventory.used}, capacity ${capacityOf(inventory)}${before}.`;
+  return `${resourceClass} on ${ledgerProvider?.name}: requested ${change}, used ${inventory.used}, capacity ${capacityOf(inventory)}${before}.`;
 }

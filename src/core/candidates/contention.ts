@@ -33,7 +33,7 @@ export function contentionsAmong(slots: readonly Slot[], isolate: boolean): Cont
 
 export function allAreServed(contentions: readonly Contention[], options: Options, budget: Budget): boolean {
   return contentions.every(({ slots, isServedBy }) => {
-    const pooled = slots.flatMap(({ index }) => options[index]!);
+    const pooled = slots.flatMap(({ index }) => options[index] ?? []);
     budget.spend(pooled.length);
     return isServedBy(new Set(pooled));
   });

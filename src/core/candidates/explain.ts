@@ -78,7 +78,10 @@ function* passGates(
       () => [],
     ).push(host),
   );
-  const cuts = gates.flatMap((stage) => (stopped.has(stage) ? [{ stage, removed: stopped.get(stage)! }] : []));
+  const cuts = gates.flatMap((stage) => {
+    const removed = stopped.get(stage);
+    return removed ? { stage, removed } : [];
+  });
   return { cuts, admitted: stopped.get(undefined) ?? [] };
 }
 
@@ -123,7 +126,7 @@ function summarise({
   const headline = `${fitting} of ${plural(hosts, 'host')} fit${causes.length > 0 ? `: ${causes.join(', ')}` : ''}`;
   if (fitting > 0 || !nearest) return headline;
   const [only, ...more] = nearest.shortages;
-  const classIsPlain = only && more.length === 0 && causes.at(-1)!.endsWith(` ${only.resource_class}`);
+  const classIsPlain = only && more.length === 0 && causes.at(-1)?.endsWith(` ${only.resource_class}`);
   return `${headline}; nearest ${nearest.host.name}, ${classIsPlain ? describeShortage(only) : nearest.reason}`;
 }
 

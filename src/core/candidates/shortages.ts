@@ -14,7 +14,7 @@ interface Want {
 /** `options` are the providers that pass each slot's filters, however full they are. */
 export function shortagesIn(slots: readonly Slot[], options: Options): Shortage[] {
   const wants = slots.flatMap(({ index, demands }) =>
-    demands.map((demand) => ({ ...demand, providers: options[index]! })),
+    demands.map((demand) => ({ ...demand, providers: options[index] ?? [] })),
   );
   return [...groupBy(wants, ({ resourceClass }) => resourceClass)].flatMap(
     ([name, own]) => shortageOf(name, own) ?? [],

@@ -34,7 +34,9 @@ export function slotsOf(request: CandidateRequest): Slot[] {
     ({ resourceClass }) => resourceClass,
   );
   const indexOf = new Map(parts.map(({ group }, index) => [group.suffix, index]));
-  const allSubtrees = request.sameSubtree.map((suffixes) => unique(suffixes).map((suffix) => indexOf.get(suffix)!));
+  const allSubtrees = request.sameSubtree.map((suffixes) =>
+    unique(suffixes).flatMap((suffix) => indexOf.get(suffix) ?? []),
+  );
 
   const descriptions: string[] = [];
   return parts.map(({ group, demands }, index) => {

@@ -1,5 +1,5 @@
 // Writes out a file's ranges and defaults, so that each provider stands alone with the entries that speak of it.
-import { entryOf } from '../../support/collections.ts';
+import { entryOf, lastOf, type NonEmpty } from '../../support/collections.ts';
 import type { FieldPath } from '../../support/field-path.ts';
 import { canonicalUuid } from '../../support/uuid.ts';
 import { badField, inField } from '../ledger/refusal.ts';
@@ -22,23 +22,28 @@ export interface Declared {
 export type DeclaredHost = readonly [Declared, ...Declared[]];
 
 export function* declareFleet({ defaults, hosts }: FleetDocument): Generator<void, DeclaredHost[]> {
-  const shared = defaults ? [{ entry: defaults, field: ['defaults'] }] : [];
   const register = new Register();
   const declared: DeclaredHost[] = [];
   for (const [index, entry] of hosts.entries()) {
     const layer = { entry, field: ['hosts', index] };
     for (const name of namesOf(layer, undefined)) {
-      declared.push(declareHost(name, [...shared, layer], register));
+      declared.push(
+        declareHost(name, defaults ? [{ entry: defaults, field: ['defaults'] }, layer] : [layer], register),
+      );
       yield;
     }
   }
   return declared;
 }
 
-export function declareHost(hostName: string, rootLayers: readonly Layer[], register = new Register()): DeclaredHost {
+export function declareHost(
+  hostName: string,
+  rootLayers: Readonly<NonEmpty<Layer>>,
+  register = new Register(),
+): DeclaredHost {
   const providers: Declared[] = [];
-  const add = (name: string, parentName: string | null, layers: readonly Layer[]): void => {
-    const { entry, field } = layers.at(-1)!;
+  const add = (name: string, parentName: string | null, layers: Readonly<NonEmpty<Layer>>): void => {
+    const { entry, field } = lastOf(layers);
     const provider = { name, uuid: entry.uuid && canonicalUuid(entry.uuid), parentName, layers, field };
     register.admit(provider);
     providers.push(provider);
@@ -49,15 +54,16 @@ export function declareHost(hostName: string, rootLayers: readonly Layer[], regi
 }
 
 /** A child that the defaults and the host both name is one child. */
-function childrenOf(layers: readonly Layer[], hostName: string): Map<string, Layer[]> {
-  const children = new Map<string, Layer[]>();
+function childrenOf(layers: readonly Layer[], hostName: string): Map<string, NonEmpty<Layer>> {
+  const children = new Map<string, NonEmpty<Layer>>();
   for (const layer of layers) {
     const seen = new Set<string>();
     for (const child of childLayers(layer)) {
       for (const name of namesOf(child, hostName)) {
         if (seen.has(name)) throw badField([...child.field, 'name'], `${name} is declared twice.`);
         if (seen.add(name).size > MAX_PROVIDERS) throw tooMany(child.field, MAX_PROVIDERS, 'providers');
-        entryOf(children, name, () => []).push(child);
+        const earlier = children.get(name);
+        children.set(name, earlier ? [...earlier, child] : [child]);
       }
     }
   }

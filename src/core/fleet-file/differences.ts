@@ -62,7 +62,7 @@ function labelLines(before: Labels, after: Labels): string[] {
 }
 
 function inventoryLines(name: string, from: Inventory | undefined, to: Inventory | undefined): string[] {
-  if (!from) return [`+ ${name} ${to!.total}`];
+  if (!from) return [`+ ${name} ${to?.total}`];
   if (!to) return [`- ${name} ${from.total}`];
   const lines = changedFields(from, to).map((key) => `${name} ${key} ${from[key]} -> ${to[key]}`);
   if (lines.length > 0 && isOverCapacity(to)) {

@@ -21,7 +21,7 @@ export function escapeName(name: string): string {
 
 /** The last range varies fastest. `hostName` is undefined for a host's own name. */
 export function expandName(pattern: string, hostName?: string): string[] {
-  const parts = pattern.match(TOKEN)!.map((token) => runsOf(token, hostName));
+  const parts = (pattern.match(TOKEN) ?? []).map((token) => runsOf(token, hostName));
   const count = parts.reduce((product, runs) => product * runs.reduce((sum, run) => sum + run.count, 0), 1);
   if (count > MAX_PROVIDERS) throw fault(`'${excerpt(pattern)}' stands for more than ${MAX_PROVIDERS} names.`);
   return parts.reduce(
@@ -53,11 +53,11 @@ function runsOf(token: string, hostName: string | undefined): Run[] {
 
 function runOf(item: string): Run {
   if (/^[\p{L}\p{N}_]+$/u.test(item)) return literal(item);
-  const [, from, to] = /^(\d{1,15}|[a-zA-Z]) *- *(\d{1,15}|[a-zA-Z])$/.exec(item) ?? [];
-  const isBoth = (kind: RegExp): boolean => from !== undefined && kind.test(from) && kind.test(to!);
-  if (isBoth(/\d/)) return numbers(from!, to!);
+  const [, from = '', to = ''] = /^(\d{1,15}|[a-zA-Z]) *- *(\d{1,15}|[a-zA-Z])$/.exec(item) ?? [];
+  const isBoth = (kind: RegExp): boolean => kind.test(from) && kind.test(to);
+  if (isBoth(/\d/)) return numbers(from, to);
   if (isBoth(/[a-z]/) || isBoth(/[A-Z]/)) {
-    return ascending(item, from!.charCodeAt(0), to!.charCodeAt(0), String.fromCharCode);
+    return ascending(item, from.charCodeAt(0), to.charCodeAt(0), String.fromCharCode);
   }
   throw fault(
     `'${excerpt(item)}' in brackets is not a word, or a range such as 01-40 or a-f. For a bracket, write \\[.`,

@@ -35,5 +35,5 @@ function nearestNames(fleet: Fleet, text: string): string[] {
 }
 
 export function firstLabel(name: string): string {
-  return name.split('.', 1)[0]!;
+  return name.replace(/\..*/s, '');
 }

@@ -117,7 +117,7 @@ export class Fleet {
   #findSharers(): Map<string | undefined, TreeProvider[]> {
     const sharers = new Map<string | undefined, TreeProvider[]>();
     for (const rootUuid of this.byTrait.rootsWith(SHARING_TRAIT)) {
-      for (const provider of this.#trees.get(rootUuid)!.providers.filter(isSharing)) {
+      for (const provider of this.#trees.get(rootUuid)?.providers.filter(isSharing) ?? []) {
         for (const key of [undefined, ...provider.inventories.keys()]) entryOf(sharers, key, () => []).push(provider);
       }
     }

@@ -40,7 +40,8 @@ export interface SourceSnapshot {
 /** Every difference between two snapshots, a line for each object. */
 export function changesBetween(first: SourceSnapshot, second: SourceSnapshot): string[] {
   const named = (names: readonly string[]): Map<string, object> => new Map(names.map((name) => [name, {}]));
-  const providerName = (uuid: string): string => (second.providers.get(uuid) ?? first.providers.get(uuid))!.name;
+  const providerName = (uuid: string): string =>
+    (second.providers.get(uuid) ?? first.providers.get(uuid))?.name ?? uuid;
   return [
     ...changesIn(named(first.names.resource_class), named(second.names.resource_class), (name) => `class ${name}`),
     ...changesIn(named(first.names.trait), named(second.names.trait), (name) => `trait ${name}`),

@@ -81,14 +81,15 @@ function fitsAny(value: string, patterns: readonly Pattern[]): boolean {
 
 /** Takes each piece at its first place, which is enough for `*` and never backtracks. */
 function fitsPattern(value: string, pieces: Pattern): boolean {
-  if (!value.startsWith(pieces[0]!)) return false;
-  let position = pieces[0]!.length;
+  const [head = ''] = pieces;
+  if (!value.startsWith(head)) return false;
+  let position = head.length;
   for (const piece of pieces.slice(1, -1)) {
     const found = value.indexOf(piece, position);
     if (found < 0) return false;
     position = found + piece.length;
   }
-  return value.slice(position).endsWith(pieces.at(-1)!);
+  return value.slice(position).endsWith(pieces.at(-1) ?? '');
 }
 
 function readTerm(reader: Reader, kind: Selectable): Term {

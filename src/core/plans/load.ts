@@ -1,5 +1,5 @@
 // How full a host is, as one number that can be compared between hosts.
-import { addTo } from '../../support/collections.ts';
+import { addTo, entryOf } from '../../support/collections.ts';
 import { figuresOf, type Figures } from '../fleet/capacity.ts';
 import type { Tree } from '../fleet/tree.ts';
 import type { Amounts } from '../ledger/consumer.ts';
@@ -33,7 +33,6 @@ export class LoadGauge {
   }
 
   #figuresOf(host: Tree): Record<string, Figures> {
-    if (!this.#figures.has(host)) this.#figures.set(host, figuresOf(host.providers));
-    return this.#figures.get(host)!;
+    return entryOf(this.#figures, host, () => figuresOf(host.providers));
   }
 }

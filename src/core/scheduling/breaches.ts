@@ -76,11 +76,11 @@ function crowded(rule: GroupRule, part: readonly Presence[]): Breach[] {
 
 function strays(rule: GroupRule, parts: readonly (readonly Presence[])[]): Breach[] {
   const [largest, ...others] = parts.toSorted((a, b) => b.length - a.length);
+  const home = largest?.[0];
+  if (!home) return [];
   return others
     .flat()
-    .map((stray) =>
-      breach(rule, stray, `it is on ${placeOf(rule, stray)}, and its group on ${placeOf(rule, largest![0]!)}`),
-    );
+    .map((stray) => breach(rule, stray, `it is on ${placeOf(rule, stray)}, and its group on ${placeOf(rule, home)}`));
 }
 
 function placeOf({ across }: GroupRule, { host }: Presence): string {

@@ -37,11 +37,12 @@ export async function choose(
   const mark = draft.mark();
   const solution = await chooser.pace(solveThriftily(draft, hostRequests, chooser));
   if ('outcome' in solution) return { kind: 'stuck', stuck: solution, log: [] };
-  if (!chooser.consult) return { kind: 'chosen', choices: solution, log: [] };
+  const { consult } = chooser;
+  if (!consult) return { kind: 'chosen', choices: solution, log: [] };
   draft.rollBack(mark);
   let verdict: Verdict | undefined;
   try {
-    return (verdict = await chooseByScript(draft, solution, chooser));
+    return (verdict = await chooseByScript(draft, solution, chooser, consult));
   } finally {
     if (verdict?.kind !== 'chosen') draft.rollBack(mark);
   }
@@ -74,7 +75,12 @@ function* solveThriftily(
  * The script runs once for each consumer, so its choices are never taken back. The solver's are the defaults for as
  * long as it agrees with them; after that, the rest are solved again when a default is needed.
  */
-async function chooseByScript(draft: FleetDraft, solution: readonly Choice[], chooser: Chooser): Promise<Verdict> {
+async function chooseByScript(
+  draft: FleetDraft,
+  solution: readonly Choice[],
+  chooser: Chooser,
+  consult: Consult,
+): Promise<Verdict> {
   const hostRequests = solution.map(({ ranking }) => ranking.hostRequest);
   const [choices, log]: [Choice[], LogLine[]] = [[], []];
   let defaults: readonly Choice[] = solution;
@@ -89,7 +95,7 @@ async function chooseByScript(draft: FleetDraft, solution: readonly Choice[], ch
     const shortlist = await chooser.pace(candidatesOf(ranking));
     if (shortlist.length === 0)
       return { kind: 'stuck', stuck: { outcome: 'gave_up', before: choices, hostRequest }, log };
-    const { target, refusal, log: lines } = await chooser.consult!(draft, hostRequest, shortlist);
+    const { target, refusal, log: lines } = await consult(draft, hostRequest, shortlist);
     log.push(...lines.map((line) => ({ consumer: hostRequest.subject.uuid, ...line })));
     if (refusal !== undefined) return { kind: 'refused', hostRequest, message: refusal, log };
 
@@ -122,5 +128,5 @@ async function chooseByScript(draft: FleetDraft, solution: readonly Choice[], ch
 /** Hosts that are starting, or could be, are shown only when there is no better sort. */
 function* candidatesOf(ranking: Ranking): Generator<void, Option[]> {
   const options = yield* ranking.best(Infinity);
-  return options.filter(({ level }) => level <= Math.max(options[0]!.level, LEVEL.active));
+  return options.filter(({ level }) => level <= Math.max(options[0]?.level ?? level, LEVEL.active));
 }

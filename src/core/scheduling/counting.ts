@@ -1,5 +1,5 @@
 // Counting arguments that prove a group cannot be placed, where backtracking would try every order of the hosts.
-import { groupBy, unique } from '../../support/collections.ts';
+import { groupBy, type NonEmpty, unique } from '../../support/collections.ts';
 import type { Budget } from '../candidates/budget.ts';
 import type { Tree } from '../fleet/tree.ts';
 import { groupsOf } from '../policy/policy.ts';
@@ -10,7 +10,7 @@ import { domainOf } from './rule-constraints.ts';
 
 /** Consumers that are alike, and the hosts that any one of them could take if it came alone. */
 interface Kind {
-  readonly hostRequests: readonly HostRequest[];
+  readonly hostRequests: Readonly<NonEmpty<HostRequest>>;
   readonly hosts: readonly Tree[];
 }
 
@@ -31,7 +31,7 @@ export function* isHopeless(
 }
 
 function roomFor(draft: FleetDraft, { hostRequests, hosts }: Kind): number {
-  const { amounts } = hostRequests[0]!;
+  const { amounts } = hostRequests[0];
   const classes = ownClasses(draft, hostRequests);
   const roomOn = (host: Tree): number =>
     Math.min(...classes.map((name) => Math.floor(freeOn(draft, host, name) / amounts[name]!)));
@@ -52,7 +52,7 @@ function lacksTotal(draft: FleetDraft, kinds: readonly Kind[]): boolean {
 
 function lacksDomains({ policy }: FleetDraft, kinds: readonly Kind[]): boolean {
   const memberships = kinds.flatMap((kind) =>
-    groupsOf(policy, kind.hostRequests[0]!.subject)
+    groupsOf(policy, kind.hostRequests[0].subject)
       .filter(({ rule }) => rule.kind === 'apart' && rule.strict)
       .map((group) => ({ ...group, ...kind })),
   );

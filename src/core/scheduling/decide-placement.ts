@@ -2,6 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import type { ChoiceExplanation, LogLine, Placed } from '../../api/schemas.ts';
+import { zip } from '../../support/collections.ts';
 import type { Fleet } from '../fleet/fleet.ts';
 import { named } from '../fleet/hosts.ts';
 import { isActive } from '../fleet/tree.ts';
@@ -65,8 +66,7 @@ export async function decidePlacement(
     }
     const mayFallApart = specs.length > 1 && !verdict.choices.every(({ option }) => isActive(option.host));
     const group = mayFallApart ? randomUUID() : undefined;
-    const claims = verdict.choices.map((choice, index) => {
-      const { request, ...identity } = specs[index]!;
+    const claims = zip(specs, verdict.choices).map(([{ request, ...identity }, choice]) => {
       const placement = { request, labels: identity.labels, explanation: explanationOf(draft, choice), group };
       return { ...identity, allocations: choice.allocations, placement, expectedGeneration: null };
     });

@@ -54,7 +54,7 @@ export class FleetDraft {
   }
 
   rollBack(mark: number): void {
-    while (this.#undo.length > mark) this.#undo.pop()!();
+    while (this.#undo.length > mark) this.#undo.pop()?.();
   }
 
   /** Frees what a roll-back would need. Earlier marks are void. */

@@ -36,12 +36,10 @@ export class HostTable {
   /** A copy that is the caller's to change. */
   static of(fleet: Fleet): HostTable {
     const known = latest.get(fleet);
-    if (!known || !known.#follow(fleet))
-      latest.set(
-        fleet,
-        new HostTable([...fleet.trees.values()].toSorted((a, b) => compareText(a.root.name, b.root.name))),
-      );
-    return new HostTable(latest.get(fleet)!);
+    if (known && known.#follow(fleet)) return new HostTable(known);
+    const fresh = new HostTable([...fleet.trees.values()].toSorted((a, b) => compareText(a.root.name, b.root.name)));
+    latest.set(fleet, fresh);
+    return new HostTable(fresh);
   }
 
   positionOf(rootUuid: string): number | undefined {
@@ -84,7 +82,7 @@ export class HostTable {
     for (let position = 0; position < this.hosts.length; position++) {
       const host = trees.get(this.uuids[position]!);
       if (host === this.hosts[position]) continue;
-      if (host?.root.name !== this.hosts[position]!.root.name) return false;
+      if (!host || host.root.name !== this.hosts[position]?.root.name) return false;
       this.put(host);
     }
     return true;

@@ -56,7 +56,7 @@ function termsOf({ required, forbidden }: Filter): Terms | undefined {
 function filterFrom(terms: Terms = []): Filter {
   const lists = terms.map((term) => (typeof term === 'string' ? [term] : term));
   return {
-    required: lists.filter(([name]) => !name!.startsWith('!')),
-    forbidden: lists.flatMap(([name]) => (name!.startsWith('!') ? [name!.slice(1)] : [])),
+    required: lists.filter(([name = '']) => !name.startsWith('!')),
+    forbidden: lists.flatMap(([name = '']) => (name.startsWith('!') ? [name.slice(1)] : [])),
   };
 }

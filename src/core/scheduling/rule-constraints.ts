@@ -1,5 +1,5 @@
 // What the rules ask of one consumer, given where everybody else is. A rule kind is a function here.
-import { addTo } from '../../support/collections.ts';
+import { addTo, entryOf } from '../../support/collections.ts';
 import { labelIn } from '../../support/labels.ts';
 import { has, is, type Gate } from '../candidates/stages.ts';
 import { takesWork, type Tree } from '../fleet/tree.ts';
@@ -45,8 +45,7 @@ export function* learnTiers(draft: FleetDraft, subject: Subject): Generator<void
 
 /** From 0. A host in no tier comes after them all. */
 export function tierOf(rule: LocateRule, host: Tree): number {
-  if (!tiers.has(rule)) tiers.set(rule, new WeakMap());
-  const known = tiers.get(rule)!;
+  const known = entryOf(tiers, rule, () => new WeakMap());
   let tier = known.get(host);
   if (tier === undefined) {
     const found = rule.tiers.findIndex(({ hosts }) => selectsHost(hosts, host));
@@ -80,7 +79,7 @@ function locate(draft: FleetDraft, rule: LocateRule): RuleConstraint {
   if (open < rule.tiers.length) {
     gates.push({
       constraint: gateName(rule),
-      reason: is(`in a tier that rule ${rule.name} keeps shut while ${rule.tiers[open]!.text} has an active host`),
+      reason: is(`in a tier that rule ${rule.name} keeps shut while ${rule.tiers[open]?.text} has an active host`),
       admits: (host) => tierOf(rule, host) <= open,
     });
   }
@@ -125,8 +124,8 @@ function together(draft: FleetDraft, { rule, key }: Group, { uuid }: Subject): R
   const reason = is(
     `not ${where} the other members of rule ${rule.name}${leads.length > 1 ? ' both before and after their move' : ''}`,
   );
-  const isPinned = rule.strict && rule.across === undefined && leads.length > 0;
-  return { rule, keeps, gates: strictly(rule, keeps, reason), hosts: isPinned ? [...leads[0]!] : undefined };
+  const isPinned = rule.strict && rule.across === undefined;
+  return { rule, keeps, gates: strictly(rule, keeps, reason), hosts: isPinned && leads[0] ? [...leads[0]] : undefined };
 }
 
 function leadingDomains(draft: FleetDraft, { across }: GroupRule, members: readonly Member[]): Set<string> {

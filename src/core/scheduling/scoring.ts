@@ -11,7 +11,7 @@ import type { HostRequest } from './host-request.ts';
 export const NO_ROOM = -1;
 
 export function weightOf({ document: { weights } }: Policy, resourceClass: string): number {
-  return Object.hasOwn(weights, resourceClass) ? weights[resourceClass]! : 1;
+  return (Object.hasOwn(weights, resourceClass) ? weights[resourceClass] : undefined) ?? 1;
 }
 
 /** Scores the host at a position of the draft's table. A class that it would borrow does not count. */

@@ -70,9 +70,10 @@ function Details({ audit }: { audit: Audit }): VNode {
       </>
     ),
     Consumers: `${number(counts.in_scope)}, of which ${number(audit.counts.judged)} judged`,
-    Owners: audit.owners_checked
-      ? `${number(counts.owners)}, as of ${new Date(asOf!).toLocaleString()}`
-      : 'Not compared',
+    Owners:
+      audit.owners_checked && asOf
+        ? `${number(counts.owners)}, as of ${new Date(asOf).toLocaleString()}`
+        : 'Not compared',
     'Owners from': sources && <Text>{sources}</Text>,
     'Narrowed to': scope && <Text>{scope}</Text>,
   };

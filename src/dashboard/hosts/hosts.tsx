@@ -72,6 +72,6 @@ function commonClasses(hosts: readonly Host[], sort: string | undefined): string
   const uses = new Map<string, number>();
   for (const name of hosts.flatMap(({ resources }) => Object.keys(resources)))
     addTo(uses, name, name === sort ? Infinity : 1);
-  const commonest = inClassOrder(uses.keys()).toSorted((a, b) => uses.get(b)! - uses.get(a)!);
+  const commonest = inClassOrder(uses.keys()).toSorted((a, b) => (uses.get(b) ?? 0) - (uses.get(a) ?? 0));
   return inClassOrder(commonest.slice(0, CLASS_COLUMNS));
 }

@@ -25,8 +25,9 @@ export function Pager({ params, shown, total, next, disabled }: Props): VNode {
     scrollTo(0, 0);
   };
   const forwards = (): void => {
-    if (!disabled) cameFrom.set(next!, params.marker);
-    turnTo(page + 1, next!);
+    if (!next) return;
+    if (!disabled) cameFrom.set(next, params.marker);
+    turnTo(page + 1, next);
   };
   return (
     <footer class="more">

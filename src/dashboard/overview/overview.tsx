@@ -51,7 +51,7 @@ async function readTotals(client: BerthClient): Promise<Record<string, Figures>>
   return Object.fromEntries(
     rows.map(({ resource_class, capacity, used, free }) => [
       resource_class,
-      { capacity: capacity!, used, free: free! },
+      { capacity: capacity ?? 0, used, free: free ?? 0 },
     ]),
   );
 }

@@ -22,7 +22,7 @@ interface Project {
 export function LargestProjects({ totals }: { totals: Totals }): VNode {
   const { client } = useSession();
   const usage = useLiveLoad(async () => (await client.getUsage({ group_by: 'project' })).usage, []);
-  const [measure = ''] = inClassOrder(Object.keys(totals).filter((name) => totals[name]!.used > 0));
+  const [measure = ''] = inClassOrder(Object.entries(totals).flatMap(([name, { used }]) => (used > 0 ? name : [])));
   return (
     <Panel title="Largest projects" actions={measure && <small>Share of {classTitle(measure)} in use</small>}>
       <Loaded from={usage}>

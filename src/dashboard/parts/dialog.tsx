@@ -17,7 +17,7 @@ interface Props {
 export function ConfirmDialog({ title, verb, onConfirm, onClose, children }: Props): VNode {
   const dialog = useRef<HTMLDialogElement>(null);
   const { busy, error, run } = useAction();
-  useLayoutEffect(() => dialog.current!.showModal(), []);
+  useLayoutEffect(() => dialog.current?.showModal(), []);
   const close = (): void => dialog.current?.close();
   return (
     <dialog ref={dialog} aria-label={title} onClose={onClose} onCancel={(event) => busy && event.preventDefault()}>
@@ -33,7 +33,7 @@ export function ConfirmDialog({ title, verb, onConfirm, onClose, children }: Pro
             class="primary"
             disabled={!onConfirm}
             aria-busy={busy}
-            onClick={() => run(() => onConfirm!().then(close))}
+            onClick={onConfirm && (() => run(() => onConfirm().then(close)))}
           >
             {verb}
           </button>

@@ -56,7 +56,9 @@ interface TextInputProps {
 /** It follows `value` when that changes, as on Back, and otherwise leaves what is being typed alone. */
 export function TextInput({ value = '', ...rest }: TextInputProps): VNode {
   const input = useRef<HTMLInputElement>(null);
-  useLayoutEffect(() => void (input.current!.value = value), [value]);
+  useLayoutEffect(() => {
+    if (input.current) input.current.value = value;
+  }, [value]);
   return <input ref={input} type="text" autocomplete="off" autocapitalize="off" spellcheck={false} {...rest} />;
 }
 

@@ -2,7 +2,7 @@
 import type { ComponentChildren, VNode } from 'preact';
 import type { Labels, Named } from '../../api/schemas.ts';
 import { labelIn } from '../../support/labels.ts';
-import { printable } from '../../support/text.ts';
+import { compareText, printable } from '../../support/text.ts';
 import { hrefOf, itemHref } from '../address.ts';
 import { ago, shortUuid } from '../format.ts';
 import { termFor } from '../selectors.ts';
@@ -69,12 +69,12 @@ export function ProjectLink({ id }: { id: string }): VNode {
 export function LabelChips({ labels, section }: { labels: Labels; section: 'hosts' | 'consumers' }): VNode {
   return (
     <span class="chips">
-      {Object.keys(labels)
-        .toSorted()
-        .map((key) => (
-          <a key={key} class="chip" href={hrefOf(section, { select: termFor(key, labels[key]!) })}>
+      {Object.entries(labels)
+        .toSorted(([a], [b]) => compareText(a, b))
+        .map(([key, value]) => (
+          <a key={key} class="chip" href={hrefOf(section, { select: termFor(key, value) })}>
             <span class="muted">{key}=</span>
-            <Text>{labels[key]!}</Text>
+            <Text>{value}</Text>
           </a>
         ))}
     </span>

@@ -21,11 +21,11 @@ const DELIMITERS = [',', ';', '\t', '|'];
 const GLUED_UUID = /[a-z0-9][0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i;
 
 export function delimitedRows(lines: readonly string[]): Row[] {
-  for (const index of preambleOf(lines)) {
-    const delimiter = DELIMITERS.find((each) => splitPlainly(lines[index]!, each).some(isIdColumn));
+  for (const [index, line] of preambleOf(lines)) {
+    const delimiter = DELIMITERS.find((each) => splitPlainly(line, each).some(isIdColumn));
     if (!delimiter) continue;
     const [header, ...body] = readLines(lines, index, delimiter);
-    const columns = header!.cells;
+    const columns = header?.cells ?? [];
     // Joining two exports repeats the header.
     return rowsUnder(
       columns,
@@ -57,7 +57,7 @@ function readLines(lines: readonly string[], start: number, delimiter: string): 
     index < start || isComment(line) || rowCountIn(line) !== undefined ? '' : line,
   );
   const records = unquotedLines(kept, delimiter) ?? csvLines(kept.join('\n'), delimiter);
-  const glued = records.find(({ cells }) => GLUED_UUID.test(cells.at(-1)!));
+  const glued = records.find(({ cells }) => GLUED_UUID.test(cells.at(-1) ?? ''));
   if (glued) throw new Failure(`line ${glued.number} ends in a second UUID. Is a line break missing?`);
   return records;
 }
@@ -68,7 +68,7 @@ function unquotedLines(lines: readonly string[], delimiter: string): Line[] | un
   const records = lines.flatMap((line, index) =>
     line.trim() ? [{ number: index + 1, cells: splitPlainly(line, delimiter) }] : [],
   );
-  return records.every(({ cells }) => cells.length === records[0]!.cells.length) ? records : undefined;
+  return records.every(({ cells }) => cells.length === records[0]?.cells.length) ? records : undefined;
 }
 
 function csvLines(text: string, delimiter: string): Line[] {

@@ -20,10 +20,9 @@ export function yamlRows(text: string): Row[] {
   const rows = rowsOf('YAML', () => parse(text, { schema: 'failsafe', logLevel: 'error' }));
   // YAML that is cut between two lines is still valid, and the openstack client puts the task state last.
   const has = ({ fields }: Row, key: string): boolean => fields.some(([name]) => keyOf(name) === key);
-  const [last, others] = [rows.at(-1)!, rows.slice(0, -1)];
-  const lost = STATE_COLUMNS.find(
-    (key) => others.length > 0 && !has(last, key) && others.every((row) => has(row, key)),
-  );
+  const [last, others] = [rows.at(-1), rows.slice(0, -1)];
+  if (!last || others.length === 0) return rows;
+  const lost = STATE_COLUMNS.find((key) => !has(last, key) && others.every((row) => has(row, key)));
   if (lost) throw new Failure(`${last.place} lacks the ${lost} that all the others have. Was the file cut short?`);
   return rows;
 }
@@ -33,8 +32,8 @@ function rowsOf(form: string, read: () => unknown): Row[] {
   try {
     document = read();
   } catch (error) {
-    const [cause] = (error as Error).message.split(':\n');
-    throw new Failure(`it starts like ${form}, but is not valid ${form}: ${excerpt(cause!)}`);
+    const [cause = ''] = (error as Error).message.split(':\n');
+    throw new Failure(`it starts like ${form}, but is not valid ${form}: ${excerpt(cause)}`);
   }
   const isMapping = typeof document === 'object' && document !== null && !Array.isArray(document);
   const { owners, ...others } = isMapping ? (document as { owners?: unknown }) : { owners: document };

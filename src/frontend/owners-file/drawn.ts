@@ -24,11 +24,11 @@ interface Table {
 
 /** Undefined if the text is no such table. */
 export function drawnRows(lines: readonly string[]): Row[] | undefined {
-  const start = preambleOf(lines).find((index) => startsTable(lines, index));
+  const [start] = preambleOf(lines).find(([index]) => startsTable(lines, index)) ?? [];
   if (start === undefined) return undefined;
   const tables: Row[][] = [];
   for (let index = start; index < lines.length;) {
-    const line = lines[index]!;
+    const line = lines[index] ?? '';
     if (startsTable(lines, index)) {
       const { rows, next } = BORDER.test(line) ? borderedTable(lines, index) : underlinedTable(lines, index);
       tables.push(rows);
@@ -40,18 +40,21 @@ export function drawnRows(lines: readonly string[]): Row[] | undefined {
 }
 
 export function hasBorder(lines: readonly string[]): boolean {
-  return preambleOf(lines).some((index) => BORDER.test(lines[index]!));
+  return preambleOf(lines).some(([, line]) => BORDER.test(line));
 }
 
 function startsTable(lines: readonly string[], index: number): boolean {
-  const [line, next = ''] = [lines[index]!, lines[index + 1]];
+  const [line = '', next = ''] = lines.slice(index, index + 2);
   return BORDER.test(line) || (UNDERLINE.test(next) && line.split(BAR).some(isIdColumn));
 }
 
 function borderedTable(lines: readonly string[], top: number): Table {
   const borderAfter = (index: number): number => endAfter(lines, index, (line) => BORDER.test(line), 'closing border');
   const between = (start: number, end: number): Line[] =>
-    cellLines(lines, start + 1, end, lines[top]!).map(({ number, cells }) => ({ number, cells: cells.slice(1, -1) }));
+    cellLines(lines, start + 1, end, lines[top] ?? '').map(({ number, cells }) => ({
+      number,
+      cells: cells.slice(1, -1),
+    }));
   const second = borderAfter(top);
   const first = between(top, second);
   if (first.some(({ cells }) => cells.some((cell) => RESEMBLES_UUID.test(cell))))
@@ -64,12 +67,13 @@ function borderedTable(lines: readonly string[], top: number): Table {
 function underlinedTable(lines: readonly string[], top: number): Table {
   // With its footer turned off, psql still ends with an empty line.
   const end = endAfter(lines, top + 1, (line) => line === '' || rowCountIn(line) !== undefined, 'count of rows');
-  const [header, , ...body] = cellLines(lines, top, end, lines[top + 1]!);
-  return { rows: rowsUnder(header!.cells, unwrapped(header!.cells, body)), next: end };
+  const [header, , ...body] = cellLines(lines, top, end, lines[top + 1] ?? '');
+  const columns = header?.cells ?? [];
+  return { rows: rowsUnder(columns, unwrapped(columns, body)), next: end };
 }
 
 function endAfter(lines: readonly string[], start: number, isEnd: (line: string) => boolean, what: string): number {
-  for (let index = start + 1; index < lines.length; index++) if (isEnd(lines[index]!)) return index;
+  for (let index = start + 1; index < lines.length; index++) if (isEnd(lines[index] ?? '')) return index;
   throw new Failure(`the table ends at line ${lines.length} without its ${what}. Was the file cut short?`);
 }
 
@@ -84,10 +88,10 @@ function cellLines(lines: readonly string[], start: number, end: number, rule: s
 
 /** A name may hold a bar of its own. Then only the bars that line up with the rule's joints divide cells. */
 function splitAt(line: string, joints: ReadonlySet<number>): string[] {
-  const [first, ...rest] = line.split(BAR);
-  if (rest.length <= joints.size) return [first!, ...rest];
-  const cells = [first!];
-  let column = stringWidth(first!);
+  const [first = '', ...rest] = line.split(BAR);
+  if (rest.length <= joints.size) return [first, ...rest];
+  const cells = [first];
+  let column = stringWidth(first);
   for (const part of rest) {
     cells.push(joints.has(column) ? part : `${cells.pop()}|${part}`);
     column += 1 + stringWidth(part);

@@ -75,7 +75,8 @@ function uuidIn(place: string, valueOf: Values, present: readonly string[], idKe
     if (!uuid) throw new Failure(`${place}: ${excerpt(JSON.stringify(valueOf(key) ?? ''))} is not a UUID.`);
     return uuid;
   });
-  if (uuids.every((uuid) => uuid === uuids[0])) return uuids[0]!;
+  const [first] = uuids;
+  if (first && uuids.every((uuid) => uuid === first)) return first;
   throw new Failure(`${place}: more than one of the fields ${keys.join(', ')} could be the owner. Keep one.`);
 }
 

@@ -8,7 +8,8 @@ import { rowsUnder, type Line, type Row } from './rows.ts';
 import { isDeletionMark, isServerState, isTaskState } from './states.ts';
 
 export function headerlessRows(body: readonly Line[]): Row[] {
-  const first = body[0]!;
+  const [first] = body;
+  if (!first) return [];
   const roles = first.cells.map((_, index) =>
     roleOf(body.map(({ cells }) => cells[index]).filter((cell) => !isNull(cell)) as string[]),
   );
@@ -20,7 +21,7 @@ export function headerlessRows(body: readonly Line[]): Row[] {
   const refuse = (why: string): Failure =>
     new Failure(`line ${first.number}: there is no header, and ${why}. Add a header that names the columns.`);
   const describe = (index: number): string =>
-    `${index + 1} ("${excerpt(body.map(({ cells }) => cells[index]!).find((cell) => !isNull(cell))!)}")`;
+    `${index + 1} ("${excerpt(body.map(({ cells }) => cells[index]).find((cell) => !isNull(cell)) ?? '')}")`;
   if (roles.includes('unclear'))
     throw refuse(`column ${describe(roles.indexOf('unclear'))} may or may not say who is deleted or moving`);
   for (const role of ['uuid', 'host', 'task_state', 'vm_state'] as const) {

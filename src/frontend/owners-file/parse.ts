@@ -69,8 +69,9 @@ function read(text: string): Reading {
   const lines = text.split(/\r\n|\r|\n/);
   const tooLong = lines.findIndex((line) => line.length > MAX_LINE_CHARACTERS);
   if (tooLong >= 0) throw new Failure(`line ${tooLong + 1} is longer than ${MAX_LINE_CHARACTERS} characters.`);
-  const endsInField = !holdsNoRow(lines.at(-1)!) && !/["'}\]]$/.test(lines.at(-1)!);
-  if (lines.at(-1) === '') lines.pop();
+  const last = lines.at(-1) ?? '';
+  const endsInField = !holdsNoRow(last) && !/["'}\]]$/.test(last);
+  if (last === '') lines.pop();
   if (startsYaml(lines.find((line) => !holdsNoRow(line)) ?? ''))
     return { rows: yamlRows(lines.join('\n')), mayBeClients: true, endsInField };
 

@@ -39,15 +39,15 @@ export function holdsNoRow(line: string): boolean {
   return isEmpty(line) || isComment(line) || ROW_COUNT.test(line);
 }
 
-/** The indexes of the lines that may be a title or a header: those before anything that could be an owner. */
-export function preambleOf(lines: readonly string[]): number[] {
-  const indexes: number[] = [];
+/** The lines that may be a title or a header, with their indexes: those before anything that could be an owner. */
+export function preambleOf(lines: readonly string[]): [number, string][] {
+  const preamble: [number, string][] = [];
   for (const [index, line] of lines.entries()) {
     if (holdsNoRow(line)) continue;
-    if (RESEMBLES_UUID.test(line) || indexes.length === PREAMBLE_LINES) break;
-    indexes.push(index);
+    if (RESEMBLES_UUID.test(line) || preamble.length === PREAMBLE_LINES) break;
+    preamble.push([index, line]);
   }
-  return indexes;
+  return preamble;
 }
 
 /** A spreadsheet may add or drop empty columns at the right. Any other difference in width is damage. */

@@ -1,7 +1,7 @@
 // What Nova knows, as evidence for an audit. Any doubt about the view makes it incomplete.
 import type { AuditRequest, Owner } from '../../api/schemas.ts';
 import { NOVA_TYPES } from './consumer-types.ts';
-import { chunksOf, groupBy } from '../../support/collections.ts';
+import { chunksOf, groupBy, zip } from '../../support/collections.ts';
 import type { Progress } from '../../support/progress.ts';
 import { firstFew } from '../../support/text.ts';
 import { needsOf } from './flavor.ts';
@@ -68,9 +68,9 @@ async function completeListing(
   let done = 0;
   for (const ids of chunksOf([...suspects], LOOKUPS_AT_ONCE)) {
     progress(`Looking up consumers that Nova does not list: ${(done += ids.length)} of ${suspects.size}`);
-    for (const [index, server] of (await Promise.all(ids.map((id) => nova.server(id)))).entries()) {
+    for (const [uuid, server] of zip(ids, await Promise.all(ids.map((id) => nova.server(id))))) {
       if (server) servers.push(server);
-      if (!server || isOffloaded(server)) absent.push(ids[index]!);
+      if (!server || isOffloaded(server)) absent.push(uuid);
     }
   }
   return { servers, absent };

@@ -1,4 +1,5 @@
 // The parts of Nova's API that tell who exists.
+import { isNonEmpty, lastOf } from '../../support/collections.ts';
 import { Failure } from '../../support/failure.ts';
 import type { KeystoneSession } from '../openstack/session.ts';
 import type { Flavor } from './flavor.ts';
@@ -87,7 +88,7 @@ export class Nova {
     let markers: string[] = [];
     for (let attempt = 1; ;) {
       const { status, body } = await this.#get<Page<Item>>(
-        markers.length > 0 ? `${path}&marker=${encodeURIComponent(markers.at(-1)!)}` : path,
+        isNonEmpty(markers) ? `${path}&marker=${encodeURIComponent(lastOf(markers))}` : path,
       );
       if (status === 400 && markers.length > 0 && attempt++ < LISTING_ATTEMPTS) {
         // The marker's row was deleted meanwhile.

@@ -58,7 +58,7 @@ function checked<Body>(
   const request = `GET ${excerpt(path)}`;
   // The source's own message is left out, since a proxy's may quote the token.
   if (status !== 200) throw new Failure(`The source answered ${status} to ${request}. ${adviceFor(status, path)}`);
-  const { instancePath, message } = isValid.errors![0]!;
+  const { instancePath = '', message } = isValid.errors?.[0] ?? {};
   const problem = body === undefined ? 'it is not JSON' : `${excerpt(instancePath) || 'it'} ${message}`;
   throw new Failure(`Cannot use the source's answer to ${request}: ${problem}.${path === '/' ? ` ${CHECK_URL}` : ''}`);
 }

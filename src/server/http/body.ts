@@ -26,7 +26,7 @@ export function mayBeLarge({ headers }: Request, limit: number = DEFAULT_MAX_BYT
 }
 
 export function checkMediaType({ headers }: Request): void {
-  const mediaType = headers['content-type']?.split(';', 1)[0]!.trim();
+  const mediaType = headers['content-type']?.replace(/;.*/s, '').trim();
   if (mediaType?.toLowerCase() === 'application/json') return;
   if (!mediaType && Number(headers['content-length']) > 0) {
     throw new Refusal(400, 'content-type header required when content-length > 0');

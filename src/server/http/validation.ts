@@ -1,12 +1,12 @@
-import { Ajv2020, type ErrorObject, type ValidateFunction } from 'ajv/dist/2020.js';
+import { Ajv2020, type ValidateFunction } from 'ajv/dist/2020.js';
 import { Refusal } from '../../core/ledger/refusal.ts';
-import { entryOf } from '../../support/collections.ts';
+import { entryOf, isNonEmpty } from '../../support/collections.ts';
 import { isTime } from '../../support/time.ts';
 import { canonicalUuid } from '../../support/uuid.ts';
 import type { Operation, Schema } from '../../support/openapi.ts';
 import { fieldRefusal } from './field-refusals.ts';
 import type { Query } from './query.ts';
-import { describeViolation } from './violations.ts';
+import { describeViolation, type Violations } from './violations.ts';
 
 const OPTIONS = {
   verbose: true,
@@ -33,7 +33,7 @@ export function checkJson(schema: Schema, value: unknown): void {
 /** Refuses in Berth's own words, with the path of the field. */
 export function checkFields(schema: Schema, value: unknown): void {
   const errors = errorsIn(schema, value);
-  if (errors) throw fieldRefusal(errors[0]!, value);
+  if (errors) throw fieldRefusal(errors[0], value);
 }
 
 /** As checkFields, with a pause between slices of the body's large lists. */
@@ -72,18 +72,21 @@ function valuesIn(value: unknown): number {
   return Object.values(value).reduce((sum: number, each) => sum + valuesIn(each), 1);
 }
 
-function errorsIn(schema: Schema, value: unknown): ErrorObject[] | undefined {
+function errorsIn(schema: Schema, value: unknown): Violations | undefined {
   const validate = entryOf(bodyValidators, schema, () => bodies.compile(schema));
-  return validate(value) ? undefined : validate.errors!;
+  return violationsOf(validate, value);
+}
+
+function violationsOf(validate: ValidateFunction, value: unknown): Violations | undefined {
+  const errors = validate(value) ? [] : (validate.errors ?? []);
+  return isNonEmpty(errors) ? errors : undefined;
 }
 
 export function checkQuery(operation: Operation, query: Query): void {
   const validate = entryOf(queryValidators, operation, () => queries.compile(querySchema(operation)));
-  if (!validate(query.toObject())) {
-    throw new Refusal(
-      400,
-      `Invalid query string parameters: ${describeViolation(validate.errors!, { repeatable: true })}`,
-    );
+  const errors = violationsOf(validate, query.toObject());
+  if (errors) {
+    throw new Refusal(400, `Invalid query string parameters: ${describeViolation(errors, { repeatable: true })}`);
   }
 }
 

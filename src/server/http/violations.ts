@@ -1,5 +1,6 @@
 // Ajv's errors in the words that Placement uses, since clients and their tests match on them.
 import type { ErrorObject } from 'ajv';
+import type { NonEmpty } from '../../support/collections.ts';
 import { excerpt } from '../../support/text.ts';
 
 const SHOWN_VALUES = 200;
@@ -29,9 +30,11 @@ const PHRASES: Record<string, (value: string, error: ErrorObject) => string> = {
   },
 };
 
+export type Violations = Readonly<NonEmpty<ErrorObject>>;
+
 /** `repeatable` says that each field was wrapped in a list for the check, which the message leaves out. */
-export function describeViolation(errors: readonly ErrorObject[], { repeatable = false } = {}): string {
-  const error = errors[0]!;
+export function describeViolation(errors: Violations, { repeatable = false } = {}): string {
+  const error = errors[0];
   const inSchema = steps(decodeURIComponent(error.schemaPath))
     .slice(0, -1)
     .slice(0, repeatable ? 2 : undefined);

@@ -1,3 +1,4 @@
+import { zip } from '../../support/collections.ts';
 import { DatabaseUnavailable } from '../store/connection/errors.ts';
 
 export interface BatchLimits {
@@ -65,9 +66,9 @@ export class Batcher<Item, Result> {
     // The next batch goes to the database first, and works there while these callers are answered.
     this.#startIfFree();
     setImmediate(() => {
-      for (const [index, verdict] of verdicts.entries()) {
-        if (verdict instanceof Error) batch[index]!.reject(verdict);
-        else batch[index]!.resolve(verdict);
+      for (const [{ resolve, reject }, verdict] of zip(batch, verdicts)) {
+        if (verdict instanceof Error) reject(verdict);
+        else resolve(verdict);
       }
     });
   }

@@ -2,7 +2,7 @@ import type { Coverage } from '../../api/schemas.ts';
 import type { Pinned } from '../../core/audit/auditor.ts';
 import type { Action, Audit, AuditSummary, Finding, KeptFinding, Outcome, Report } from '../../core/audit/findings.ts';
 import type { Result, UndoRecord } from '../../core/audit/repair.ts';
-import type { Queryable, Transaction } from './connection/session.ts';
+import { type Queryable, queryOne, type Transaction } from './connection/session.ts';
 
 const INSERT_BATCH = 5000;
 
@@ -42,7 +42,8 @@ export async function insertAudit(
   report: Report,
   findings: readonly Pinned[],
 ): Promise<number> {
-  const [audit] = await transaction.query<{ id: number }>(
+  const audit = await queryOne<{ id: number }>(
+    transaction,
     'INSERT INTO audits (actor, report) VALUES ($1, $2) RETURNING id',
     [actor, JSON.stringify(report)],
   );
@@ -53,10 +54,10 @@ export async function insertAudit(
     await transaction.query(
       `INSERT INTO audit_findings (audit_id, position, finding, action, revision)
        SELECT $1, position, finding, action, revision FROM json_populate_recordset(NULL::audit_findings, $2)`,
-      [audit!.id, JSON.stringify(rows)],
+      [audit.id, JSON.stringify(rows)],
     );
   }
-  return audit!.id;
+  return audit.id;
 }
 
 const WHOLE_LEDGER = `report ->> 'mend' IS NULL
@@ -103,11 +104,11 @@ export async function readAudit(snapshot: Queryable, id: number): Promise<Omit<A
 
 /** Taken before the ledger's locks. Two repairs or undos of one audit take turns, a batch at a time. */
 export async function lockAudit(transaction: Transaction, id: number): Promise<{ undone: boolean }> {
-  const [audit] = await transaction.query<{ undone: boolean }>(
+  return queryOne<{ undone: boolean }>(
+    transaction,
     'SELECT undone_at IS NOT NULL AS undone FROM audits WHERE id = $1 FOR UPDATE',
     [id],
   );
-  return audit!;
 }
 
 export interface Selection {

@@ -1,7 +1,7 @@
 import { NO_LABELS, type Labels } from '../../core/labels/labels.ts';
 import type { Consumer } from '../../core/ledger/consumer.ts';
 import type { Provider } from '../../core/ledger/provider.ts';
-import type { Queryable, Transaction } from './connection/session.ts';
+import { type Queryable, queryOne, type Transaction } from './connection/session.ts';
 
 /** Generations stay: Placement's clients see neither field, and would only meet conflicts. */
 export function saveStatesAndLabels(transaction: Transaction, roots: readonly Provider[]): void {
@@ -29,11 +29,12 @@ export async function readProjectLabels(source: Queryable, id: string): Promise<
 
 /** Makes a row if there is none to lock, so saveProjectLabels must follow. */
 export async function lockProjectLabels(transaction: Transaction, id: string): Promise<Labels> {
-  const [project] = await transaction.query<{ labels: Labels }>(
+  const project = await queryOne<{ labels: Labels }>(
+    transaction,
     `INSERT INTO projects VALUES ($1, '{}') ON CONFLICT (id) DO UPDATE SET labels = projects.labels RETURNING labels`,
     [id],
   );
-  return project!.labels;
+  return project.labels;
 }
 
 export function saveProjectLabels(transaction: Transaction, id: string, labels: Labels): void {

@@ -39,7 +39,8 @@ export class CallerCache {
 
   #keep(key: string, { caller, expiresAtMs }: Validated): Caller {
     // A map keeps the order of insertion, so its first key is the oldest.
-    if (this.#valid.size >= this.#maxEntries) this.#valid.delete(this.#valid.keys().next().value!);
+    const [oldest] = this.#valid.keys();
+    if (oldest !== undefined && this.#valid.size >= this.#maxEntries) this.#valid.delete(oldest);
     this.#valid.set(key, { caller, expiresAtMs: Math.min(expiresAtMs, Date.now() + this.#lifetimeMs) });
     return caller;
   }

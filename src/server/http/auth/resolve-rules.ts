@@ -1,6 +1,7 @@
 // Lays an operator's rules over the defaults, and follows the references between them.
 import { closest } from 'fastest-levenshtein';
 import { RULE_NAMES } from '../../../core/access/default-rules.ts';
+import { entryOf } from '../../../support/collections.ts';
 import { Failure } from '../../../support/failure.ts';
 import { excerpt } from '../../../support/text.ts';
 import type { Overrides } from './rule-file.ts';
@@ -31,11 +32,10 @@ export function resolveRules(defaults: Readonly<Record<string, string>>, overrid
   const resolve = (name: string, path: readonly string[]): Check => {
     if (path.includes(name)) {
       const cycle = path.slice(path.indexOf(name));
-      const culprit = cycle.find((member) => overrides.has(member))!;
+      const culprit = cycle.find((member) => overrides.has(member)) ?? name;
       throw fault(culprit, `it refers to itself: ${[...cycle, name].join(' -> ')}`);
     }
-    if (!checks.has(name)) checks.set(name, follow(parse(name), [...path, name]));
-    return checks.get(name)!;
+    return entryOf(checks, name, () => follow(parse(name), [...path, name]));
   };
   const follow = (rule: ParsedRule, path: readonly string[]): Check => {
     if ('operand' in rule) return { ...rule, operand: follow(rule.operand, path) };

@@ -1,4 +1,5 @@
 // The part of oslo.policy's language that Placement's files use.
+import type { NonEmpty } from '../../../support/collections.ts';
 import { Failure } from '../../../support/failure.ts';
 import { excerpt } from '../../../support/text.ts';
 
@@ -29,9 +30,9 @@ export function parseRule(text: string): ParsedRule {
   };
 
   const series = (kind: 'and' | 'or', operand: () => ParsedRule): ParsedRule => {
-    const operands = [operand()];
+    const operands: NonEmpty<ParsedRule> = [operand()];
     while (take(kind)) operands.push(operand());
-    return operands.length === 1 ? operands[0]! : { kind, operands };
+    return operands.length === 1 ? operands[0] : { kind, operands };
   };
   const alternatives = (): ParsedRule => series('or', () => series('and', term));
   const term = (): ParsedRule => {
@@ -41,8 +42,10 @@ export function parseRule(text: string): ParsedRule {
       if (!take(')')) throw expected("'and', 'or' or ')'");
       return inner;
     }
-    if (/^(and|or|\)|)$/i.test(words[position] ?? '')) throw expected('a check such as role:admin');
-    return parseCheck(words[position++]!);
+    const word = words[position] ?? '';
+    if (/^(and|or|\)|)$/i.test(word)) throw expected('a check such as role:admin');
+    position++;
+    return parseCheck(word);
   };
 
   const rule = alternatives();

@@ -51,7 +51,7 @@ function apiSection(description: Description, index: number): string {
       .filter(([method]) => method !== 'parameters')
       .map(([method, operation]) => ({ path, method, operation: description.expand(operation) as Described })),
   );
-  const sections = [...groupBy(operations, ({ operation }) => operation.tags[0]!)].map(
+  const sections = [...groupBy(operations, ({ operation }) => operation.tags[0] ?? '')].map(
     ([tag, own]) =>
       `<h3>${escapeHtml(tag)}</h3>${own.map(({ method, path, operation }) => operationHtml(method, path, operation)).join('\n')}`,
   );
@@ -62,8 +62,8 @@ function apiSection(description: Description, index: number): string {
 function operationHtml(method: string, path: string, operation: Described): string {
   const { summary, description, parameters = [], requestBody, responses } = operation;
   const bodyOf = (part: Part): string => members(Object.values(part.content ?? {})[0]?.schema ?? {});
-  const query = parameters.map(({ name, schema, in: _place, ...rest }) =>
-    field(name!, { ...rest, ...schema }, rest.required ?? false),
+  const query = parameters.map(({ name = '', schema, in: _place, ...rest }) =>
+    field(name, { ...rest, ...schema }, rest.required ?? false),
   );
   const answers = Object.entries(responses).map(
     ([status, part]) => `<h4>${status}</h4>${prose(part.description)}${status === '4XX' ? '' : bodyOf(part)}`,

@@ -65,7 +65,7 @@ export function parseAggregates(values: readonly string[], version: number): Fil
 }
 
 function parseAggregateList(value: string, version: number): Filter {
-  const [, not, anyOf, list = ''] = /^(!?)(in:)?(.*)$/s.exec(value)!;
+  const [, not, anyOf, list = ''] = /^(!?)(in:)?(.*)$/s.exec(value) ?? [];
   if (not && version < SINCE.forbiddenAggregates) {
     throw new Refusal(
       400,

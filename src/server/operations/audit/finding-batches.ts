@@ -4,6 +4,7 @@ import type { Audit } from '../../../core/audit/findings.ts';
 import type { Result } from '../../../core/audit/repair.ts';
 import { allocationsOf } from '../../../core/ledger/consumer.ts';
 import { Refusal } from '../../../core/ledger/refusal.ts';
+import { zip } from '../../../support/collections.ts';
 import { paced } from '../../../support/pacing.ts';
 import { lockAudit, readFindings, saveResults, type FindingRow, type Selection } from '../../store/audits.ts';
 import { lockLedger, saveLedger, scopeOf } from '../../store/claims/ledger.ts';
@@ -22,7 +23,7 @@ export function batchesOf(rows: readonly FindingRow[]): FindingRow[][] {
   const batches: FindingRow[][] = [];
   for (const row of rows) {
     const last = batches.at(-1);
-    if (last && (last.length < BATCH_SIZE || last.at(-1)!.finding.consumer === row.finding.consumer)) last.push(row);
+    if (last && (last.length < BATCH_SIZE || last.at(-1)?.finding.consumer === row.finding.consumer)) last.push(row);
     else batches.push([row]);
   }
   return batches;
@@ -46,7 +47,10 @@ export async function inBatches(
       const positions = batch.map(({ position }) => position);
       const rows = await readFindings(transaction, id, selection, positions);
       if (rows.length === 0) return [];
-      const results = (await work(transaction, rows)).map((each, at) => ({ ...each, position: rows[at]!.position }));
+      const results = zip(rows, await work(transaction, rows)).map(([{ position }, result]) => ({
+        ...result,
+        position,
+      }));
       saveResults(transaction, id, results);
       return results;
     });
@@ -62,7 +66,9 @@ export async function onLedger(
   decide: Decide,
 ): Promise<Result[]> {
   const scope = scopeOf(
-    rows.map(({ finding, undo }) => ({ uuid: finding.consumer!, allocations: allocationsOf(undo?.allocations ?? {}) })),
+    rows.flatMap(({ finding: { consumer }, undo }) =>
+      consumer ? { uuid: consumer, allocations: allocationsOf(undo?.allocations ?? {}) } : [],
+    ),
   );
   const ledger = await lockLedger(transaction, [scope]);
   const results = rows.map((row) => decide(ledger, row));
@@ -78,7 +84,7 @@ export async function onDraft(
 ): Promise<PlacedResult[]> {
   const ledger = await draftLedger(
     database,
-    rows.map(({ finding }) => finding.consumer!),
+    rows.flatMap(({ finding }) => finding.consumer ?? []),
   );
   function* decideAll(): Generator<void, PlacedResult[]> {
     const results: PlacedResult[] = [];
@@ -95,7 +101,8 @@ export function previewOf(audit: Audit, results: readonly PlacedResult[]): Audit
   const findings = [...audit.findings];
   for (const { position, outcome, reason = null } of results) {
     const foreseen = outcome === 'repaired' ? 'would_repair' : outcome === 'restored' ? 'would_restore' : outcome;
-    findings[position] = { ...findings[position]!, outcome: foreseen, reason };
+    const finding = findings[position];
+    if (finding) findings[position] = { ...finding, outcome: foreseen, reason };
   }
   return { ...audit, dry_run: true, findings };
 }

@@ -7,7 +7,7 @@ import { undoRecordOf, type Result } from '../../../core/audit/repair.ts';
 import { applyClaims, verdictOf, type Claim } from '../../../core/ledger/claims.ts';
 import { holdingsOf } from '../../../core/ledger/consumer.ts';
 import { Refusal } from '../../../core/ledger/refusal.ts';
-import { chunksOf, filtering } from '../../../support/collections.ts';
+import { chunksOf, filtering, zip } from '../../../support/collections.ts';
 import { paced } from '../../../support/pacing.ts';
 import { saveResults } from '../../store/audits.ts';
 import { readAbsent } from '../../store/claims/consumers.ts';
@@ -63,7 +63,11 @@ export async function heal({ database, mirror }: Service, author: Author, reques
     });
     results.push(...settled);
   }
-  return { dry_run: dryRun, audit_id: id, results: cases.map((each, at) => healingOf(each, results[at]!, dryRun)) };
+  return {
+    dry_run: dryRun,
+    audit_id: id,
+    results: zip(cases, results).map(([each, result]) => healingOf(each, result, dryRun)),
+  };
 }
 
 function claimsOf(cases: readonly Case[]): Claim[] {
@@ -95,7 +99,7 @@ function healingOf({ owner, remedy, fault }: Case, { reason }: Result, dryRun: b
   const host = owner.homes[0]?.root.name ?? fault?.finding.provider_name ?? null;
   const subject = { consumer: owner.uuid, host, detail: fault?.finding.detail };
   if (typeof remedy === 'string' || reason)
-    return { ...subject, outcome: 'skipped', reason: reason!, allocations: null };
+    return { ...subject, outcome: 'skipped', reason: reason ?? null, allocations: null };
   const [done, foreseen] = fault ? (['mended', 'would_mend'] as const) : (['created', 'would_create'] as const);
   return { ...subject, outcome: dryRun ? foreseen : done, reason: null, allocations: holdingsOf(remedy.allocations) };
 }

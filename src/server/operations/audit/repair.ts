@@ -44,9 +44,9 @@ export async function repairAudit(
   }
   // Recounts come first, because each removal records its counters for an undo.
   const singly = recounts.map((row) => [row]);
-  await inBatches(database, id, RECOUNTS, singly, async (transaction, [row]) => [
-    await recount(transaction, author, row!.finding),
-  ]);
+  await inBatches(database, id, RECOUNTS, singly, (transaction, rows) =>
+    Promise.all(rows.map(({ finding }) => recount(transaction, author, finding))),
+  );
   await inBatches(database, id, REMOVALS, batchesOf(removals), (transaction, rows) =>
     onLedger(transaction, author, rows, removal),
   );
@@ -56,7 +56,8 @@ export async function repairAudit(
 
 /** Sums again under the provider's lock, since claims may have landed after the audit's own sum. */
 async function recount(transaction: Transaction, author: Author, finding: Finding): Promise<Result> {
-  const [provider, resourceClass] = [finding.provider!, finding.resource_class!];
+  const { provider, resource_class: resourceClass } = finding;
+  if (!provider || !resourceClass) throw new Error('A recount names no inventory.');
   const inventory = (await lockProvider(transaction, provider))?.inventories.get(resourceClass);
   if (!inventory) return { outcome: 'skipped', reason: 'The inventory was deleted after the audit read it.' };
   const used =

@@ -5,6 +5,7 @@ import { restore, usageBefore } from '../../../core/audit/undo.ts';
 import type { ConsumerChange } from '../../../core/ledger/claims.ts';
 import { Refusal } from '../../../core/ledger/refusal.ts';
 import { BreachFinder } from '../../../core/scheduling/breaches.ts';
+import { zip } from '../../../support/collections.ts';
 import { forEachPaced, paced } from '../../../support/pacing.ts';
 import { readFindings, stampAudit, type FindingRow, type Selection } from '../../store/audits.ts';
 import { scanMembers } from '../../store/claims/consumer-scans.ts';
@@ -53,11 +54,13 @@ export async function undoRepair(
 }
 
 function recorded(transaction: Transaction, id: number, rows: readonly FindingRow[], results: Result[]): Result[] {
-  const restored = rows.filter((_, index) => results[index]!.outcome === 'restored');
+  const restored = zip(rows, results).flatMap(([row, { outcome }]) => (outcome === 'restored' ? row : []));
   restoreCreationTimes(
     transaction,
     restored.flatMap(({ finding, undo }) =>
-      finding.action === 'delete' ? { uuid: finding.consumer!, created_at: undo!.created_at } : [],
+      finding.action === 'delete' && finding.consumer && undo
+        ? { uuid: finding.consumer, created_at: undo.created_at }
+        : [],
     ),
   );
   if (restored.length > 0) stampAudit(transaction, id, 'undone_at');

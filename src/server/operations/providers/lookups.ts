@@ -49,7 +49,7 @@ function narrowest(fleet: Fleet, { uuid, name, inTree, traits }: ProviderQuery):
   if (inTree !== undefined) return fleet.providers.get(inTree)?.tree.providers ?? [];
   const trait = traits.required.find((anyOf) => anyOf.length === 1)?.[0];
   if (trait === undefined) return [...fleet.providers.values()];
-  return [...fleet.byTrait.rootsWith(trait)].flatMap((root) => fleet.trees.get(root)!.providers);
+  return [...fleet.byTrait.rootsWith(trait)].flatMap((root) => fleet.trees.get(root)?.providers ?? []);
 }
 
 export function findConsumer({ database }: Service, uuid: string): Promise<ConsumerWithGenerations | undefined> {

@@ -54,7 +54,7 @@ export async function keepNewHosts(
       outline,
       isStarted: true,
     });
-    const timeoutSeconds = fleet.templates.find(({ name }) => name === host.root.template)!.start_timeout_seconds;
+    const timeoutSeconds = fleet.templates.find(({ name }) => name === host.root.template)?.start_timeout_seconds;
     const action = { kind: 'start_host', host: stepHost(host) } as const;
     insertSteps(transaction, plan, 'pending', [{ action, wave: 0, note: null, timeoutSeconds }]);
   }

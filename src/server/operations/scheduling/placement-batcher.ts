@@ -10,7 +10,7 @@ import {
   type Decision,
 } from '../../../core/scheduling/decide-placement.ts';
 import type { FleetDraft } from '../../../core/scheduling/fleet-draft.ts';
-import { entryOf } from '../../../support/collections.ts';
+import { entryOf, zip } from '../../../support/collections.ts';
 import { pacer } from '../../../support/pacing.ts';
 import { saveLedger, scopeOf, type AuthoredChanges, type LockedLedger, type Scope } from '../../store/claims/ledger.ts';
 import type { Queryable, Transaction } from '../../store/connection/session.ts';
@@ -58,7 +58,7 @@ export class PlacementBatcher {
 
   /** Under a script each project has a lane of its own, so that one whose runs are slow keeps no other waiting. */
   async place(order: Order): Promise<Placements> {
-    const key = this.#replica.mirror.lastSeen?.policy.document.script ? order.specs[0]!.projectId : undefined;
+    const key = this.#replica.mirror.lastSeen?.policy.document.script ? order.specs[0]?.projectId : undefined;
     const limits = key === undefined ? BATCHES : SCRIPTED_BATCHES;
     const lane = entryOf(
       this.#lanes,
@@ -83,7 +83,7 @@ async function placeAll(replica: Replica, orders: readonly Order[]): Promise<Ans
       choose: (draft, source) => decideAll(replica, draft, source, round),
       commit: (transaction, decisions) => commit(transaction, round, decisions),
     });
-    for (const [index, order] of round.entries()) states[states.indexOf(order)] = outcomes[index]!;
+    for (const [order, outcome] of zip(round, outcomes)) states[states.indexOf(order)] = outcome;
   }
   return states as Answer[];
 }
@@ -112,12 +112,12 @@ async function commit(
 ): Promise<(Open | Answer)[]> {
   const choices = decisions.flatMap((decision) => (decision instanceof Refusal ? [] : decision.choices));
   const newHosts = await addNewHosts(transaction, choices);
-  const scopes = orders.map((order, index) => scopeFor(order, decisions[index]!));
+  const decided = zip(orders, decisions);
+  const scopes = decided.map(([order, decision]) => scopeFor(order, decision));
   const { ledger, changeUnder } = await lockChosenHosts(transaction, draft, choices, scopes);
   const accepted: AuthoredChanges[] = [];
   let isOutdated = false;
-  const outcomes = orders.map((order, index): Open | Answer => {
-    const decision = decisions[index]!;
+  const outcomes = decided.map(([order, decision]): Open | Answer => {
     const wanted = newAmong(draft.fleet, order.specs, ledger.consumers);
     const isAsDecided =
       !(wanted instanceof Refusal) &&

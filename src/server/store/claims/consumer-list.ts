@@ -3,7 +3,7 @@ import type { Fleet } from '../../../core/fleet/fleet.ts';
 import type { Listing, Ordering, Place } from '../../../core/fleet/ordering.ts';
 import type { Criteria } from '../../../core/labels/criteria.ts';
 import { canonicalUuid } from '../../../support/uuid.ts';
-import type { Queryable } from '../connection/session.ts';
+import { type Queryable, queryOne } from '../connection/session.ts';
 import { CONSUMER_COLUMNS, type StoredConsumer } from './consumers.ts';
 import { selectorSql, type Bind } from './selector-sql.ts';
 
@@ -66,7 +66,7 @@ export async function listConsumers(
 export async function countConsumers(snapshot: Queryable, filter: ConsumerFilter): Promise<number> {
   const { values, conditions } = conditionsFor(filter);
   const sql = `SELECT count(*) FROM consumers WHERE ${conditions.join(' AND ')}`;
-  return (await snapshot.query<{ count: number }>(sql, values))[0]!.count;
+  return (await queryOne<{ count: number }>(snapshot, sql, values)).count;
 }
 
 export async function findConsumerUuids(snapshot: Queryable, filter: ConsumerFilter): Promise<string[]> {

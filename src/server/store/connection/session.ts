@@ -12,6 +12,13 @@ export interface Transaction extends Queryable {
   send(sql: string, values?: unknown[]): void;
 }
 
+/** For a statement that always gives one row, such as a count or an INSERT with RETURNING. */
+export async function queryOne<Row>(source: Queryable, sql: string, values?: unknown[]): Promise<Row> {
+  const [row] = await source.query<Row>(sql, values);
+  if (row === undefined) throw new Error(`No row came from: ${sql}`);
+  return row;
+}
+
 export function isTransaction(source: Queryable): source is Transaction {
   return 'send' in source;
 }

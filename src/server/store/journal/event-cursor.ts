@@ -1,6 +1,6 @@
 // Where a reader of the event feed stands, and whether that still means anything.
 import { Refusal } from '../../../core/ledger/refusal.ts';
-import type { Queryable } from '../connection/session.ts';
+import { type Queryable, queryOne } from '../connection/session.ts';
 
 /** Far more than are written at once, so that the last transaction to commit is among them. */
 const WITNESS_ROWS = 256;
@@ -36,12 +36,12 @@ export interface Present {
 }
 
 export async function readPresent(snapshot: Queryable): Promise<Present> {
-  const [present] = await snapshot.query<Present>(
+  return queryOne<Present>(
+    snapshot,
     `SELECT journal_epoch()::text AS epoch, pg_current_snapshot()::text AS snapshot,
        (SELECT coalesce(max(last_id), 0) FROM journal_horizons) AS horizon,
        coalesce((SELECT last_xid::text FROM journal_horizons WHERE epoch = journal_epoch()), '0') AS "prunedXid"`,
   );
-  return present!;
 }
 
 export async function checkCursor(source: Queryable, cursor: Cursor, present: Present): Promise<void> {
@@ -76,7 +76,8 @@ function latestOf({ windowEnd, delivered }: Cursor): string {
 }
 
 async function readWitness(source: Queryable, cursor: Cursor): Promise<Witness> {
-  const [witness] = await source.query<Witness>(
+  return queryOne<Witness>(
+    source,
     `SELECT coalesce(min(xid), '0')::text AS "oldestXid", coalesce(max(xid), '0')::text AS "newestXid",
        to_hex(coalesce(bit_xor(DISTINCT hashtextextended(xid || ' ' || extract(epoch FROM at), 0)), 0)) AS digest
      FROM (
@@ -85,7 +86,6 @@ async function readWitness(source: Queryable, cursor: Cursor): Promise<Witness> 
        ORDER BY xid DESC LIMIT $3) AS newest`,
     [cursor.epoch, latestOf(cursor) || null, WITNESS_ROWS],
   );
-  return witness!;
 }
 
 export async function encodeCursor(source: Queryable, cursor: Cursor): Promise<string> {

@@ -50,7 +50,8 @@ export async function readEventsAfter(
     [filter.consumer, filter.providers, cursor.lastId, present.epoch, windowEnd, cursor.delivered || null, limit + 1],
   );
   const events = rows.slice(0, limit);
-  if (rows.length > limit) {
+  const last = events.at(-1);
+  if (last && rows.length > limit) {
     return {
       events,
       more: true,
@@ -58,7 +59,7 @@ export async function readEventsAfter(
         ...present,
         delivered: cursor.delivered,
         windowEnd,
-        lastId: events.at(-1)!.id,
+        lastId: last.id,
       }),
     };
   }

@@ -2,7 +2,7 @@
 import { Fleet } from '../../../core/fleet/fleet.ts';
 import type { ConsumerRecord } from '../../../core/ledger/consumer.ts';
 import { loadRuleGroups } from '../claims/consumer-scans.ts';
-import type { Queryable } from '../connection/session.ts';
+import { type Queryable, queryOne } from '../connection/session.ts';
 import { VOCABULARY_JSON, vocabularyFrom, type VocabularyRow } from '../providers/names.ts';
 import { readAllProviders, SELECT_PROVIDERS, type ProviderRow } from '../providers/providers.ts';
 import { adoptRules, RULES_JSON, type RulesRow } from '../scheduling/policy.ts';
@@ -47,7 +47,8 @@ const POSITION_COLUMNS = `
  * the old snapshot could not see: those in progress then, and all that began later.
  */
 export async function readChanges(source: Queryable, since: Position): Promise<Changes> {
-  const [changes] = await source.query<Changes>(
+  return queryOne<Changes>(
+    source,
     `WITH ${ERA},
      unseen AS MATERIALIZED (
        SELECT id, kind, consumer_uuid, provider_uuids, before, after FROM journal
@@ -71,14 +72,14 @@ export async function readChanges(source: Queryable, since: Position): Promise<C
      FROM era, touched`,
     [since.snapshot, MAX_CATCH_UP_ROWS],
   );
-  return changes!;
 }
 
 export async function readFleet(snapshot: Queryable): Promise<{ fleet: Fleet; position: Position; now: Date }> {
-  const [head] = await snapshot.query<Position & { vocabulary: VocabularyRow; rules: RulesRow; now: Date }>(
+  const head = await queryOne<Position & { vocabulary: VocabularyRow; rules: RulesRow; now: Date }>(
+    snapshot,
     `WITH ${ERA} SELECT ${POSITION_COLUMNS}, ${VOCABULARY_JSON} AS vocabulary, ${RULES_JSON} AS rules, now() FROM era`,
   );
-  const { vocabulary, rules, now, ...position } = head!;
+  const { vocabulary, rules, now, ...position } = head;
   const fleet = new Fleet(vocabularyFrom(vocabulary), await readAllProviders(snapshot));
   adoptRules(fleet, rules);
   await loadRuleGroups(snapshot, fleet, fleet);

@@ -3,7 +3,7 @@ import type { ConsumerChange } from '../../../core/ledger/claims.ts';
 import { recordOf } from '../../../core/ledger/consumer.ts';
 import { unique } from '../../../support/collections.ts';
 import type { Database } from '../connection/database.ts';
-import type { Transaction } from '../connection/session.ts';
+import { queryOne, type Transaction } from '../connection/session.ts';
 
 const PRUNE_BATCH_ROWS = 10_000;
 
@@ -72,8 +72,9 @@ export function record(transaction: Transaction, entries: readonly JournalEntry[
 
 /** Deletes one batch of the oldest rows past the retention time, and says how many. */
 export async function pruneJournal(database: Database, retentionDays: number): Promise<number> {
-  const [pruned] = await database.transaction((transaction) =>
-    transaction.query<{ count: number }>(
+  const pruned = await database.transaction((transaction) =>
+    queryOne<{ count: number }>(
+      transaction,
       `WITH oldest AS (SELECT id, at FROM journal ORDER BY id LIMIT $2),
        deleted AS (
          DELETE FROM journal
@@ -89,5 +90,5 @@ export async function pruneJournal(database: Database, retentionDays: number): P
       [retentionDays, PRUNE_BATCH_ROWS],
     ),
   );
-  return pruned!.count;
+  return pruned.count;
 }

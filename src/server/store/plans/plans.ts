@@ -1,7 +1,7 @@
 import type { Goal } from '../../../api/schemas.ts';
 import type { Outline, PlanSummary, Verdict } from '../../../core/plans/plan.ts';
 import type { Step } from '../../../core/plans/step.ts';
-import type { Queryable, Transaction } from '../connection/session.ts';
+import { type Queryable, queryOne, type Transaction } from '../connection/session.ts';
 import { IS_OPEN, isoTime, readStepsOf } from './steps.ts';
 
 const RETENTION_DAYS = 90;
@@ -49,12 +49,13 @@ export async function insertPlan(
   transaction: Transaction,
   { goal, actor, request, outline, isStarted }: NewPlan,
 ): Promise<number> {
-  const [plan] = await transaction.query<{ id: number }>(
+  const plan = await queryOne<{ id: number }>(
+    transaction,
     `INSERT INTO plans (goal, actor, request, outline, started_at)
      VALUES ($1, $2, $3, $4, CASE WHEN $5 THEN now() END) RETURNING id`,
     [goal, actor, JSON.stringify(request), JSON.stringify(outline), isStarted],
   );
-  return plan!.id;
+  return plan.id;
 }
 
 export async function readPlanHead(source: Queryable, id: number): Promise<PlanHead | undefined> {

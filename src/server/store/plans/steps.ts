@@ -8,7 +8,7 @@ import {
   type Step,
   type StepStatus,
 } from '../../../core/plans/step.ts';
-import type { Queryable, Transaction } from '../connection/session.ts';
+import { type Queryable, queryOne, type Transaction } from '../connection/session.ts';
 import { actionFrom, actionJson, type ActionJson } from './step-rows.ts';
 
 const ATTEMPTS_KEPT = 50;
@@ -96,11 +96,12 @@ export async function hasOpenUpTo(source: Queryable, plan: number, wave: number)
 }
 
 export async function countOpen(source: Queryable, plan: number | undefined): Promise<number> {
-  const [row] = await source.query<{ count: number }>(
+  const row = await queryOne<{ count: number }>(
+    source,
     `SELECT count(*) FROM steps WHERE ${IS_OPEN} AND ($1::bigint IS NULL OR plan_id = $1)`,
     [plan],
   );
-  return row!.count;
+  return row.count;
 }
 
 /** Steps past their time limit, and plans whose start was cut off, or whose next wave is due. */
@@ -108,14 +109,14 @@ export async function readNeglected(
   source: Queryable,
   graceSeconds: number,
 ): Promise<{ overdue: number[]; plans: number[] }> {
-  const [row] = await source.query<{ overdue: number[]; plans: number[] }>(
+  return queryOne<{ overdue: number[]; plans: number[] }>(
+    source,
     `SELECT to_json(ARRAY(SELECT id FROM steps WHERE ${IS_OPEN} AND deadline < now() ORDER BY id)) AS overdue,
        to_json(ARRAY(
          SELECT id FROM plans WHERE id = ANY (ARRAY(SELECT DISTINCT plan_id FROM steps WHERE state = 'waiting'))
            AND started_at < now() - $1 * interval '1 second')) AS plans`,
     [graceSeconds],
   );
-  return row!;
 }
 
 /** They are not offered before `notBefore`. */

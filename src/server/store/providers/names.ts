@@ -15,9 +15,9 @@ const namesJson = (kind: NameKind): string =>
 export const VOCABULARY_JSON = `json_build_object('trait', ${namesJson('trait')}, 'resource_class', ${namesJson('resource_class')})`;
 
 export function vocabularyFrom(row: VocabularyRow): Vocabulary {
-  const namesFrom = (times: Record<string, number> | null): Names =>
-    new Map(standardFirst(Object.keys(times ?? {})).map((name) => [name, times![name]!]));
-  return { trait: namesFrom(row.trait), resource_class: namesFrom(row.resource_class) };
+  const namesFrom = (times: Record<string, number>): Names =>
+    new Map(standardFirst(Object.keys(times)).map((name) => [name, times[name] ?? 0]));
+  return { trait: namesFrom(row.trait ?? {}), resource_class: namesFrom(row.resource_class ?? {}) };
 }
 
 /** Returns the names that were new. */

@@ -1,5 +1,6 @@
 import { MAX_TREE_DEPTH, type HostFields, type Provider } from '../../../core/ledger/provider.ts';
 import type { Blockers } from '../../../core/ledger/refusals.ts';
+import { isNonEmpty, lastOf } from '../../../support/collections.ts';
 import { blockersFrom } from '../claims/blockers.ts';
 import type { Queryable, Transaction } from '../connection/session.ts';
 import { internLabels, internName, internSet } from '../journal/interning.ts';
@@ -49,9 +50,9 @@ export async function readAllProviders(snapshot: Queryable): Promise<Provider[]>
       `${SELECT_PROVIDERS} WHERE ordinal > $1 ORDER BY ordinal LIMIT 2000`,
       [after],
     );
-    if (rows.length === 0) return providers;
+    if (!isNonEmpty(rows)) return providers;
     providers.push(...rows.map(providerFrom));
-    after = rows.at(-1)!.ordinal;
+    after = lastOf(rows).ordinal;
   }
 }
 

@@ -2,7 +2,7 @@
 import type { Fleet } from '../../../core/fleet/fleet.ts';
 import type { Template } from '../../../core/fleet/host-spec.ts';
 import { policyFrom, type PolicyDocument } from '../../../core/policy/policy.ts';
-import type { Queryable, Transaction } from '../connection/session.ts';
+import { type Queryable, queryOne, type Transaction } from '../connection/session.ts';
 
 export interface RulesRow {
   readonly policy: PolicyDocument | null;
@@ -19,8 +19,8 @@ export function adoptRules(fleet: Fleet, { policy, templates }: RulesRow): void 
 }
 
 export async function readRules(source: Queryable): Promise<RulesRow> {
-  const [row] = await source.query<{ rules: RulesRow }>(`SELECT ${RULES_JSON} AS rules`, []);
-  return row!.rules;
+  const row = await queryOne<{ rules: RulesRow }>(source, `SELECT ${RULES_JSON} AS rules`, []);
+  return row.rules;
 }
 
 export function savePolicy(transaction: Transaction, document: PolicyDocument): void {

@@ -1,5 +1,5 @@
 import type { Template } from '../../../core/fleet/host-spec.ts';
-import type { Queryable, Transaction } from '../connection/session.ts';
+import { type Queryable, queryOne, type Transaction } from '../connection/session.ts';
 
 export async function readTemplate(source: Queryable, name: string): Promise<Template | undefined> {
   const [row] = await source.query<{ document: Template }>('SELECT document FROM templates WHERE name = $1', [name]);
@@ -18,6 +18,6 @@ export function deleteTemplate(transaction: Transaction, name: string): void {
 }
 
 export async function countTemplates(source: Queryable): Promise<number> {
-  const [row] = await source.query<{ count: number }>('SELECT count(*) FROM templates');
-  return row!.count;
+  const row = await queryOne<{ count: number }>(source, 'SELECT count(*) FROM templates');
+  return row.count;
 }

@@ -1,6 +1,6 @@
 // What a database holds, by PostgreSQL's own account, so that no list of tables has to be kept.
 // PostgreSQL quotes every name here, so each is safe to put into SQL.
-import type { Queryable } from '../connection/session.ts';
+import { type Queryable, queryOne } from '../connection/session.ts';
 
 export interface Table {
   readonly name: string;
@@ -46,9 +46,10 @@ export function readForeignKeys(source: Queryable): Promise<ForeignKey[]> {
 
 /** The same for two connections to one database, however their URLs are written. */
 export async function readIdentity(source: Queryable): Promise<string> {
-  const [row] = await source.query<{ identity: string }>(
+  const row = await queryOne<{ identity: string }>(
+    source,
     `SELECT concat_ws(' ', (pg_control_system()).system_identifier, date_part('epoch', pg_postmaster_start_time()),
        current_database(), current_schema()) AS identity`,
   );
-  return row!.identity;
+  return row.identity;
 }

@@ -1,6 +1,6 @@
 // Filling an empty ledger with rows that keep their generations and times.
 import type { ImportedConsumer } from '../../../core/import/imported-ledger.ts';
-import type { Queryable, Transaction } from '../connection/session.ts';
+import { type Queryable, queryOne, type Transaction } from '../connection/session.ts';
 
 export interface LedgerContents {
   readonly providers: number;
@@ -9,12 +9,12 @@ export interface LedgerContents {
 
 /** Consumers need no count, since they cannot exist without providers. */
 export async function countContents(source: Queryable): Promise<LedgerContents> {
-  const [contents] = await source.query<LedgerContents>(
+  return queryOne<LedgerContents>(
+    source,
     `SELECT (SELECT count(*) FROM providers) AS providers,
        (SELECT count(*) FROM (SELECT name FROM traits UNION ALL SELECT name FROM resource_classes) AS names
         WHERE name ^@ 'CUSTOM_') AS "customNames"`,
   );
-  return contents!;
 }
 
 /** Placement does not tell when a consumer was made, so its last change stands for that too. */

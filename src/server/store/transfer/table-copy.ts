@@ -1,6 +1,6 @@
 // Moving rows between databases. Values travel as PostgreSQL's own text, which JavaScript never parses,
 // so doubles, microseconds, 64-bit ids and json stay exact. session-settings.ts makes that text the same everywhere.
-import type { Queryable, Transaction } from '../connection/session.ts';
+import { type Queryable, queryOne, type Transaction } from '../connection/session.ts';
 import { readForeignKeys, readSequenceNames, type Table } from './catalog.ts';
 
 const BATCH_ROWS = 2000;
@@ -61,19 +61,20 @@ export async function copyTable(
 
 export async function copySequences(source: Queryable, target: Queryable): Promise<void> {
   for (const name of await readSequenceNames(source)) {
-    const [state] = await source.query<{ value: string; isCalled: boolean }>(
+    const state = await queryOne<{ value: string; isCalled: boolean }>(
+      source,
       `SELECT last_value::text AS value, is_called AS "isCalled" FROM ${name}`,
     );
-    await target.query('SELECT setval($1, $2, $3)', [name, state!.value, state!.isCalled]);
+    await target.query('SELECT setval($1, $2, $3)', [name, state.value, state.isCalled]);
   }
 }
 
 /** A sum of the rows' hashes, so their order does not matter. */
 export async function digestOf(source: Queryable, table: Table): Promise<Digest> {
   const hash = `encode(sha256(convert_to(ROW(${namesOf(table)})::text, 'UTF8')), 'hex')`;
-  const [digest] = await source.query<Digest>(
+  return queryOne<Digest>(
+    source,
     `SELECT count(*) AS rows, coalesce(sum(('x' || left(${hash}, 16))::bit(64)::bigint), 0)::text AS checksum
      FROM ${table.name}`,
   );
-  return digest!;
 }
