@@ -59,10 +59,7 @@ async function asksForKeystone(urls: readonly string[], fetch: Fetch): Promise<b
 function fetchFor(env: Environment, caFile: string | undefined): Fetch {
   const dispatchers = new Map<boolean, Dispatcher>();
   return async (url, init) => {
-    const [{ fetch }, { dispatcherFor }] = await Promise.all([
-      import('undici'),
-      import('../platforms/openstack/network.ts'),
-    ]);
+    const { dispatcherFor, fetch } = await import('../platforms/openstack/network.ts');
     // A proxy cannot reach this machine's loopback, and few people put it in NO_PROXY.
     const isDirect = LOOPBACK_HOST.test(new URL(url).hostname);
     const dispatcher = entryOf(dispatchers, isDirect, () =>

@@ -42,9 +42,11 @@ export async function exchange(
     response = await fetch(url + path, { method, headers, body, signal, redirect: 'manual' });
     text = await response.text();
   } catch (error) {
-    if (!(error instanceof TypeError)) throw error;
+    // Not instanceof: in a test runner or a frame, fetch's TypeError is another realm's.
+    const { name, cause } = error as Error;
+    if (name !== 'TypeError') throw error;
     // Its own message may quote the token, so only its cause is shown.
-    const { code = '', message = 'the request could not be sent' } = (error.cause ?? {}) as Record<string, string>;
+    const { code = '', message = 'the request could not be sent' } = (cause ?? {}) as Record<string, string>;
     const repeat = NEVER_CONNECTED.has(code) ? 'any' : 'repeatable';
     return { error: new NoAnswer(`No answer from ${url} (${code || message}).`), repeat };
   }

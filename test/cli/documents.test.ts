@@ -1,6 +1,6 @@
 // Files as people save and type them give the clean file's result, or a message that names the cause.
 import { withDocument } from '../../src/cli/files/with-document.ts';
-import { badField } from '../../src/core/ledger/refusal.ts';
+import { FieldFault } from '../../src/cli/files/field-fault.ts';
 import { fileWith } from '../support/audits.ts';
 
 const read = (content, kind = 'fleet') => withDocument(fileWith(content), kind, async (document) => document);
@@ -101,7 +101,7 @@ test("a refusal's field leads to its line, in whichever file holds it", async ()
     withDocument(
       policy,
       'policy',
-      () => withDocument(request, 'placement', () => Promise.reject(badField(field, 'no.'))),
+      () => withDocument(request, 'placement', () => Promise.reject(new FieldFault(field, 'no.'))),
       ['policy'],
     );
   await expect(refuse(['policy', 'rules', 0, 'kind'])).rejects.toThrow(`${policy}, line 5: policy.rules[0].kind: no.`);

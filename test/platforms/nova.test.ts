@@ -139,6 +139,7 @@ test('an application credential works, and a refused secret is not repeated', as
   expect((await audit([], env('open sesame'))).code).toBe(3);
   expect(await audit([], env('hunter2'))).toEqual({
     code: 1,
+    detail: 'Keystone refused the login with 401. Check the OS_* variables.',
     stderr: 'berth: Keystone refused the login with 401. Check the OS_* variables.\n',
   });
   expect((await audit([], {})).stderr).toContain('OS_AUTH_URL is not set');

@@ -24,5 +24,5 @@ export const verdictsOf = ({ findings }) => findings.map(({ kind, consumer, acti
 /** Runs a command with --json. */
 export async function jsonOf(berth, args, options) {
   const { code, stdout, stderr } = await berth.cli([...args, '--json'], options);
-  return { code, stderr, ...(stdout && JSON.parse(stdout)) };
+  return { ...(stdout && JSON.parse(stdout)), code, stderr };
 }

@@ -1,23 +1,6 @@
 // An HTTP client that also holds every answer to the OpenAPI description.
 import { request } from 'node:http';
 import { text } from 'node:stream/consumers';
-import { APIS } from '../../src/server/http/app.ts';
-import { jsonSchemaOf } from '../../src/support/openapi.ts';
-import { checkJson } from '../../src/server/http/validation.ts';
-
-function checkAgainstDescription(method, path, version, { status, body }) {
-  for (const { description, routes } of APIS) {
-    const pathname = path.split('?')[0];
-    const route = routes.find(
-      (each) => each.method === method && new RegExp(`^${each.path.replace(/\{\w+\}/g, '[^/]+')}$`).test(pathname),
-    );
-    const operation = route && description.operation(method, route.path, version);
-    if (!operation || status >= 500) continue;
-    const described = operation.responses[status < 400 ? status : '4XX'];
-    if (!described) throw new Error(`${method} ${route.path} answered ${status}, which the description lacks`);
-    if (jsonSchemaOf(described)) checkJson(jsonSchemaOf(described), body);
-  }
-}
 
 export function clientFor(url) {
   /** Sends exactly what it is given. */
@@ -53,7 +36,7 @@ export function clientFor(url) {
         headers,
         typeof body === 'string' || Buffer.isBuffer(body) ? body : JSON.stringify(body),
       );
-      checkAgainstDescription(method, path, version, answer);
+      globalThis.checkAgainstDescription(method, path, version, answer);
       return answer;
     };
     const [get, put, post, patch, remove] = ['GET', 'PUT', 'POST', 'PATCH', 'DELETE'].map(send);

@@ -5,9 +5,9 @@ import { once } from 'node:events';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { addProvider, must } from './ledger.ts';
+import { MAIN } from './process.js';
 import { until } from './waiting.ts';
 
-const MAIN = join(process.cwd(), 'dist/cli/main.js');
 const alive = new Set();
 
 afterEach(() => alive.forEach((child) => child.kill('SIGKILL')));

@@ -5,10 +5,13 @@ import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
 
-const MAIN = fileURLToPath(new URL('../../dist/cli/main.js', import.meta.url));
+const isJest = 'BERTH_TEST_SCRATCH' in process.env;
+export const MAIN = fileURLToPath(new URL(isJest ? '../.bundle/main.js' : '../../dist/cli/main.js', import.meta.url));
+/** In a process that lives for seconds, optimising compilers cost more than they save. */
+export const NODE_FLAGS = isJest ? ['--no-wasm-tier-up', '--no-wasm-dynamic-tiering', '--no-opt', '--sparkplug'] : [];
 
 export const launchBerth = (args, { env, cwd, main = MAIN } = {}) =>
-  spawn(process.execPath, [main, ...args], { cwd, env: { ...process.env, ...env } });
+  spawn(process.execPath, [...NODE_FLAGS, main, ...args], { cwd, env: { ...process.env, ...env } });
 
 export async function runBerth(args, { input = '', ...options } = {}) {
   const child = launchBerth(args, options);

@@ -50,7 +50,7 @@ export const anyPolicy = fc.record({
     .map((rules) => rules.map((rule, index) => ({ ...rule, name: `r${index}` }))),
 });
 
-export const anyWishes = (maxLength, largest = 4) =>
+export const anyHostRequests = (maxLength, largest = 4) =>
   fc
     .array(
       fc.record({

@@ -4,6 +4,7 @@ import { randomBytes } from 'node:crypto';
 import { cpSync, mkdtempSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { createDatabase, dropDatabase, runSql, serverUrl } from './postgres.js';
+import { NODE_FLAGS } from './process.js';
 
 const { BERTH_TEST_SCRATCH: scratch, BERTH_TEST_TEMPLATE: template } = process.env;
 
@@ -31,7 +32,14 @@ export async function createStore({ migrated = true } = {}) {
     /** Only while no server has the folder open. */
     sql: async (sql) =>
       JSON.parse(
-        execFileSync(process.execPath, ['--input-type=module', '-e', EMBEDDED_SQL, join(folder, 'pgdata'), sql]),
+        execFileSync(process.execPath, [
+          ...NODE_FLAGS,
+          '--input-type=module',
+          '-e',
+          EMBEDDED_SQL,
+          join(folder, 'pgdata'),
+          sql,
+        ]),
       ),
     drop: async () => rmSync(folder, { recursive: true }),
   };

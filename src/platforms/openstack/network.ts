@@ -6,6 +6,8 @@ import { Agent, EnvHttpProxyAgent, type Dispatcher } from 'undici';
 import { Failure } from '../../support/failure.ts';
 import type { Environment } from './credentials.ts';
 
+export { fetch } from 'undici';
+
 interface Route {
   /** In place of OS_CACERT. */
   readonly caFile?: string | undefined;

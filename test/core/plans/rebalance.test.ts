@@ -9,7 +9,7 @@ import { solve } from '../../../src/core/scheduling/solver.ts';
 import { useBerth } from '../../support/berth.ts';
 import { finish } from '../../support/fleets.ts';
 import { must } from '../../support/ledger.ts';
-import { anyHosts, anyPolicy, anyWishes, CHOOSER, fleetUnder } from '../../support/ruled-fleets.ts';
+import { anyHosts, anyPolicy, anyHostRequests, CHOOSER, fleetUnder } from '../../support/ruled-fleets.ts';
 import { alike, setStage, threeRooms } from '../../support/stage.ts';
 import { after } from '../scheduling/brute-force.ts';
 
@@ -102,9 +102,9 @@ test('on random fleets no step overfills a host or adds a breach, and a second r
     const { steps } = await propose();
     for (const wave of new Set(steps.map((step) => step.wave))) {
       const own = steps.filter((step) => step.wave === wave).map(({ action }) => action.consumers);
-      const arrivals = own.flat().map(({ uuid, to_allocations }) => ({
+      const arrivals = own.flat().map(({ uuid, toAllocations }) => ({
         ...consumers.find((each) => each.uuid === uuid),
-        allocations: allocationsOf(to_allocations),
+        allocations: allocationsOf(toAllocations),
       }));
       const whileHeld = [...fleetWith([...consumers, ...arrivals]).providers.values()];
       expect(whileHeld.flatMap(({ inventories }) => [...inventories.values()]).some(isOverCapacity)).toBe(false);
@@ -115,6 +115,6 @@ test('on random fleets no step overfills a host or adds a breach, and a second r
     expect((await propose()).steps).toEqual([]);
     moves += steps.length;
   };
-  await fc.assert(fc.asyncProperty(anyHosts, anyPolicy, anyWishes(8, 2), property), { seed: 9, numRuns: 1500 });
+  await fc.assert(fc.asyncProperty(anyHosts, anyPolicy, anyHostRequests(8, 2), property), { seed: 9, numRuns: 1500 });
   expect(moves).toBeGreaterThan(1000);
 });

@@ -5,7 +5,7 @@ import { Ranking } from '../../../src/core/scheduling/ranking.ts';
 import { documentOf, requestFrom } from '../../../src/core/scheduling/request-document.ts';
 import { solve } from '../../../src/core/scheduling/solver.ts';
 import { anyProviders, finish } from '../../support/fleets.ts';
-import { anyHosts, anyPolicy, anyWishes, CHOOSER, fleetUnder } from '../../support/ruled-fleets.ts';
+import { anyHosts, anyPolicy, anyHostRequests, CHOOSER, fleetUnder } from '../../support/ruled-fleets.ts';
 import { bruteForce } from '../candidates/brute-force.ts';
 import { anyRequest } from '../candidates/requests.ts';
 import { after, hasSolution, mayJoin, waysToHold } from './brute-force.ts';
@@ -31,7 +31,7 @@ function faultsIn(providers, rules, choices) {
 test('no strict rule is broken, and "impossible" is said exactly when brute force finds nothing', () => {
   const seen = { solved: 0, backtracked: 0, impossible: 0 };
   fc.assert(
-    fc.property(anyHosts, anyPolicy, anyWishes(5), (providers, policy, hostRequests) => {
+    fc.property(anyHosts, anyPolicy, anyHostRequests(5), (providers, policy, hostRequests) => {
       const draft = new FleetDraft(fleetUnder(providers, policy));
       const hostsBefore = [...draft.table.hosts];
       const result = finish(solve(draft, hostRequests, CHOOSER));
@@ -53,7 +53,7 @@ test('a short list is the start of the whole one', () => {
     fc.property(
       anyHosts,
       anyPolicy,
-      anyWishes(3, 2),
+      anyHostRequests(3, 2),
       fc.integer({ min: 1, max: 3 }),
       (providers, policy, [hostRequest, ...earlier], count) => {
         const draft = new FleetDraft(fleetUnder(providers, policy));
