@@ -1,3 +1,5 @@
+import { availableParallelism } from 'node:os';
+
 export default {
   roots: ['test'],
   testMatch: ['**/*.test.ts'],
@@ -7,5 +9,6 @@ export default {
   globalSetup: './test/support/create-template.js',
   globalTeardown: './test/support/drop-template.js',
   testTimeout: 120_000,
-  maxWorkers: 2,
+  // More than there are cores, since many tests wait for a lease or a retry.
+  maxWorkers: Math.min(availableParallelism() + 1, 4),
 };

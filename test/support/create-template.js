@@ -14,5 +14,15 @@ export default async function createTemplate() {
   const scratch = (process.env.BERTH_TEST_SCRATCH = mkdtempSync(join(tmpdir(), 'berth-test-')));
   const name = (process.env.BERTH_TEST_TEMPLATE = `berth_template_${process.pid}`);
   const flags = serverUrl ? ['--database-url', await createDatabase(name)] : ['--data-dir', join(scratch, name)];
-  await Promise.all([bundle(), promisify(execFile)(process.execPath, ['dist/cli/main.js', 'db', 'migrate', ...flags])]);
+  await Promise.all([
+    bundle(),
+    promisify(execFile)(process.execPath, [
+      '--no-wasm-tier-up',
+      '--no-wasm-dynamic-tiering',
+      'dist/cli/main.js',
+      'db',
+      'migrate',
+      ...flags,
+    ]),
+  ]);
 }
