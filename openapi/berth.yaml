@@ -26,6 +26,7 @@ tags:
   - { name: Consumers, description: Who holds what. }
   - { name: Labels, description: 'Labels on projects, and on many hosts or consumers at once.' }
   - { name: Fleet, description: 'The fleet as one document, and templates for new hosts.' }
+  - { name: Sources, description: 'What platforms say they have.' }
   - { name: Scheduling, description: 'The policy, and placements under it.' }
   - { name: Plans, description: 'Goals turned into steps, and the executors that run them.' }
   - { name: Reports, description: 'Usage, explanations, history and what-if questions.' }
@@ -42,6 +43,8 @@ paths:
   /berth/v1/fleet: { $ref: 'berth/fleet.yaml#/paths/Fleet' }
   /berth/v1/templates: { $ref: 'berth/fleet.yaml#/paths/Templates' }
   /berth/v1/templates/{name}: { $ref: 'berth/fleet.yaml#/paths/Template' }
+  /berth/v1/sources: { $ref: 'berth/sources.yaml#/paths/Sources' }
+  /berth/v1/sources/{name}: { $ref: 'berth/sources.yaml#/paths/Source' }
   /berth/v1/policy: { $ref: 'berth/scheduling.yaml#/paths/Policy' }
   /berth/v1/placements: { $ref: 'berth/scheduling.yaml#/paths/Placements' }
   /berth/v1/plans: { $ref: 'berth/plans.yaml#/paths/Plans' }

@@ -243,6 +243,7 @@ schemas:
       repaired_at: { $ref: 'common.yaml#/schemas/OptionalTime' }
       undone_at: { $ref: 'common.yaml#/schemas/OptionalTime' }
       mend: { type: boolean, description: True for the record of a mend. }
+      source: { type: string, description: Set for the record of what a sync of this source removed. }
       scope:
         type: object
         required: [resource_provider, project_id, consumer_type]
@@ -359,6 +360,7 @@ schemas:
     properties:
       kind: { $ref: '#/schemas/FindingKind' }
       consumer: { $ref: 'common.yaml#/schemas/OptionalUuid' }
+      consumer_name: { type: string, description: 'Its `name` label, if it had one.' }
       provider: { $ref: 'common.yaml#/schemas/OptionalUuid' }
       provider_name: { $ref: 'common.yaml#/schemas/OptionalText' }
       action: { type: string, enum: [delete, trim, recount, mend, none] }

@@ -1,6 +1,11 @@
 parameters:
   Host: { name: host, in: path, required: true, schema: { type: string } }
-  Consumer: { name: uuid, in: path, required: true, schema: { type: string } }
+  Consumer:
+    name: uuid
+    in: path
+    required: true
+    description: Or its `name` label. A name that several have is 409 `berth.ambiguous_name`.
+    schema: { type: string }
   Id: { name: id, in: path, required: true, schema: { type: integer } }
   TokenName: { name: name, in: path, required: true, schema: { type: string } }
   Limit: { name: limit, in: query, schema: { type: integer, minimum: 1, maximum: 10000, default: 1000 } }
@@ -73,6 +78,7 @@ schemas:
     propertyNames: { $ref: '#/schemas/LabelKey' }
     additionalProperties: { type: [string, 'null'], maxLength: 1024 }
   HostState: { type: string, enum: [active, cordoned, down, provisioning] }
+  StateReason: { type: string, minLength: 1, maxLength: 1024, description: Why the host is not active. }
   Errors:
     type: object
     required: [errors]

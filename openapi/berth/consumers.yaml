@@ -78,6 +78,7 @@ schemas:
         created_at,
         updated_at,
         labels,
+        source,
         request,
         hosts,
         allocations,
@@ -92,10 +93,11 @@ schemas:
       created_at: { $ref: 'common.yaml#/schemas/Time' }
       updated_at: { $ref: 'common.yaml#/schemas/Time' }
       labels: { $ref: 'common.yaml#/schemas/Labels' }
+      source: { type: [string, 'null'], description: The source that last described it. }
       request:
         {
           type: [object, 'null'],
-          description: 'Null unless Berth placed it, and it holds the amounts that it asked for.',
+          description: 'Null unless Berth placed it or a source described it, and it holds the amounts that it asked for.',
         }
       hosts:
         type: array

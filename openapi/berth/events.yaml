@@ -18,6 +18,7 @@ schemas:
       - $ref: '#/schemas/HostLabelsEvent'
       - $ref: '#/schemas/ProjectEvent'
       - $ref: '#/schemas/PolicyEvent'
+      - $ref: '#/schemas/SourceEvent'
       - $ref: '#/schemas/TemplateEvent'
       - $ref: '#/schemas/PlanEvent'
       - $ref: '#/schemas/StepEvent'
@@ -34,7 +35,7 @@ schemas:
         at: { $ref: 'common.yaml#/schemas/Time' }
         actor: { type: string }
         request_id: { $ref: 'common.yaml#/schemas/OptionalText' }
-        cause: { type: [string, 'null'], description: "Set when a plan's step made the change." }
+        cause: { type: [string, 'null'], description: "Set when a plan's step or a sync made the change." }
         consumer: { $ref: 'common.yaml#/schemas/OptionalUuid' }
         providers:
           type: array
@@ -116,6 +117,7 @@ schemas:
         required: [state]
         properties:
           state: { $ref: 'common.yaml#/schemas/HostState' }
+          reason: { type: string }
       after: *host-state
   HostLabelsEvent:
     <<: *event-object
@@ -143,6 +145,18 @@ schemas:
       kind: { type: string, enum: [policy.updated] }
       before: &policy { anyOf: [{ $ref: 'scheduling.yaml#/schemas/Policy' }, { type: 'null' }] }
       after: *policy
+  SourceEvent:
+    <<: *event-object
+    properties:
+      <<: *event-fields
+      kind: { type: string, enum: [host.source, source.rules, source.deleted] }
+      before: &source
+        type: [object, 'null']
+        required: [source]
+        properties:
+          source: { $ref: 'common.yaml#/schemas/OptionalText' }
+          rules: { type: array, items: { $ref: 'scheduling.yaml#/schemas/Rule' } }
+      after: *source
   TemplateEvent:
     <<: *event-object
     properties:

@@ -173,17 +173,19 @@ schemas:
           children: { type: array, items: { $ref: '#/schemas/DefaultChild' } }
       hosts:
         type: array
-        items:
-          type: object
-          required: [name]
-          additionalProperties: false
-          properties:
-            name: { $ref: '#/schemas/NamePattern' }
-            uuid: { $ref: 'common.yaml#/schemas/Uuid' }
-            state: { $ref: 'common.yaml#/schemas/HostState' }
-            labels: { $ref: 'common.yaml#/schemas/LabelChanges' }
-            <<: *changes
-            children: { type: array, items: { $ref: '#/schemas/Child' } }
+        items: { $ref: '#/schemas/HostEntry' }
+  HostEntry:
+    type: object
+    required: [name]
+    additionalProperties: false
+    properties:
+      name: { $ref: '#/schemas/NamePattern' }
+      uuid: { $ref: 'common.yaml#/schemas/Uuid' }
+      state: { $ref: 'common.yaml#/schemas/HostState' }
+      state_reason: { $ref: 'common.yaml#/schemas/StateReason' }
+      labels: { $ref: 'common.yaml#/schemas/LabelChanges' }
+      <<: *changes
+      children: { type: array, items: { $ref: '#/schemas/Child' } }
   Applied:
     type: object
     required: [dry_run, hosts]
@@ -192,15 +194,16 @@ schemas:
       dry_run: { type: boolean }
       hosts:
         type: array
-        items:
-          type: object
-          required: [uuid, name, outcome, changes]
-          additionalProperties: false
-          properties:
-            uuid: { $ref: 'common.yaml#/schemas/Uuid' }
-            name: { type: string }
-            outcome: { type: string, enum: [created, changed, identical, removed] }
-            changes: { $ref: 'common.yaml#/schemas/Texts', description: 'For a changed host, one line a difference.' }
+        items: { $ref: '#/schemas/Difference' }
+  Difference:
+    type: object
+    required: [uuid, name, outcome, changes]
+    additionalProperties: false
+    properties:
+      uuid: { $ref: 'common.yaml#/schemas/Uuid' }
+      name: { type: string }
+      outcome: { type: string, enum: [created, changed, identical, removed] }
+      changes: { $ref: 'common.yaml#/schemas/Texts', description: 'One line a difference.' }
 
   TemplateName:
     type: string

@@ -68,13 +68,33 @@ paths:
 schemas:
   Host:
     type: object
-    required: [uuid, name, state, labels, template, aggregates, provider_count, resources]
+    required:
+      [
+        uuid,
+        name,
+        state,
+        state_reason,
+        state_set_by,
+        state_owner,
+        labels,
+        template,
+        source,
+        aggregates,
+        provider_count,
+        resources,
+      ]
     additionalProperties: false
     properties: &host-fields
       uuid: { $ref: 'common.yaml#/schemas/Uuid' }
       name: { type: string }
       state: { $ref: 'common.yaml#/schemas/HostState' }
+      state_reason: { $ref: 'common.yaml#/schemas/OptionalText' }
+      state_set_by: { type: [string, 'null'], description: Null while it is active. }
+      state_owner:
+        type: [string, 'null']
+        description: '`source`, or a plan as in `plan 3`, if that set the state and may lift it. Null for a person.'
       labels: { $ref: 'common.yaml#/schemas/Labels' }
+      source: { type: [string, 'null'], description: The source that last described it. }
       template: { type: [string, 'null'], description: The template that it was started from. }
       aggregates: { $ref: 'common.yaml#/schemas/Uuids', description: Those of any of its providers. }
       provider_count: { type: integer }
@@ -84,7 +104,22 @@ schemas:
         additionalProperties: { $ref: 'common.yaml#/schemas/Figures' }
   HostDetail:
     type: object
-    required: [uuid, name, state, labels, template, aggregates, provider_count, resources, providers]
+    required:
+      [
+        uuid,
+        name,
+        state,
+        state_reason,
+        state_set_by,
+        state_owner,
+        labels,
+        template,
+        source,
+        aggregates,
+        provider_count,
+        resources,
+        providers,
+      ]
     additionalProperties: false
     properties:
       <<: *host-fields
@@ -122,8 +157,10 @@ schemas:
   HostEdit:
     type: object
     additionalProperties: false
+    dependentRequired: { state_reason: [state] }
     properties:
       state: { $ref: 'common.yaml#/schemas/HostState' }
+      state_reason: { $ref: 'common.yaml#/schemas/StateReason' }
       labels: { $ref: 'common.yaml#/schemas/LabelChanges' }
   HostList:
     type: object

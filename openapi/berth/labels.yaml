@@ -79,6 +79,7 @@ schemas:
   LabelRequest:
     type: object
     required: [kind, select]
+    dependentRequired: { state_reason: [state] }
     additionalProperties: false
     properties:
       kind: { type: string, enum: [hosts, consumers] }
@@ -90,6 +91,7 @@ schemas:
         description: |
           Only for hosts, and not `provisioning`. The caller must also pass `berth:hosts:update`. A host that is down
           or provisioning keeps its state, unless the selector names that state, as in `@state=down`.
+      state_reason: { $ref: 'common.yaml#/schemas/StateReason' }
       dry_run: { type: boolean, description: Only say what would change. }
   Labelling:
     type: object

@@ -56,8 +56,8 @@ paths:
           schema: { type: string }
         - name: consumer
           in: query
-          description: Only this consumer.
-          schema: { $ref: 'common.yaml#/schemas/Uuid' }
+          description: Only this consumer, by its UUID or its name.
+          schema: { type: string, minLength: 1 }
         - $ref: 'common.yaml#/parameters/Limit'
       responses:
         '200':

@@ -38,8 +38,12 @@ import type {
   Resilience,
   Retirement,
   SingleClaim,
+  Source,
+  SourceList,
+  SourceView,
   Step,
   StepResult,
+  Synced,
   Template,
   TemplateAnswer,
   TemplateList,
@@ -164,6 +168,35 @@ export abstract class Methods<CallOptions> {
   /** Delete a template. Hosts that were started from it stay. */
   deleteTemplate(name: string, options?: Query<'deleteTemplate'> & CallOptions): Promise<TemplateAnswer> {
     return this.call('deleteTemplate', { path: { name } }, options);
+  }
+
+  /** List sources by name, with when each was last synced. */
+  listSources(options?: Query<'listSources'> & CallOptions): Promise<SourceList> {
+    return this.call('listSources', {}, options);
+  }
+
+  /** Show a source and its rules. */
+  getSource(name: string, options?: CallOptions): Promise<Source> {
+    return this.call('getSource', { path: { name } }, options);
+  }
+
+  /**
+   * Make the ledger match what a platform has, in one transaction. It records facts, so it may put a host over
+   * capacity. It changes only what this source has added, and leaves people's labels and states. A consumer
+   * that it gave allocations, and no longer lists, is removed as by a repair, unless it has changed since
+   * `as_of` or a guard objects. A view that is older than the last changes nothing. It is 409
+   * `berth.source_conflict` if a host belongs to another source.
+   */
+  syncSource(name: string, body: SourceView, options?: Query<'syncSource'> & CallOptions): Promise<Synced> {
+    return this.call('syncSource', { path: { name }, body }, options);
+  }
+
+  /**
+   * Delete a source and its rules. Its hosts and consumers stay as they are, and the next source that lists
+   * them takes them over.
+   */
+  deleteSource(name: string, options?: Query<'deleteSource'> & CallOptions): Promise<Source> {
+    return this.call('deleteSource', { path: { name } }, options);
   }
 
   /** Show the strategy, the rules and the script. */

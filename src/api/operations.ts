@@ -39,8 +39,12 @@ import type {
   Resilience,
   Retirement,
   SingleClaim,
+  Source,
+  SourceList,
+  SourceView,
   Step,
   StepResult,
+  Synced,
   Template,
   TemplateAnswer,
   TemplateList,
@@ -204,6 +208,42 @@ export interface Operations {
     body: undefined;
     reply: TemplateAnswer;
   };
+  listSources: {
+    path: {};
+    query: {
+      readonly limit: number;
+      /** The `next` of the last page. */
+      readonly marker?: string;
+    };
+    body: undefined;
+    reply: SourceList;
+  };
+  getSource: {
+    path: { readonly name: string };
+    query: {};
+    body: undefined;
+    reply: Source;
+  };
+  syncSource: {
+    path: { readonly name: string };
+    query: {
+      /** Only say what would change. */
+      readonly dry_run?: boolean;
+      /** The caller's word that the view is whole. It replaces every guard but `incomplete` and `older`. */
+      readonly max_deletions?: number;
+    };
+    body: SourceView;
+    reply: Synced;
+  };
+  deleteSource: {
+    path: { readonly name: string };
+    query: {
+      /** Only say what would change. */
+      readonly dry_run?: boolean;
+    };
+    body: undefined;
+    reply: Source;
+  };
   getPolicy: {
     path: {};
     query: {};
@@ -326,7 +366,7 @@ export interface Operations {
       readonly latest?: boolean;
       /** Only this provider and its descendants. A deleted one is found by UUID. */
       readonly provider?: string;
-      /** Only this consumer. */
+      /** Only this consumer, by its UUID or its name. */
       readonly consumer?: string;
       readonly limit: number;
     };
@@ -543,6 +583,28 @@ export const ROUTES = {
     status: 200,
     repeatable: false,
     rule: 'berth:templates:delete',
+  },
+  listSources: { method: 'GET', path: '/berth/v1/sources', status: 200, repeatable: true, rule: 'berth:sources:list' },
+  getSource: {
+    method: 'GET',
+    path: '/berth/v1/sources/{name}',
+    status: 200,
+    repeatable: true,
+    rule: 'berth:sources:show',
+  },
+  syncSource: {
+    method: 'PUT',
+    path: '/berth/v1/sources/{name}',
+    status: 200,
+    repeatable: false,
+    rule: 'berth:sources:update',
+  },
+  deleteSource: {
+    method: 'DELETE',
+    path: '/berth/v1/sources/{name}',
+    status: 200,
+    repeatable: false,
+    rule: 'berth:sources:delete',
   },
   getPolicy: { method: 'GET', path: '/berth/v1/policy', status: 200, repeatable: true, rule: 'berth:policy:show' },
   setPolicy: { method: 'PUT', path: '/berth/v1/policy', status: 200, repeatable: false, rule: 'berth:policy:update' },

@@ -16,13 +16,7 @@ export type Amounts = Readonly<Record<string, number>>;
 
 export interface Applied {
   readonly dry_run: boolean;
-  readonly hosts: readonly {
-    readonly uuid: string;
-    readonly name: string;
-    readonly outcome: 'created' | 'changed' | 'identical' | 'removed';
-    /** For a changed host, one line a difference. */
-    readonly changes: readonly string[];
-  }[];
+  readonly hosts: readonly Difference[];
 }
 
 export interface Attempt {
@@ -43,6 +37,8 @@ export interface Audit {
   readonly undone_at: string | null;
   /** True for the record of a mend. */
   readonly mend?: boolean;
+  /** Set for the record of what a sync of this source removed. */
+  readonly source?: string;
   readonly scope: {
     readonly resource_provider: string | null;
     readonly project_id: string | null;
@@ -129,6 +125,8 @@ export interface AuditSummary {
   readonly undone_at: string | null;
   /** True for the record of a mend. */
   readonly mend?: boolean;
+  /** Set for the record of what a sync of this source removed. */
+  readonly source?: string;
   readonly scope: {
     readonly resource_provider: string | null;
     readonly project_id: string | null;
@@ -270,7 +268,9 @@ export interface Consumer {
   readonly created_at: string;
   readonly updated_at: string;
   readonly labels: Labels;
-  /** Null unless Berth placed it, and it holds the amounts that it asked for. */
+  /** The source that last described it. */
+  readonly source: string | null;
+  /** Null unless Berth placed it or a source described it, and it holds the amounts that it asked for. */
   readonly request: Readonly<Record<string, unknown>> | null;
   /** The roots of its non-sharing providers. */
   readonly hosts: readonly Named[];
@@ -300,7 +300,7 @@ export interface ConsumerEvent {
   readonly at: string;
   readonly actor: string;
   readonly request_id: string | null;
-  /** Set when a plan's step made the change. */
+  /** Set when a plan's step or a sync made the change. */
   readonly cause: string | null;
   readonly consumer: string | null;
   readonly providers: readonly {
@@ -348,6 +348,14 @@ export interface DefaultChild {
   readonly aggregates?: readonly string[];
   /** Of the same form. */
   readonly children?: readonly DefaultChild[];
+}
+
+export interface Difference {
+  readonly uuid: string;
+  readonly name: string;
+  readonly outcome: 'created' | 'changed' | 'identical' | 'removed';
+  /** One line a difference. */
+  readonly changes: readonly string[];
 }
 
 export interface DomainVerdict {
@@ -415,6 +423,8 @@ export interface Figures {
 export interface Finding {
   readonly kind: FindingKind;
   readonly consumer: string | null;
+  /** Its `name` label, if it had one. */
+  readonly consumer_name?: string;
   readonly provider: string | null;
   readonly provider_name: string | null;
   readonly action: 'delete' | 'trim' | 'recount' | 'mend' | 'none';
@@ -450,19 +460,7 @@ export interface Fleet {
     readonly aggregates?: readonly string[];
     readonly children?: readonly DefaultChild[];
   };
-  readonly hosts: readonly {
-    readonly name: string;
-    readonly uuid?: string;
-    readonly state?: HostState;
-    readonly labels?: LabelChanges;
-    /** By class. Null removes the class. Fields that are not given stay. */
-    readonly inventories?: Readonly<Record<string, Inventory | null>>;
-    /** Each is added, or removed if it starts with `!`. Others stay. */
-    readonly traits?: readonly string[];
-    /** Each is added, or removed if it starts with `!`. Others stay. */
-    readonly aggregates?: readonly string[];
-    readonly children?: readonly Child[];
-  }[];
+  readonly hosts: readonly HostEntry[];
 }
 
 /** Berth makes a `grow` plan itself, for a host that a placement starts. */
@@ -520,7 +518,14 @@ export interface Host {
   readonly uuid: string;
   readonly name: string;
   readonly state: HostState;
+  readonly state_reason: string | null;
+  /** Null while it is active. */
+  readonly state_set_by: string | null;
+  /** `source`, or a plan as in `plan 3`, if that set the state and may lift it. Null for a person. */
+  readonly state_owner: string | null;
   readonly labels: Labels;
+  /** The source that last described it. */
+  readonly source: string | null;
   /** The template that it was started from. */
   readonly template: string | null;
   /** Those of any of its providers. */
@@ -534,7 +539,14 @@ export interface HostDetail {
   readonly uuid: string;
   readonly name: string;
   readonly state: HostState;
+  readonly state_reason: string | null;
+  /** Null while it is active. */
+  readonly state_set_by: string | null;
+  /** `source`, or a plan as in `plan 3`, if that set the state and may lift it. Null for a person. */
+  readonly state_owner: string | null;
   readonly labels: Labels;
+  /** The source that last described it. */
+  readonly source: string | null;
   /** The template that it was started from. */
   readonly template: string | null;
   /** Those of any of its providers. */
@@ -548,7 +560,23 @@ export interface HostDetail {
 
 export interface HostEdit {
   readonly state?: HostState;
+  readonly state_reason?: string;
   readonly labels?: LabelChanges;
+}
+
+export interface HostEntry {
+  readonly name: string;
+  readonly uuid?: string;
+  readonly state?: HostState;
+  readonly state_reason?: string;
+  readonly labels?: LabelChanges;
+  /** By class. Null removes the class. Fields that are not given stay. */
+  readonly inventories?: Readonly<Record<string, Inventory | null>>;
+  /** Each is added, or removed if it starts with `!`. Others stay. */
+  readonly traits?: readonly string[];
+  /** Each is added, or removed if it starts with `!`. Others stay. */
+  readonly aggregates?: readonly string[];
+  readonly children?: readonly Child[];
 }
 
 export interface HostLabelsEvent {
@@ -556,7 +584,7 @@ export interface HostLabelsEvent {
   readonly at: string;
   readonly actor: string;
   readonly request_id: string | null;
-  /** Set when a plan's step made the change. */
+  /** Set when a plan's step or a sync made the change. */
   readonly cause: string | null;
   readonly consumer: string | null;
   readonly providers: readonly {
@@ -583,7 +611,7 @@ export interface HostStateEvent {
   readonly at: string;
   readonly actor: string;
   readonly request_id: string | null;
-  /** Set when a plan's step made the change. */
+  /** Set when a plan's step or a sync made the change. */
   readonly cause: string | null;
   readonly consumer: string | null;
   readonly providers: readonly {
@@ -594,9 +622,11 @@ export interface HostStateEvent {
   readonly kind: 'host.state';
   readonly before: {
     readonly state: HostState;
+    readonly reason?: string;
   } | null;
   readonly after: {
     readonly state: HostState;
+    readonly reason?: string;
   } | null;
 }
 
@@ -637,7 +667,7 @@ export interface InventoriesEvent {
   readonly at: string;
   readonly actor: string;
   readonly request_id: string | null;
-  /** Set when a plan's step made the change. */
+  /** Set when a plan's step or a sync made the change. */
   readonly cause: string | null;
   readonly consumer: string | null;
   readonly providers: readonly {
@@ -688,6 +718,7 @@ export type JournalEvent =
   | HostLabelsEvent
   | ProjectEvent
   | PolicyEvent
+  | SourceEvent
   | TemplateEvent
   | PlanEvent
   | StepEvent
@@ -711,6 +742,7 @@ export interface LabelRequest {
    * down or provisioning keeps its state, unless the selector names that state, as in `@state=down`.
    */
   readonly state?: HostState;
+  readonly state_reason?: string;
   /** Only say what would change. */
   readonly dry_run?: boolean;
 }
@@ -823,7 +855,7 @@ export interface NamesEvent {
   readonly at: string;
   readonly actor: string;
   readonly request_id: string | null;
-  /** Set when a plan's step made the change. */
+  /** Set when a plan's step or a sync made the change. */
   readonly cause: string | null;
   readonly consumer: string | null;
   readonly providers: readonly {
@@ -972,7 +1004,7 @@ export interface PlanEvent {
   readonly at: string;
   readonly actor: string;
   readonly request_id: string | null;
-  /** Set when a plan's step made the change. */
+  /** Set when a plan's step or a sync made the change. */
   readonly cause: string | null;
   readonly consumer: string | null;
   readonly providers: readonly {
@@ -1088,7 +1120,7 @@ export interface PolicyEvent {
   readonly at: string;
   readonly actor: string;
   readonly request_id: string | null;
-  /** Set when a plan's step made the change. */
+  /** Set when a plan's step or a sync made the change. */
   readonly cause: string | null;
   readonly consumer: string | null;
   readonly providers: readonly {
@@ -1112,7 +1144,7 @@ export interface ProjectEvent {
   readonly at: string;
   readonly actor: string;
   readonly request_id: string | null;
-  /** Set when a plan's step made the change. */
+  /** Set when a plan's step or a sync made the change. */
   readonly cause: string | null;
   readonly consumer: string | null;
   readonly providers: readonly {
@@ -1162,7 +1194,7 @@ export interface ProviderEvent {
   readonly at: string;
   readonly actor: string;
   readonly request_id: string | null;
-  /** Set when a plan's step made the change. */
+  /** Set when a plan's step or a sync made the change. */
   readonly cause: string | null;
   readonly consumer: string | null;
   readonly providers: readonly {
@@ -1186,7 +1218,7 @@ export interface RecountEvent {
   readonly at: string;
   readonly actor: string;
   readonly request_id: string | null;
-  /** Set when a plan's step made the change. */
+  /** Set when a plan's step or a sync made the change. */
   readonly cause: string | null;
   readonly consumer: string | null;
   readonly providers: readonly {
@@ -1206,7 +1238,7 @@ export interface ReloadEvent {
   readonly at: string;
   readonly actor: string;
   readonly request_id: string | null;
-  /** Set when a plan's step made the change. */
+  /** Set when a plan's step or a sync made the change. */
   readonly cause: string | null;
   readonly consumer: string | null;
   readonly providers: readonly {
@@ -1276,6 +1308,8 @@ export interface Rule {
   readonly per?: string;
   /** For apart and together. Hosts with one value of this label count as one. */
   readonly across?: string;
+  /** For apart. How many may share a host. The default is `1`. */
+  readonly at_most?: number;
 }
 
 export interface Shortage {
@@ -1298,6 +1332,84 @@ export interface SingleClaim {
   readonly consumer_type: string;
 }
 
+export interface Source {
+  readonly name: string;
+  readonly dry_run?: boolean;
+  readonly as_of: string;
+  /** When it was last synced, with or without a change. */
+  readonly synced_at: string;
+  readonly synced_by: string;
+  /** How many its last view listed. */
+  readonly hosts: number;
+  readonly consumers: number;
+  readonly rules: readonly Rule[];
+}
+
+export interface SourceConsumer {
+  readonly uuid: string;
+  /** It becomes the label `name`. */
+  readonly name?: string;
+  readonly project_id?: string;
+  readonly user_id?: string;
+  /** The default is `BERTH`. */
+  readonly consumer_type?: string;
+  /** A name or a UUID. */
+  readonly host?: string;
+  /** What it uses on `host`. Leave it out if the platform writes its own allocations. */
+  readonly resources?: Readonly<Record<string, number>>;
+  readonly labels?: Labels;
+  /** What a move must find for it. If it names no resources, they are those that the consumer holds. */
+  readonly request?: Request;
+}
+
+export interface SourceEvent {
+  readonly id: number;
+  readonly at: string;
+  readonly actor: string;
+  readonly request_id: string | null;
+  /** Set when a plan's step or a sync made the change. */
+  readonly cause: string | null;
+  readonly consumer: string | null;
+  readonly providers: readonly {
+    readonly uuid: string;
+    /** Null once it is deleted. */
+    readonly name: string | null;
+  }[];
+  readonly kind: 'host.source' | 'source.rules' | 'source.deleted';
+  readonly before: {
+    readonly source: string | null;
+    readonly rules?: readonly Rule[];
+  } | null;
+  readonly after: {
+    readonly source: string | null;
+    readonly rules?: readonly Rule[];
+  } | null;
+}
+
+export interface SourceList {
+  readonly sources: readonly Source[];
+  readonly next: string | null;
+  /** By the database's clock, which is the one for `as_of`. */
+  readonly now: string;
+}
+
+export interface SourceView {
+  /** When the reading of the platform began. A time in the future counts as now. */
+  readonly as_of: string;
+  /** Why the view may leave something out. With any reason, nothing is removed. */
+  readonly incomplete?: readonly string[];
+  /** As in a fleet file. Without `inventories`, it keeps those it has, and is created only if it has children. */
+  readonly hosts: readonly HostEntry[];
+  readonly consumers: readonly SourceConsumer[];
+  /** Guests that exist, but of which only the name could be read. Their consumers stay as they are. */
+  readonly unread?: readonly {
+    readonly name: string;
+    readonly project_id: string;
+  }[];
+  /** They bind as the policy's do, and are no part of it. */
+  readonly rules?: readonly Rule[];
+}
+
 export type Step = MoveStep | StopStep | HostStep;
 
 export interface StepEvent {
@@ -1305,7 +1417,7 @@ export interface StepEvent {
   readonly at: string;
   readonly actor: string;
   readonly request_id: string | null;
-  /** Set when a plan's step made the change. */
+  /** Set when a plan's step or a sync made the change. */
   readonly cause: string | null;
   readonly consumer: string | null;
   readonly providers: readonly {
@@ -1389,6 +1501,32 @@ export interface StoppedConsumer {
   readonly to: null;
   readonly to_allocations: null;
   readonly hold: null;
+}
+
+export interface SyncGuard {
+  /**
+   * `cap` and `share_deleted` are the audit's, and count the source's own hosts or consumers. `host_missing`:
+   * a host vanished together with its consumers.
+   */
+  readonly guard: 'older' | 'incomplete' | 'cap' | 'share_deleted' | 'host_missing';
+  readonly detail: string;
+}
+
+export interface Synced {
+  readonly name: string;
+  readonly dry_run: boolean;
+  /** Those that are identical are left out. */
+  readonly hosts: readonly Difference[];
+  /** Those that are identical are left out. */
+  readonly consumers: readonly Difference[];
+  /** One line for each that is new, changed or gone. */
+  readonly rules: readonly string[];
+  /** Why nothing was removed. */
+  readonly guards: readonly SyncGuard[];
+  /** The audit whose undo puts back the consumers that were removed. */
+  readonly audit_id: number | null;
+  /** What was left as it is, and why. At most 1,000. */
+  readonly notes: readonly string[];
 }
 
 export interface Template {
@@ -1485,7 +1623,7 @@ export interface TemplateEvent {
   readonly at: string;
   readonly actor: string;
   readonly request_id: string | null;
-  /** Set when a plan's step made the change. */
+  /** Set when a plan's step or a sync made the change. */
   readonly cause: string | null;
   readonly consumer: string | null;
   readonly providers: readonly {
@@ -1519,7 +1657,7 @@ export interface TokenEvent {
   readonly at: string;
   readonly actor: string;
   readonly request_id: string | null;
-  /** Set when a plan's step made the change. */
+  /** Set when a plan's step or a sync made the change. */
   readonly cause: string | null;
   readonly consumer: string | null;
   readonly providers: readonly {
@@ -1569,6 +1707,8 @@ export interface Undone {
   readonly undone_at: string | null;
   /** True for the record of a mend. */
   readonly mend?: boolean;
+  /** Set for the record of what a sync of this source removed. */
+  readonly source?: string;
   readonly scope: {
     readonly resource_provider: string | null;
     readonly project_id: string | null;

@@ -1,7 +1,7 @@
 // Which server a command talks to, and with what token.
 import type { Dispatcher } from 'undici';
 import type { ClientOptions } from '../client/client.ts';
-import type { Environment } from '../platforms/openstack/credentials.ts';
+import type { Environment } from '../platforms/http.ts';
 import type { KeystoneSession } from '../platforms/openstack/session.ts';
 import { entryOf } from '../support/collections.ts';
 

@@ -24,6 +24,8 @@ import { releaseCommand } from './commands/release.ts';
 import { resilienceCommand } from './commands/resilience.ts';
 import { runCommand } from './commands/run.ts';
 import { serveCommand } from './commands/serve.ts';
+import { sourceCommand } from './commands/source.ts';
+import { syncCommand } from './commands/sync.ts';
 import { templateCommand } from './commands/template.ts';
 import { tokenCommand } from './commands/token.ts';
 import { usageCommand } from './commands/usage.ts';
@@ -33,7 +35,7 @@ import { printFailure, printUsageError } from './output/print-failure.ts';
 const GROUPS = {
   'Run:': [serveCommand, demoCommand, importCommand, dbCommand],
   'Look:': [hostsCommand, hostCommand, consumersCommand, usageCommand, historyCommand, explainCommand],
-  'Change:': [applyCommand, exportCommand, labelCommand, policyCommand, templateCommand],
+  'Change:': [syncCommand, sourceCommand, applyCommand, exportCommand, labelCommand, policyCommand, templateCommand],
   'Place and plan:': [placeCommand, releaseCommand, planCommand, runCommand, resilienceCommand, headroomCommand],
   'Mend:': [auditCommand, healCommand],
   'Access:': [tokenCommand, whoamiCommand],

@@ -1,7 +1,16 @@
 // What `berth/client` exports. The method for each route is generated (api/methods.ts); the iterators are here.
 import { Methods, type CallInput, type CandidatesQuery } from '../api/methods.ts';
 import { ROUTES, type OperationId, type Operations, type Query } from '../api/operations.ts';
-import type { AuditSummary, Consumer, Host, JournalEvent, PlanSummary, TemplateAnswer, Token } from '../api/schemas.ts';
+import type {
+  AuditSummary,
+  Consumer,
+  Host,
+  JournalEvent,
+  PlanSummary,
+  Source,
+  TemplateAnswer,
+  Token,
+} from '../api/schemas.ts';
 import { sleep } from './deadline.ts';
 import { BerthError } from './errors.ts';
 import { Replicas, type CallOptions, type ClientOptions } from './replicas.ts';
@@ -42,6 +51,10 @@ export class BerthClient extends Methods<CallOptions> {
 
   templates(options?: ListOptions<'listTemplates'>): AsyncGenerator<TemplateAnswer> {
     return itemsOf('templates', (page) => this.listTemplates(page), options);
+  }
+
+  sources(options?: ListOptions<'listSources'>): AsyncGenerator<Source> {
+    return itemsOf('sources', (page) => this.listSources(page), options);
   }
 
   /** Newest first. */

@@ -4,6 +4,8 @@ import { once } from 'node:events';
 import type { Readable, Writable } from 'node:stream';
 import { finished } from 'node:stream/promises';
 import type { Attempt, Step } from '../api/schemas.ts';
+import { describeExit } from '../frontend/describe-step.ts';
+import { excerpt } from '../support/text.ts';
 import { endGroup, guardGroup } from './process-group.ts';
 import { Tail } from './tail.ts';
 
@@ -63,4 +65,13 @@ async function supervise(child: Child, timeoutSeconds: number, cut: AbortSignal)
   const error = (await ending) ?? (signal && `It was ended by ${signal}.`);
   dismissGuard();
   return { exit_status: error ? null : status, error };
+}
+
+export function accountOfCommand(attempt: Attempt): string {
+  const lastLine =
+    attempt.output
+      .trimEnd()
+      .split(/[\r\n]/)
+      .at(-1) ?? '';
+  return describeExit(attempt) + (lastLine && ` Its last line: ${excerpt(lastLine).toWellFormed()}`);
 }

@@ -7,6 +7,7 @@ import { pause } from './pause.ts';
 import { StepRun, type Outcome, type Work } from './step-run.ts';
 
 const ASK_EVERY_MS = 500;
+const PLATFORM_REST_MS = 10_000;
 
 export interface Terms extends Work {
   readonly request: LeaseRequest & { readonly lease_seconds: number };
@@ -32,6 +33,7 @@ export class Executor {
   readonly #noMoreLeases = new AbortController();
   #wake = new AbortController();
   #failures = 0;
+  #restUntilMs = 0;
   #isHeldUp = false;
 
   constructor(link: Link, terms: Terms, display: Display) {
@@ -72,7 +74,7 @@ export class Executor {
   async #leaseSteps(): Promise<void> {
     while (!this.#noMoreLeases.signal.aborted) {
       this.#wake = new AbortController();
-      if (this.#running.size < this.#terms.parallel) {
+      if (this.#running.size < this.#terms.parallel && performance.now() >= this.#restUntilMs) {
         const { grant, open } = await this.#ask();
         if (open === 0 && !this.#terms.watch) return;
         if (grant) {
@@ -110,10 +112,17 @@ export class Executor {
       const outcome = await run.run();
       this.#running.delete(run);
       this.#count(outcome);
+      if (run.isPlatformAway) this.#rest();
       this.#wake.abort();
       return undefined;
     });
     this.#running.set(run, { step: grant.step.id, ended });
+  }
+
+  /** Every further step would meet the same, and they all keep their holds. */
+  #rest(): void {
+    if (this.#terms.watch) this.#restUntilMs = performance.now() + PLATFORM_REST_MS;
+    else this.#noMoreLeases.abort();
   }
 
   #count(outcome: Outcome): void {

@@ -1,9 +1,7 @@
 // One leased step, from its first attempt to its result.
-import type { Attempt, StepResult } from '../api/schemas.ts';
+import type { Attempt, Step, StepResult } from '../api/schemas.ts';
 import { describeExit, describeStep } from '../frontend/describe-step.ts';
 import { isExpected } from '../frontend/errors.ts';
-import { excerpt } from '../support/text.ts';
-import { runAttempt, type Job } from './attempt.ts';
 import { HeldLease, type Grant } from './held-lease.ts';
 import type { Link } from './link.ts';
 import { pause } from './pause.ts';
@@ -12,7 +10,11 @@ const FIRST_BACK_OFF_SECONDS = 1;
 const LONGEST_BACK_OFF_SECONDS = 60;
 const INTERRUPTED = 'The executor was stopped.';
 
-export interface Work extends Job {
+export interface Work {
+  /** `cut` ends it, and its reason becomes the attempt's error. It throws if the platform is away. */
+  readonly attempt: (step: Step, cut: AbortSignal) => Promise<Attempt>;
+  /** Why an attempt failed, for the step's note. */
+  readonly account: (attempt: Attempt) => string;
   readonly retries: number;
   /** If set, only a failure that matches is tried again. */
   readonly retryOn: RegExp | undefined;
@@ -29,6 +31,8 @@ export interface Outcome {
 type Verdict = Pick<Outcome, 'state' | 'note'>;
 
 export class StepRun {
+  /** Whether that is why the step is unfinished. */
+  isPlatformAway = false;
   readonly #link: Link;
   readonly #grant: Grant;
   readonly #work: Work;
@@ -73,13 +77,19 @@ export class StepRun {
     const { retries, retryOn } = this.#work;
     const { signal } = this.#noMoreAttempts;
     for (let retry = 0; !signal.aborted; retry++) {
-      const attempt = await runAttempt(this.#work, this.#grant.step, this.#cut.signal);
+      const attempt = await this.#work.attempt(this.#grant.step, this.#cut.signal).catch((error: unknown) => {
+        if (!isExpected(error)) throw error;
+        this.isPlatformAway = true;
+        return error.message;
+      });
+      if (typeof attempt === 'string') return this.#handBack(attempt, undefined);
       if (attempt.exit_status === 0) return this.#report({ outcome: 'succeeded', attempt });
       if (attempt.error && attempt.error === this.#cut.signal.reason) return this.#handBack(attempt.error, attempt);
       const mayPass = !retryOn || retryOn.test(attempt.output) || retryOn.test(describeExit(attempt));
-      if (retry === retries || !mayPass) return this.#report({ outcome: 'failed', attempt, note: account(attempt) });
+      if (retry === retries || !mayPass)
+        return this.#report({ outcome: 'failed', attempt, note: this.#work.account(attempt) });
       const seconds = Math.min(FIRST_BACK_OFF_SECONDS * 2 ** retry, LONGEST_BACK_OFF_SECONDS);
-      this.#tell(`retry ${retry + 1} of ${retries} in ${seconds}s. ${account(attempt)}`);
+      this.#tell(`retry ${retry + 1} of ${retries} in ${seconds}s. ${this.#work.account(attempt)}`);
       await Promise.all([this.#lease.renew(attempt), pause(seconds * 1000, signal)]);
     }
     return this.#handBack(signal.reason as string, undefined);
@@ -109,13 +119,4 @@ export class StepRun {
       return untold(error.message);
     }
   }
-}
-
-function account(attempt: Attempt): string {
-  const lastLine =
-    attempt.output
-      .trimEnd()
-      .split(/[\r\n]/)
-      .at(-1) ?? '';
-  return describeExit(attempt) + (lastLine && ` Its last line: ${excerpt(lastLine).toWellFormed()}`);
 }

@@ -1,14 +1,21 @@
 // What an event changed, in one line.
 import type { Amounts, ConsumerEvent, JournalEvent, Labels } from '../api/schemas.ts';
 import { unique } from '../support/collections.ts';
-import { labelIn } from '../support/labels.ts';
-import { describeAmounts } from '../support/text.ts';
+import { labelIn, nameOf } from '../support/labels.ts';
+import { describeAmounts, plural } from '../support/text.ts';
 
 type Fields = Readonly<Record<string, string | number | null | readonly string[]>>;
 
 export function describeEvent(event: JournalEvent): string {
   const changes = changesIn(event).join('; ') || 'no change';
   return event.cause ? `${changes} (${event.cause})` : changes;
+}
+
+/** Its name at the time, or else its UUID. Null for an event about something else. */
+export function consumerNameIn(event: JournalEvent): string | null {
+  if (event.consumer === null) return null;
+  const { after, before } = event as ConsumerEvent;
+  return nameOf({ uuid: event.consumer, labels: (after ?? before)?.labels ?? {} });
 }
 
 function changesIn(event: JournalEvent): string[] {
@@ -25,6 +32,12 @@ function changesIn(event: JournalEvent): string[] {
       ];
     case 'policy.updated':
       return [`generation ${event.after?.generation}`];
+    case 'host.source':
+      return [`source ${event.after?.source}`];
+    case 'source.rules':
+      return [`source ${event.after?.source}: ${plural(event.after?.rules?.length ?? 0, 'rule')}`];
+    case 'source.deleted':
+      return [`source ${event.before?.source}`];
     case 'template.saved':
     case 'template.deleted':
       return [`template ${(event.after ?? event.before)?.name}`];
@@ -59,11 +72,11 @@ function changesIn(event: JournalEvent): string[] {
 }
 
 function consumerChanges({ providers, before, after }: ConsumerEvent): string[] {
-  const nameOf = (uuid: string): string => providers.find((provider) => provider.uuid === uuid)?.name ?? uuid;
+  const providerName = (uuid: string): string => providers.find((provider) => provider.uuid === uuid)?.name ?? uuid;
   const records = [before, after].filter((record) => record !== null);
   const held = records.map(({ allocations }) =>
     Object.entries(allocations)
-      .map(([uuid, amounts]) => `${describeAmounts(amounts)} on ${nameOf(uuid)}`)
+      .map(([uuid, amounts]) => `${describeAmounts(amounts)} on ${providerName(uuid)}`)
       .join('; '),
   );
   const [from = {}, to = from] = records.map(({ project_id, user_id, consumer_type }) => ({

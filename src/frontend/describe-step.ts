@@ -1,12 +1,12 @@
 // Steps, attempts and blockers in words.
 import type { Attempt, Blocker, Labels, Leftover, Named, Step } from '../api/schemas.ts';
 import { unique } from '../support/collections.ts';
-import { describeLabels } from '../support/labels.ts';
+import { describeLabels, nameOf } from '../support/labels.ts';
 import { firstFew } from '../support/text.ts';
 
 export function describeStep(step: Step): string {
   const names = (hosts: readonly Named[]): string => firstFew(unique(hosts.map(({ name }) => name)));
-  const who = firstFew(step.consumers.map(({ uuid }) => uuid));
+  const who = firstFew(step.consumers.map(nameOf));
   const source = names(step.consumers.map(({ from }) => from));
   switch (step.kind) {
     case 'move':
@@ -24,6 +24,8 @@ export function describeExit({ exit_status: status, error }: Attempt): string {
 }
 
 function describeConsumer(uuid: string, labels: Labels): string {
+  const name = nameOf({ uuid, labels });
+  if (name !== uuid) return `${name} (${uuid})`;
   return Object.keys(labels).length > 0 ? `${uuid} (${describeLabels(labels)})` : uuid;
 }
 

@@ -1,5 +1,11 @@
 type Labels = Readonly<Record<string, string>>;
 
+/** A consumer answers to this label's value as to its UUID. */
+export const NAME_LABEL = 'name';
+/** A host answers to this label's value as to its name. */
+export const ALIAS_LABEL = 'berth/alias';
+export const MOVE_LABEL = 'berth/move';
+export const MAX_LABELS = 64;
 export const LABEL_KEY = /^[\p{L}\p{N}][\p{L}\p{N}_./:-]{0,127}$/u;
 
 /** A plain look-up would find "constructor" on every object. */
@@ -13,4 +19,14 @@ export function describeLabels(labels: Labels): string {
     .toSorted()
     .map((key) => `${key}=${labels[key]}`)
     .join(', ');
+}
+
+/** What people call a consumer: its `name` label, or else its UUID. */
+export function nameOf({ uuid, labels }: { readonly uuid: string; readonly labels: Labels }): string {
+  return labelIn(labels, NAME_LABEL) || uuid;
+}
+
+/** A selector's term that picks exactly this value, whatever characters it has. */
+export function termFor(key: string, value: string): string {
+  return /^[\w.:/-]+$/.test(value) ? `${key}=${value}` : `${key}="${value.replace(/["\\*]/g, '\\$&')}"`;
 }

@@ -28,35 +28,35 @@ async function behind(faults, options) {
   return { client: clientOn(url, options), paths, url };
 }
 
-let client;
+let direct;
 beforeAll(async () => {
-  client = clientOn(berth.url);
+  direct = clientOn(berth.url);
   await client.applyFleet({ hosts: [{ name: 'n[1-5]', inventories: { VCPU: 16 } }] });
 });
 
 test("a scheduler lists candidates, claims, reads and releases through Placement's routes", async () => {
   const uuid = randomUUID();
-  const { allocation_requests: requests } = await client.listCandidates({ resources: 'VCPU:3', limit: 2 });
+  const { allocation_requests: requests } = await direct.listCandidates({ resources: 'VCPU:3', limit: 2 });
   expect(requests).toHaveLength(2);
   const identity = { project_id: 'p', user_id: 'u', consumer_type: 'INSTANCE' };
-  await client.claim(uuid, { ...requests[0], ...identity, consumer_generation: null });
-  expect(await client.getAllocations(uuid)).toMatchObject({ allocations: requests[0].allocations, ...identity });
-  await client.release(uuid);
-  expect(await client.getAllocations(uuid)).toEqual({ allocations: {} });
+  await direct.claim(uuid, { ...requests[0], ...identity, consumer_generation: null });
+  expect(await direct.getAllocations(uuid)).toMatchObject({ allocations: requests[0].allocations, ...identity });
+  await direct.release(uuid);
+  expect(await direct.getAllocations(uuid)).toEqual({ allocations: {} });
 });
 
 test('a refusal is a BerthError with its code and its explanation', async () => {
-  const error = await failureOf(client.place({ consumers: [wanted(17)] }));
+  const error = await failureOf(direct.place({ consumers: [wanted(17)] }));
   expect(error).toBeInstanceOf(BerthError);
   expect(error).toMatchObject({ status: 409, code: 'berth.no_fit', explanation: { hosts: 5, fitting: 0 } });
 });
 
 test('a name stays one segment of the path', async () => {
-  await client.applyFleet({ hosts: [{ name: 'a/b?c#d' }] });
-  expect((await client.getHost('a/b?c#d')).name).toBe('a/b?c#d');
-  await client.retireHost('a/b?c#d');
+  await direct.applyFleet({ hosts: [{ name: 'a/b?c#d' }] });
+  expect((await direct.getHost('a/b?c#d')).name).toBe('a/b?c#d');
+  await direct.retireHost('a/b?c#d');
   for (const name of ['', '.', '..'])
-    expect(await failureOf(client.getHost(name))).toMatchObject({ code: 'berth.bad_request' });
+    expect(await failureOf(direct.getHost(name))).toMatchObject({ code: 'berth.bad_request' });
 });
 
 test.each([undefined, [], 'berth.example.org', 'http://user:secret@127.0.0.1'])('%j is refused as a URL', (url) => {
@@ -74,13 +74,13 @@ describe('iterators', () => {
 
   test('events go on from a checkpoint, and can be followed until a signal ends them', async () => {
     let cursor;
-    const past = await all(client.events({ limit: 3, checkpoint: (next) => (cursor = next) }));
-    expect(past).toEqual((await client.listEvents()).events);
+    const past = await all(direct.events({ limit: 3, checkpoint: (next) => (cursor = next) }));
+    expect(past).toEqual((await direct.listEvents()).events);
 
     const ending = new AbortController();
-    const events = client.events({ after: cursor, follow: true, signal: ending.signal });
+    const events = direct.events({ after: cursor, follow: true, signal: ending.signal });
     const [next, consumer] = [events.next(), wanted(1)];
-    await client.place({ consumers: [consumer] });
+    await direct.place({ consumers: [consumer] });
     expect((await next).value.consumer).toBe(consumer.uuid);
     ending.abort(new Error('enough'));
     await expect(all(events)).rejects.toThrow('enough');

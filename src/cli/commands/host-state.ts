@@ -1,7 +1,8 @@
 import type { Command } from 'commander';
-import type { HostDetail, HostState, Labelling } from '../../api/schemas.ts';
+import type { HostDetail, HostEdit, HostState, Labelling } from '../../api/schemas.ts';
 import type { BerthClient } from '../../client/client.ts';
 import { Failure } from '../../support/failure.ts';
+import { ALIAS_LABEL, labelIn } from '../../support/labels.ts';
 import { plural } from '../../support/text.ts';
 import { canonicalUuid } from '../../support/uuid.ts';
 import { printJson, say } from '../output/print.ts';
@@ -9,6 +10,7 @@ import { connect, remoteCommand, type WriteFlags } from '../remote.ts';
 
 interface Options extends WriteFlags {
   readonly select?: string;
+  readonly reason?: string;
 }
 
 export function hostStateCommands(): Command[] {
@@ -20,44 +22,41 @@ export function hostStateCommands(): Command[] {
 }
 
 function stateCommand(verb: string, state: HostState, description: string): Command {
-  return remoteCommand(verb, description, {
+  const command = remoteCommand(verb, description, {
     examples: [`berth host ${verb} node-01 node-02`, `berth host ${verb} --select room=a --dry-run`],
   })
     .argument('[hosts...]', 'names or UUIDs')
     .option('--select <selector>', 'all that this picks; down or provisioning hosts only if it names that @state')
-    .option('--dry-run', 'only say what would change')
-    .action(async (names: string[], options: Options) => {
-      const { select, dryRun = false } = options;
-      if ((select === undefined) === (names.length === 0)) throw new Failure('Give either hosts or --select.');
-      const client = connect(options);
-      const result = await (select === undefined
-        ? changeNamed(client, names, state, dryRun)
-        : client.label({ kind: 'hosts', select, state, dry_run: dryRun }));
-      // Maintenance must not begin on the strength of a mistyped selector.
-      if (result.matched === 0) throw new Failure(`The selector '${select}' picks no host.`);
-      if (options.json) printJson(result);
-      else printChange(result, state, select !== undefined);
-    });
+    .option('--dry-run', 'only say what would change');
+  if (state !== 'active') command.option('--reason <text>', 'why; it is shown with the host, beside who set it');
+  return command.action(async (names: string[], options: Options) => {
+    const { select, dryRun = false } = options;
+    if ((select === undefined) === (names.length === 0)) throw new Failure('Give either hosts or --select.');
+    const client = connect(options);
+    const edit = { state, state_reason: options.reason };
+    const result = await (select === undefined
+      ? changeNamed(client, names, edit, dryRun)
+      : client.label({ kind: 'hosts', select, ...edit, dry_run: dryRun }));
+    // Maintenance must not begin on the strength of a mistyped selector.
+    if (result.matched === 0) throw new Failure(`The selector '${select}' picks no host.`);
+    if (options.json) printJson(result);
+    else printChange(result, state, select !== undefined);
+  });
 }
 
 /** Finds them all first, so that a mistyped name changes nothing. */
-async function changeNamed(
-  client: BerthClient,
-  names: string[],
-  state: HostState,
-  dryRun: boolean,
-): Promise<Labelling> {
+async function changeNamed(client: BerthClient, names: string[], edit: HostEdit, dryRun: boolean): Promise<Labelling> {
   const hosts = new Map<string, HostDetail>();
   for (const name of names) {
     if (name === '') throw new Failure("A host's name is empty.");
     const host = await client.getHost(name);
-    if (host.name !== name && host.uuid !== canonicalUuid(name))
+    if (![host.name, labelIn(host.labels, ALIAS_LABEL)].includes(name) && host.uuid !== canonicalUuid(name))
       throw new Failure(`${name} is not a host: it is part of ${host.name}.`);
     hosts.set(host.uuid, host);
   }
-  if (!dryRun) for (const uuid of hosts.keys()) await client.changeHost(uuid, { state });
+  if (!dryRun) for (const uuid of hosts.keys()) await client.changeHost(uuid, edit);
   const changed = [...hosts.values()]
-    .filter((host) => host.state !== state)
+    .filter((host) => host.state !== edit.state || (edit.state_reason ?? host.state_reason) !== host.state_reason)
     .map(({ uuid, name, labels }) => ({ uuid, name, labels }));
   return { dry_run: dryRun, matched: hosts.size, changed };
 }

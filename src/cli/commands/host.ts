@@ -1,6 +1,7 @@
 import { Command } from 'commander';
 import type { Consumer, HostDetail, Provider } from '../../api/schemas.ts';
 import { BerthError } from '../../client/client.ts';
+import { describeStateOrigin } from '../../frontend/hosts.ts';
 import { collect } from '../../support/collections.ts';
 import { describeLabels } from '../../support/labels.ts';
 import { plural } from '../../support/text.ts';
@@ -41,7 +42,12 @@ async function showHost(name: string, options: RemoteOptions): Promise<void> {
 
 function printHost(host: HostDetail, consumers: readonly Consumer[] | null): void {
   const labels = describeLabels(host.labels);
-  say(`${host.name}  ${host.uuid}  ${host.state}`, ...(labels ? [`Labels: ${labels}`] : []), '');
+  say(
+    `${host.name}  ${host.uuid}  ${host.state}`,
+    ...describeStateOrigin(host),
+    ...(labels ? [`Labels: ${labels}`] : []),
+    '',
+  );
   const depths = new Map<string | null, number>();
   const rows = host.providers.flatMap((provider) => {
     const depth = (depths.get(provider.parent_uuid) ?? -1) + 1;

@@ -9,17 +9,17 @@ export function releaseCommand(): Command {
   return remoteCommand('release', 'end consumers and free what they hold, for all or none', {
     examples: ['berth release 22222222-2222-4222-8222-222222222222 --dry-run'],
   })
-    .argument('<consumers...>', 'UUIDs')
+    .argument('<consumers...>', 'names or UUIDs')
     .option('--dry-run', 'only say what would be freed')
     .action(release);
 }
 
-async function release(uuids: string[], options: WriteFlags): Promise<void> {
+async function release(names: string[], options: WriteFlags): Promise<void> {
   const { dryRun = false } = options;
   const client = connect(options);
   const found = new Map<string, Consumer>();
-  for (const uuid of uuids) {
-    const consumer = await client.getConsumer(uuid);
+  for (const name of names) {
+    const consumer = await client.getConsumer(name);
     found.set(consumer.uuid, consumer);
   }
   const consumers = [...found.values()];

@@ -1,6 +1,8 @@
 import { hostname } from 'node:os';
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import type { Step, StepState } from '../../api/schemas.ts';
+import { accountOfCommand, runAttempt } from '../../executor/attempt.ts';
+import { platformWork } from '../../executor/platform-work.ts';
 import { describeStep } from '../../frontend/describe-step.ts';
 import { Executor, type Terms } from '../../executor/executor.ts';
 import { Link } from '../../executor/link.ts';
@@ -13,6 +15,7 @@ import { connectionTo } from '../login.ts';
 import { durationWithin, wholeNumber } from '../options.ts';
 import { TerminalDisplay } from '../output/executor-display.ts';
 import { BERTH, printJson, say } from '../output/print.ts';
+import { connectTo, PLATFORMS, platformTimeoutOption, type PlatformFlags, type PlatformName } from '../platforms.ts';
 import { connect, remoteCommand, type WriteFlags } from '../remote.ts';
 
 const RETRIES_OF_KNOWN_ERRORS = 3;
@@ -21,8 +24,9 @@ const SIGNALS = ['SIGINT', 'SIGTERM'] as const;
 /** npx passes on the Ctrl-C that the terminal has already delivered. */
 const ECHO_MS = 100;
 
-interface RunOptions extends WriteFlags {
-  readonly exec: string;
+interface RunOptions extends WriteFlags, PlatformFlags {
+  readonly exec?: string;
+  readonly platform?: PlatformName;
   readonly plan?: number;
   readonly parallel: number;
   readonly timeout: number;
@@ -34,15 +38,22 @@ interface RunOptions extends WriteFlags {
 }
 
 export function runCommand(): Command {
-  return remoteCommand('run', 'carry out the steps of started plans, each with a command of yours', {
+  return remoteCommand('run', 'carry out the steps of started plans, on a platform or with a command of yours', {
     examples: [
+      'berth run --platform incus',
       'berth run --plan 12 --exec ./move.sh --parallel 4',
       "berth run --watch --exec ./step.sh --retry-on 'is locked|timed out'",
     ],
   })
-    .requiredOption('--exec <command>', 'a shell command; it gets the step as JSON on standard input')
+    .addOption(
+      new Option('--platform <name>', 'the platform that makes the moves')
+        .choices(Object.keys(PLATFORMS))
+        .conflicts('exec'),
+    )
+    .addOption(platformTimeoutOption())
+    .option('--exec <command>', 'a shell command; it gets the step as JSON on standard input')
     .option('--plan <id>', 'only the steps of this plan', wholeNumber(1, 10 ** 14))
-    .option('--parallel <count>', 'how many commands at once', wholeNumber(1, 256), 1)
+    .option('--parallel <count>', 'how many steps at once', wholeNumber(1, 256), 1)
     .addOption(
       new Option('--timeout <duration>', 'end an attempt after this long; 0 for never')
         .argParser(durationWithin('0s', '7d'))
@@ -50,7 +61,7 @@ export function runCommand(): Command {
     )
     .option(
       '--retries-on-error <count>',
-      'retry a failed command (default: 0; 3 with --retry-on)',
+      'retry a failed attempt (default: 0; 3 with --retry-on)',
       wholeNumber(0, 1000),
     )
     .option('--retry-on <regex>', 'retry only the failures whose output matches', pattern)
@@ -74,14 +85,26 @@ function pattern(value: string): RegExp {
   }
 }
 
-function termsFrom(options: RunOptions): Terms {
-  const { exec: command, plan, parallel, retryOn, maxFailures = Infinity, watch = false } = options;
+async function workFrom(
+  options: RunOptions,
+  tell: (line: string) => void,
+): Promise<Pick<Terms, 'attempt' | 'account'>> {
+  const { exec: command, platform, timeout: timeoutSeconds } = options;
+  if (platform)
+    return platformWork({ connector: await connectTo(platform, options), timeoutSeconds }, connect(options), tell);
+  if (command === undefined)
+    throw new Failure(
+      `Give --platform ${Object.keys(PLATFORMS).join('|')}, or --exec with a command that carries out a step.`,
+    );
   // An unset shell variable would otherwise report every step as done.
   if (command.trim() === '') throw new Failure('--exec is empty. Give the command that carries out a step.');
+  const job = { command, timeoutSeconds, secrets: secretsIn(process.env, options.token) };
+  return { attempt: (step, cut) => runAttempt(job, step, cut), account: accountOfCommand };
+}
+
+function termsFrom(options: RunOptions): Omit<Terms, 'attempt' | 'account'> {
+  const { plan, parallel, retryOn, maxFailures = Infinity, watch = false } = options;
   return {
-    command,
-    timeoutSeconds: options.timeout,
-    secrets: secretsIn(process.env, options.token),
     retries: options.retriesOnError ?? (retryOn ? RETRIES_OF_KNOWN_ERRORS : 0),
     retryOn,
     request: { executor: `${hostname()}:${process.pid}`, plan, lease_seconds: options.lease },
@@ -107,8 +130,8 @@ async function listOpenSteps(options: RunOptions): Promise<void> {
 }
 
 async function run(options: RunOptions): Promise<void> {
-  const terms = termsFrom(options);
   const display = new TerminalDisplay(options.json ?? false);
+  const terms = { ...termsFrom(options), ...(await workFrom(options, display.tell)) };
   const answerSeconds = Math.min(30, Math.max(5, options.lease / 4));
   const link = new Link(
     () => connectionTo(options, process.env),

@@ -3,7 +3,7 @@ import { isUtf8 } from 'node:buffer';
 import { readFileSync } from 'node:fs';
 import { createSecureContext } from 'node:tls';
 import type { Logger } from 'winston';
-import type { Patience } from '../../platforms/openstack/http.ts';
+import type { Patience } from '../../platforms/http.ts';
 import { AccessRules } from '../../server/http/auth/access.ts';
 import { checkApiTokens, eitherKind } from '../../server/http/auth/api-tokens.ts';
 import type { Authenticate } from '../../server/http/auth/caller.ts';

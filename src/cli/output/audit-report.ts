@@ -84,7 +84,7 @@ export function printAuditList(audits: readonly AuditSummary[], format: Format):
       .map(([kind, count]) => `${count} ${kind}`)
       .join(', ') || 'none',
     audit.counts.judged,
-    audit.owners_sources?.map(({ name }) => name).join(', ') || null,
+    audit.source ?? (audit.owners_sources?.map(({ name }) => name).join(', ') || null),
   ]);
   const table = { columns: ['id', 'when', 'by', 'consumers', 'state', 'findings', 'judged', 'owners'], rows };
   printList(format, { json: { audits }, table, empty: 'No audit has been run yet.' });
@@ -109,8 +109,8 @@ function printedForPrograms(audit: Audit, { json, csv }: Format): boolean {
 
 function printFindings(findings: readonly Finding[], { verbose }: Options): void {
   const shown = verbose ? findings : findings.slice(0, SHOWN_OF_A_KIND);
-  const rows = shown.map(({ consumer, provider_name, action, outcome, reason, detail }) => [
-    consumer,
+  const rows = shown.map(({ consumer, consumer_name, provider_name, action, outcome, reason, detail }) => [
+    consumer_name ? `${consumer_name} (${consumer})` : consumer,
     provider_name,
     outcome ? `${action}: ${outcome.replace('_', ' ')}` : action,
     reason ?? detail,

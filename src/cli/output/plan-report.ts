@@ -2,7 +2,7 @@
 import type { Blocker, Plan, PlanSummary, Step } from '../../api/schemas.ts';
 import { blockerLines, describeExit, leftoverLine } from '../../frontend/describe-step.ts';
 import { unique } from '../../support/collections.ts';
-import { describeLabels } from '../../support/labels.ts';
+import { describeLabels, nameOf } from '../../support/labels.ts';
 import { firstFew, plural } from '../../support/text.ts';
 import { blockerAdvice, noteAdvice } from './advice.ts';
 import {
@@ -92,7 +92,12 @@ export function describeProgress({ state, progress }: Plan): string {
 function rowsOf({ id, wave, state, kind, host, consumers }: Step): Cell[][] {
   const subjects = host
     ? [[host.name, null, null, describeLabels(host.labels)]]
-    : consumers.map(({ uuid, from, to, labels }) => [uuid, from.name, to?.name, describeLabels(labels)]);
+    : consumers.map(({ uuid, from, to, labels }) => [
+        nameOf({ uuid, labels }),
+        from.name,
+        to?.name,
+        describeLabels(labels),
+      ]);
   return subjects.map((subject) => [id, wave, state, kind, ...subject]);
 }
 
@@ -117,7 +122,7 @@ function adviceFor(plan: Plan): string[] {
       `It is cancelled. Steps that may be running (${running}) need a result, from an executor or "${BERTH} plan resolve".`,
     ];
   }
-  if (state === 'running') return [`Next: ${BERTH} run --plan ${id} --exec COMMAND`];
+  if (state === 'running') return [`Next: ${BERTH} run --plan ${id} --exec COMMAND, or with --platform`];
   if (plan.left_count > 0) return [`A new "${BERTH} plan ${goal}" tries them again.`];
   if (state !== 'proposed') return [];
   const advice = unique([...noteAdvice(plan), ...blockerAdvice(blockers)]);

@@ -36,6 +36,11 @@ export function printJson(value: unknown): void {
   console.log(JSON.stringify(value, null, 2).replace(/[^\n]+/g, printable));
 }
 
+/** For a command that prints one document after another. */
+export function printJsonLine(value: unknown): void {
+  console.log(printable(JSON.stringify(value)));
+}
+
 export function printCsv({ columns, rows }: Table): void {
   const header = columns.map((column) => column.replaceAll(' ', '_'));
   const safe = rows.map((row) => row.map((cell) => (typeof cell === 'string' ? printable(cell) : cell)));

@@ -18,6 +18,8 @@ export const CHANGES_TO_UNDO: readonly Action[] = ['delete', 'trim', 'mend'];
 export interface Finding {
   readonly kind: FindingKind;
   readonly consumer: string | null;
+  /** Its `name` label. The store adds it. */
+  readonly consumer_name?: string | undefined;
   readonly provider: string | null;
   readonly provider_name: string | null;
   readonly action: Action;
@@ -48,6 +50,8 @@ export interface KeptFinding extends Finding {
 export interface Report {
   /** True for the record of a mend, which looks for nothing else. */
   readonly mend?: boolean;
+  /** Set for the record of what a sync of this source removed. */
+  readonly source?: string;
   readonly scope: {
     readonly resource_provider: string | null;
     readonly project_id: string | null;

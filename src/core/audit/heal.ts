@@ -1,9 +1,8 @@
 // The claim that would give a running owner the allocation that it states, or why that cannot be known.
 import { excerpt, firstFew } from '../../support/text.ts';
-import { hasAny } from '../fleet/filters.ts';
 import type { Fleet } from '../fleet/fleet.ts';
-import { hostOf, hostsOf } from '../fleet/hosts.ts';
-import type { Tree, TreeProvider } from '../fleet/tree.ts';
+import { hostOf, hostsOf, suppliersOf } from '../fleet/hosts.ts';
+import type { Tree } from '../fleet/tree.ts';
 import type { Claim } from '../ledger/claims.ts';
 import { type Allocation, amountsOf, type Consumer, NO_OWNER } from '../ledger/consumer.ts';
 import { MAY_BE_CUT, type Listed } from './owner-index.ts';
@@ -35,7 +34,7 @@ export function mendingClaimFor(fleet: Fleet, owner: Listed, consumer: Consumer)
   const isInReach = ({ provider, resourceClass }: Allocation): boolean =>
     (hostOf(fleet, provider) ?? home) === home &&
     (staysPut ||
-      providersOf(fleet, home, resourceClass)
+      suppliersOf(fleet, home, resourceClass)
         .flat()
         .some(({ uuid }) => uuid === provider));
   const resized: Allocation[] = [];
@@ -65,19 +64,11 @@ function homeAmong({ unmatchedHost, may_be_cut: cut }: Listed, homes: readonly T
 function allocationsOn(fleet: Fleet, home: Tree, amounts: readonly [string, number][]): Allocation[] | string {
   const allocations: Allocation[] = [];
   for (const [resourceClass, amount] of amounts) {
-    const [provider, ...others] = providersOf(fleet, home, resourceClass).find(({ length }) => length > 0) ?? [];
+    const [provider, ...others] = suppliersOf(fleet, home, resourceClass).find(({ length }) => length > 0) ?? [];
     if (!provider) return `${home.root.name} has no ${resourceClass}.`;
     if (others.length > 0)
       return `Its ${resourceClass} could be on any of ${firstFew([provider, ...others].map(({ name }) => name))}.`;
     allocations.push({ provider: provider.uuid, resourceClass, amount });
   }
   return allocations;
-}
-
-/** In order of preference: the root's own inventory, its children's, and that of providers that share with it. */
-function providersOf(fleet: Fleet, { root, providers }: Tree, resourceClass: string): TreeProvider[][] {
-  const own = providers.filter(({ inventories }) => inventories.has(resourceClass));
-  const aggregates = providers.flatMap((provider) => [...provider.aggregates]);
-  const shared = fleet.sharers(resourceClass).filter((sharer) => hasAny(sharer.aggregates, aggregates));
-  return [own.filter((provider) => provider === root), own, shared];
 }

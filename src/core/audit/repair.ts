@@ -14,6 +14,7 @@ import type { Finding, Outcome } from './findings.ts';
 export interface UndoRecord extends ConsumerRecord {
   readonly created_at: string;
   readonly placement?: Consumer['placement'];
+  readonly source?: Consumer['source'];
   /** How much of each of those inventories was in use just before. Older records lack it. */
   readonly used_before?: Holdings;
 }
@@ -59,6 +60,7 @@ export function undoRecordOf(ledger: Ledger, consumer: Consumer & Stamps, taken:
     allocations: holdingsOf(taken),
     created_at: consumer.createdAt.toISOString(),
     placement: consumer.placement,
+    source: consumer.source ?? undefined,
     used_before: holdingsOf(usage),
   };
 }

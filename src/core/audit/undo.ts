@@ -38,9 +38,9 @@ export function restore(ledger: Ledger, finding: Finding, undo: UndoRecord | nul
   const excess = returning.map((allocation) => excessOf(ledger, current, allocation, ceiling)).find(Boolean);
   if (excess) return failed(`${NO_ROOM} ${excess}`);
   const allocations = current && finding.action === 'trim' ? [...current.allocations, ...returning] : returning;
-  const { project_id: projectId, user_id: userId, consumer_type: type, labels } = undo;
+  const { project_id: projectId, user_id: userId, consumer_type: type, labels, source } = undo;
   const claim: Claim = {
-    ...(current ?? { uuid, projectId, userId, type, labels }),
+    ...(current ?? { uuid, projectId, userId, type, labels, source }),
     // It fits only a consumer that is as the repair left it.
     placement: !current || current.generation === undo.generation + 1 ? undo.placement : null,
     allocations,

@@ -1,4 +1,5 @@
 // Decides what applying a file would do to each host.
+import type { Difference } from '../../api/schemas.ts';
 import { compareText } from '../../support/text.ts';
 import { buildTrees, type Tree } from '../fleet/tree.ts';
 import { selectsHost } from '../labels/selection.ts';
@@ -6,7 +7,7 @@ import type { Selector } from '../labels/selector.ts';
 import type { Provider } from '../ledger/provider.ts';
 import { checkIdentity, checkInventories } from './checks.ts';
 import type { DeclaredHost } from './declare.ts';
-import { changesOf, type ProviderChange } from './merge.ts';
+import { changesOf, type ProviderChange, type Writer } from './merge.ts';
 
 export interface Scope {
   readonly selector: Selector | undefined;
@@ -32,7 +33,7 @@ export function* decideChanges(
   declared: readonly DeclaredHost[],
   existing: readonly Provider[],
   { selector, prune }: Scope,
-  newUuid: () => string,
+  writer: Writer,
 ): Generator<void, FleetChanges> {
   const byName = new Map(existing.map((provider) => [provider.name, provider]));
   const byUuid = new Map(existing.map((provider) => [provider.uuid, provider]));
@@ -42,7 +43,7 @@ export function* decideChanges(
     yield;
     const tree = trees.get(host[0].name);
     trees.delete(host[0].name);
-    const changes = changesOf(host, byName, newUuid);
+    const changes = changesOf(host, byName, writer);
     if (selector && !isSelected(selector, tree, changes)) continue;
     for (const change of changes) checkIdentity(change, byUuid);
     changes.forEach(checkInventories);
@@ -63,8 +64,21 @@ function isSelected(selector: Selector, tree: Tree | undefined, changes: readonl
   return buildTrees(latest.values()).some((future) => selectsHost(selector, future));
 }
 
+/** The declared hosts in their order, and then those removed. */
+export function hostDifferences({ hosts, removed }: FleetChanges): Difference[] {
+  const ofDeclared = hosts.map((host): Difference => {
+    const named = { uuid: host.uuid, name: host.declared[0].name };
+    if (!host.tree) return { ...named, outcome: 'created', changes: [] };
+    return { ...named, outcome: host.providers.length > 0 ? 'changed' : 'identical', changes: describeChanges(host) };
+  });
+  return [
+    ...ofDeclared,
+    ...removed.map(({ root: { uuid, name } }): Difference => ({ uuid, name, outcome: 'removed', changes: [] })),
+  ];
+}
+
 /** One line a difference. A child's lines start with its name. */
-export function describeChanges({ providers }: HostChange): string[] {
+function describeChanges({ providers }: HostChange): string[] {
   return providers.flatMap(({ before, after, differences }) => {
     const lines = differences.flatMap((difference) => difference.lines);
     if (after.parentUuid === null) return lines;

@@ -1,5 +1,6 @@
 // How two states of one provider differ, for the journal and for the operator.
 import { labelIn } from '../../support/labels.ts';
+import { sameStanding, stateRecord } from '../fleet/host-state.ts';
 import type { Labels } from '../labels/labels.ts';
 import { capacityOf, inventorySpec, isOverCapacity, type Inventory } from '../ledger/inventory.ts';
 import { changedFields, lacking } from '../ledger/provider-comparison.ts';
@@ -8,8 +9,12 @@ import type { NewProvider } from '../ledger/provider.ts';
 /** By the kind of journal row that records it. */
 const PARTS = {
   'host.state': {
-    lines: (from, to) => (from.state === to.state ? [] : [`state ${from.state} -> ${to.state}`]),
-    record: ({ state }) => ({ state }),
+    lines: (from, to) => (sameStanding(from, to) ? [] : [`state ${describeState(from)} -> ${describeState(to)}`]),
+    record: stateRecord,
+  },
+  'host.source': {
+    lines: (from, to) => (from.source?.name === to.source?.name ? [] : [`+ source ${to.source?.name}`]),
+    record: ({ source }) => ({ source: source?.name ?? null }),
   },
   'host.labels': {
     lines: (from, to) => labelLines(from.labels, to.labels),
@@ -52,7 +57,11 @@ export function differencesBetween(from: NewProvider, to: NewProvider): Differen
   });
 }
 
-function labelLines(before: Labels, after: Labels): string[] {
+function describeState({ state, stateOrigin }: NewProvider): string {
+  return stateOrigin?.reason ? `${state} (${stateOrigin.reason})` : state;
+}
+
+export function labelLines(before: Labels, after: Labels): string[] {
   return Object.keys({ ...before, ...after }).flatMap((key) => {
     const [from, to] = [labelIn(before, key), labelIn(after, key)];
     if (from === to) return [];

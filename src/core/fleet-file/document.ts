@@ -8,6 +8,7 @@ import type { HostState } from '../ledger/provider.ts';
 export interface Entry {
   readonly uuid?: string;
   readonly state?: HostState;
+  readonly state_reason?: string;
   readonly labels?: LabelChanges;
   readonly inventories?: Readonly<Record<string, number | Partial<InventorySpec> | null>>;
   readonly traits?: readonly string[];

@@ -1,8 +1,9 @@
 // A provider as it is once a file's entries are laid over it. What they do not mention stays.
 import { normalUuid } from '../../support/uuid.ts';
+import { setByPerson } from '../fleet/host-state.ts';
 import { changeLabels, type LabelChanges } from '../labels/labels.ts';
 import { inventorySpec, withUsed, type Inventory, type InventorySpec } from '../ledger/inventory.ts';
-import { PLAIN_HOST, type NewProvider, type Provider } from '../ledger/provider.ts';
+import { PLAIN_HOST, type HostState, type NewProvider, type Provider } from '../ledger/provider.ts';
 import { inField } from '../ledger/refusal.ts';
 import type { Declared, DeclaredHost } from './declare.ts';
 import { differencesBetween, type Difference } from './differences.ts';
@@ -24,34 +25,57 @@ const BARE: Omit<NewProvider, 'uuid' | 'name' | 'parentUuid'> = {
   aggregates: new Set(),
 };
 
+/** Who writes a document: it decides what the entries make of a provider. `base` is bare if the provider is new. */
+export interface Writer {
+  readonly uuidFor: (name: string) => string;
+  readonly merge: (base: NewProvider, declared: Declared, isNew: boolean) => NewProvider;
+}
+
 /** `existing` is by name. */
 export function changesOf(
   host: DeclaredHost,
   existing: ReadonlyMap<string, Provider>,
-  newUuid: () => string,
+  { uuidFor, merge }: Writer,
 ): ProviderChange[] {
   const uuids = new Map<string | null, string>();
   return host.map((declared) => {
     const before = existing.get(declared.name);
-    const uuid = before?.uuid ?? declared.uuid ?? newUuid();
+    const uuid = before?.uuid ?? declared.uuid ?? uuidFor(declared.name);
     uuids.set(declared.name, uuid);
     const base = { ...(before ?? BARE), uuid, name: declared.name, parentUuid: uuids.get(declared.parentName) ?? null };
-    const merged = merge(base, declared);
+    const merged = merge(base, declared, !before);
     const differences = differencesBetween(base, merged);
     const advances = differences.some(({ kind }) => kind.startsWith('provider.'));
     return { declared, before, after: { ...merged, generation: base.generation + Number(advances) }, differences };
   });
 }
 
-function merge(base: NewProvider, { name, layers, field }: Declared): NewProvider {
+export function mergeForPerson(base: NewProvider, { name, layers, field }: Declared, by: string): NewProvider {
   const entries = layers.map(({ entry }) => entry);
-  const labels = Object.assign({}, ...entries.map((entry) => entry.labels)) as LabelChanges;
+  const { state, reason } = stateIn(entries);
+  // An export gives the state that a plan or a source has set, and applying it must not take that over.
+  const isNews = state && (state !== base.state || reason !== undefined);
+  return {
+    ...mergeResources(base, entries),
+    ...(isNews && setByPerson(base, { state, reason, by })),
+    labels: inField([...field, 'labels'], () => changeLabels(base.labels, labelsIn(entries), name)),
+  };
+}
+
+export function stateIn(entries: readonly Entry[]): { state: HostState | undefined; reason: string | undefined } {
+  return { state: entries.findLast(({ state }) => state)?.state, reason: entries.at(-1)?.state_reason };
+}
+
+export function labelsIn(entries: readonly Entry[]): LabelChanges {
+  return Object.assign({}, ...entries.map((entry) => entry.labels)) as LabelChanges;
+}
+
+/** All but the state and the labels. */
+export function mergeResources(base: NewProvider, entries: readonly Entry[]): NewProvider {
   const traits = entries.flatMap((entry) => entry.traits ?? []);
   const aggregates = entries.flatMap((entry) => entry.aggregates ?? []);
   return {
     ...base,
-    state: entries.findLast(({ state }) => state)?.state ?? base.state,
-    labels: inField([...field, 'labels'], () => changeLabels(base.labels, labels, name)),
     inventories: mergeInventories(base.inventories, entries),
     traits: mergeMembers(base.traits, traits, (trait) => trait),
     aggregates: mergeMembers(base.aggregates, aggregates, (uuid) => normalUuid(uuid)),

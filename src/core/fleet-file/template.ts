@@ -7,7 +7,7 @@ import { badField, inField } from '../ledger/refusal.ts';
 import { checkInventories } from './checks.ts';
 import { declareHost } from './declare.ts';
 import { mentionsIn, type Mentions } from './mentions.ts';
-import { changesOf } from './merge.ts';
+import { changesOf, mergeForPerson } from './merge.ts';
 import { expandName, HOST_MARK } from './name-patterns.ts';
 
 /** A placement builds the whole host to try it. */
@@ -27,7 +27,10 @@ export function templateFrom(name: string, document: TemplateDocument): { templa
       `a host would have ${sample.length} providers, and the limit is ${MAX_TEMPLATE_PROVIDERS}.`,
     );
   }
-  changesOf(sample, new Map(), () => '').forEach(checkInventories);
+  changesOf(sample, new Map(), {
+    uuidFor: () => '',
+    merge: (base, declared) => mergeForPerson(base, declared, ''),
+  }).forEach(checkInventories);
   const template = { name, max_hosts, cost, start_timeout_seconds, labels, ...writtenOut(document, []) };
   return { template, mentions: mentionsIn([sample]) };
 }

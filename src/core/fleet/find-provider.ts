@@ -1,5 +1,6 @@
 import { distance } from 'fastest-levenshtein';
-import { excerpt } from '../../support/text.ts';
+import { ALIAS_LABEL, labelIn } from '../../support/labels.ts';
+import { excerpt, firstFew } from '../../support/text.ts';
 import { canonicalUuid } from '../../support/uuid.ts';
 import { Refusal } from '../ledger/refusal.ts';
 import type { Fleet } from './fleet.ts';
@@ -7,15 +8,29 @@ import type { TreeProvider } from './tree.ts';
 
 const SUGGESTIONS = 3;
 
+export const AMBIGUOUS_NAME = 'berth.ambiguous_name';
 export const PROVIDER_NOT_FOUND = 'berth.provider_not_found';
 
-/** By UUID or by name. An unknown one is refused with the nearest names. */
+/** By UUID, by name or by a host's alias. An unknown one is refused with the nearest names. */
 export function findProvider(fleet: Fleet, nameOrUuid: string): TreeProvider {
-  const provider = fleet.providers.get(canonicalUuid(nameOrUuid) ?? '') ?? fleet.named(nameOrUuid);
+  const provider =
+    fleet.providers.get(canonicalUuid(nameOrUuid) ?? '') ?? fleet.named(nameOrUuid) ?? withAlias(fleet, nameOrUuid);
   if (provider) return provider;
   const nearest = nearestNames(fleet, excerpt(nameOrUuid).toLowerCase());
   const advice = nearest.length > 0 ? `The nearest names are ${nearest.join(', ')}.` : 'There are no providers yet.';
   throw new Refusal(404, `No provider has the name or UUID '${excerpt(nameOrUuid)}'. ${advice}`, PROVIDER_NOT_FOUND);
+}
+
+function withAlias({ trees }: Fleet, alias: string): TreeProvider | undefined {
+  const roots = [...trees.values()]
+    .map(({ root }) => root)
+    .filter(({ labels }) => labelIn(labels, ALIAS_LABEL) === alias);
+  if (roots.length <= 1) return roots[0];
+  throw new Refusal(
+    409,
+    `'${excerpt(alias)}' could be any of ${firstFew(roots.map(({ name }) => name))}.`,
+    AMBIGUOUS_NAME,
+  );
 }
 
 function nearestNames(fleet: Fleet, text: string): string[] {

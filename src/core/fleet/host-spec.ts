@@ -43,7 +43,7 @@ export function hostFrom(template: Template, newUuid: () => string): Provider[] 
     {
       ...(parentUuid
         ? PLAIN_HOST
-        : { state: 'provisioning', labels: template.labels ?? NO_LABELS, template: template.name }),
+        : { ...PLAIN_HOST, state: 'provisioning', labels: template.labels ?? NO_LABELS, template: template.name }),
       uuid,
       name,
       parentUuid,

@@ -1,6 +1,7 @@
 import { unique } from '../../support/collections.ts';
 import type { Allocation } from '../ledger/consumer.ts';
 import { isSharing } from '../ledger/provider.ts';
+import { hasAny } from './filters.ts';
 import type { Fleet } from './fleet.ts';
 import { isDown, type Tree, type TreeProvider } from './tree.ts';
 
@@ -53,4 +54,12 @@ export function treesUsedBy(fleet: Fleet, allocations: readonly Allocation[]): T
 
 export function named({ root: { uuid, name } }: Tree): { uuid: string; name: string } {
   return { uuid, name };
+}
+
+/** In order of preference: the root's own inventory, its children's, and that of providers that share with it. */
+export function suppliersOf(fleet: Fleet, { root, providers }: Tree, resourceClass: string): TreeProvider[][] {
+  const own = providers.filter(({ inventories }) => inventories.has(resourceClass));
+  const aggregates = providers.flatMap((provider) => [...provider.aggregates]);
+  const shared = fleet.sharers(resourceClass).filter((sharer) => hasAny(sharer.aggregates, aggregates));
+  return [own.filter((provider) => provider === root), own, shared];
 }

@@ -37,7 +37,7 @@ export function buildTrees(providers: Iterable<Provider>): Tree[] {
 /** Spelt out, so that every provider has the same fields in the same order, which keeps reading them fast. */
 function memberOf(tree: Tree, provider: Provider, parent: TreeProvider | undefined): TreeProvider {
   const { uuid, name, parentUuid, generation, updatedAtMs, inventories, traits, aggregates } = provider;
-  const { state, labels, template } = provider;
+  const { state, stateOrigin, labels, template, source } = provider;
   return {
     uuid,
     name,
@@ -48,8 +48,10 @@ function memberOf(tree: Tree, provider: Provider, parent: TreeProvider | undefin
     traits,
     aggregates,
     state,
+    stateOrigin,
     labels,
     template,
+    source,
     parent,
     tree,
   };

@@ -1,4 +1,4 @@
-import { labelIn } from '../../support/labels.ts';
+import { labelIn, MAX_LABELS } from '../../support/labels.ts';
 import { Refusal } from '../ledger/refusal.ts';
 
 export type Labels = Readonly<Record<string, string>>;
@@ -6,7 +6,6 @@ export type Labels = Readonly<Record<string, string>>;
 export type LabelChanges = Readonly<Record<string, string | null>>;
 
 export const NO_LABELS: Labels = Object.freeze({});
-const MAX_LABELS = 64;
 
 /** `owner` names what has the labels, for the refusal. */
 export function changeLabels(labels: Labels, changes: LabelChanges, owner: string): Labels {

@@ -39,13 +39,12 @@ export function consumerLabelsAfter(consumer: Subject, changes: LabelChanges): L
  * Cordoning a room and then uncordoning it must not bring its dead hosts back into service. So a host that is down or
  * provisioning keeps its state, unless the selector asks for that very state.
  */
-export function stateAfterBulk(current: HostState, wanted: HostState, selector: Selector): HostState {
-  if (current === 'active' || current === 'cordoned') return wanted;
-  const isNamed = selector.some(
+export function bulkReaches(current: HostState, selector: Selector): boolean {
+  if (current === 'active' || current === 'cordoned') return true;
+  return selector.some(
     ({ key, negated, patterns = [] }) =>
       key === '@state' && !negated && patterns.some((pieces) => pieces.length === 1 && pieces[0] === current),
   );
-  return isNamed ? wanted : current;
 }
 
 export function checkCount(kind: Selectable, count: number): void {

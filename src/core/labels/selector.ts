@@ -104,18 +104,23 @@ function readTerm(reader: Reader, kind: Selectable): Term {
   }
   if (absent) return { key, patterns: undefined, negated: true };
 
-  // UUIDs are kept in lower case.
-  const isUuid = key === '@aggregate' || (key === '@name' && kind === 'consumers');
-  const pattern = (bare: RegExp): Pattern =>
-    readPattern(reader, bare).map((piece) => (isUuid ? piece.toLowerCase() : piece));
+  const pattern = (bare: RegExp): Pattern[] => spellingsOf(readPattern(reader, bare), key, kind);
   const operator = reader.take(/\s*(!=|==?)/y)?.[1];
-  if (operator) return { key, patterns: [pattern(/[^,"]*/y)], negated: operator === '!=' };
+  if (operator) return { key, patterns: pattern(/[^,"]*/y), negated: operator === '!=' };
   if (!reader.take(/\s+in\s*\(/iy)) return { key, patterns: undefined, negated: false };
   const patterns: Pattern[] = [];
-  do patterns.push(pattern(/\s*[^\s,")][^,")]*/y));
+  do patterns.push(...pattern(/\s*[^\s,")][^,")]*/y));
   while (reader.take(/,/y));
   if (!reader.take(/\)/y)) throw reader.unexpected();
   return { key, patterns, negated: false };
+}
+
+/** UUIDs are kept in lower case, and a consumer's name as it was given. */
+function spellingsOf(pattern: Pattern, key: string, kind: Selectable): Pattern[] {
+  const lower = pattern.map((piece) => piece.toLowerCase());
+  if (key === '@aggregate') return [lower];
+  const mayBeUuid = key === '@name' && kind === 'consumers' && /^[0-9a-f-]*[A-F][0-9a-fA-F-]*$/.test(pattern.join(''));
+  return mayBeUuid ? [pattern, lower] : [pattern];
 }
 
 function readPattern(reader: Reader, bare: RegExp): Pattern {

@@ -12,7 +12,7 @@ import { holdLabelsFor, migrationLabelsFor, migrationsAmong, standsFor } from '.
 export interface Claim
   extends
     Pick<Consumer, 'uuid' | 'projectId' | 'userId' | 'allocations'>,
-    Partial<Pick<Consumer, 'labels' | 'placement'>> {
+    Partial<Pick<Consumer, 'labels' | 'placement' | 'source'>> {
   /** Undefined keeps the present type. */
   readonly type: string | null | undefined;
   /** Null expects a new consumer; undefined accepts any. */
@@ -170,7 +170,8 @@ function changeFor({ consumers, formerConsumers }: Ledger, claim: Claim): Consum
   const generation = before ? before.generation + 1 : (claim.firstGeneration ?? 1);
   const labels = claim.labels ?? known?.labels ?? NO_LABELS;
   const placement = claim.placement ?? (known?.placement ? { ...known.placement, claimedDirectly: true } : null);
-  return { uuid, before, after: { uuid, projectId, userId, type, generation, allocations, labels, placement } };
+  const source = claim.source ?? (claim.placement ? before : known)?.source;
+  return { uuid, before, after: { uuid, projectId, userId, type, generation, allocations, labels, placement, source } };
 }
 
 function checkRoom(ledger: Ledger, changes: readonly ConsumerChange[], observed: ReadonlySet<Allocation>): void {
@@ -211,10 +212,10 @@ function applyChange(ledger: Ledger, { uuid, before, after }: ConsumerChange): v
     ledger.consumers.set(uuid, after);
     ledger.formerConsumers.delete(uuid);
   } else if (before) {
-    const { labels, placement } = before;
+    const { labels, placement, source } = before;
     ledger.consumers.delete(uuid);
     if (standsFor(before) === before && (placement || Object.keys(labels).length > 0))
-      ledger.formerConsumers.set(uuid, { labels, placement });
+      ledger.formerConsumers.set(uuid, { labels, placement, source });
   }
 }
 

@@ -3,6 +3,9 @@ import { NO_LABELS, type Labels } from '../labels/labels.ts';
 /** Stands for the project and the user of a consumer that was claimed without them. */
 export const NO_OWNER = '00000000-0000-0000-0000-000000000000';
 
+/** For a consumer that Berth places or a source brings. No audit against Nova judges it. */
+export const DEFAULT_TYPE = 'BERTH';
+
 export interface Allocation {
   readonly provider: string;
   readonly resourceClass: string;
@@ -18,12 +21,23 @@ export interface Consumer {
   readonly generation: number;
   readonly allocations: readonly Allocation[];
   readonly labels: Labels;
-  /** Null unless Berth once chose its host. It outlasts a resize, so read it through placementOf. */
+  /** Null unless Berth once chose its host, or a source described it. It outlasts a resize, so read it through placementOf. */
   readonly placement: StoredPlacement | null;
+  readonly source?: ConsumerMark | null | undefined;
+}
+
+/** What a source has said of a consumer, and so may take back. It is stored. */
+export interface ConsumerMark {
+  readonly name: string;
+  readonly labels: Labels;
+  /** Whether the source gave its allocations. If not, the platform writes them itself. */
+  readonly allocates: boolean;
+  /** It equals the consumer's time of change until somebody else writes it. */
+  readonly writtenAtMs: number;
 }
 
 /** What is kept of a consumer that has ended, for when its UUID is claimed again through Placement's routes. */
-export type FormerConsumer = Pick<Consumer, 'labels' | 'placement'>;
+export type FormerConsumer = Pick<Consumer, 'labels' | 'placement' | 'source'>;
 
 /** The /allocation_candidates grammar as JSON. */
 export type RequestDocument = Readonly<Record<string, unknown>>;
@@ -33,7 +47,8 @@ export interface StoredPlacement {
   readonly request: RequestDocument;
   /** As they were asked for. */
   readonly labels: Labels;
-  readonly explanation: object;
+  /** Absent for a consumer that Berth did not place. */
+  readonly explanation?: object;
   /** Shared by consumers that were placed all or none, if the host of any had yet to start. */
   readonly group?: string | undefined;
   /** Set once somebody other than Berth has written its allocations. */

@@ -10,15 +10,40 @@ export const MAX_TREE_DEPTH = 64;
 export const HOST_STATES = ['active', 'cordoned', 'down', 'provisioning'] as const;
 export type HostState = (typeof HOST_STATES)[number];
 
-/** Every provider has these, but only a root's count: they are its host's. */
-export interface HostFields {
+/** Who took a host out of service, and why. It is stored. */
+export interface StateOrigin {
+  readonly by: string;
+  readonly reason: string | null;
+  /** The automatic work that set it, and so may lift it. A person's has none. */
+  readonly owner?: 'source' | `plan ${number}`;
+  /** What the host goes back to when a source lifts its state. Without it, that is active. */
+  readonly covers?: Standing | undefined;
+}
+
+export interface Standing {
   readonly state: HostState;
+  /** Null while it is active, and for a state that is older than this field. */
+  readonly stateOrigin: StateOrigin | null;
+}
+
+/** What a source has added to a provider, and so may take away. It is stored. */
+export interface ProviderMark {
+  readonly name: string;
+  readonly isCreated: boolean;
+  readonly labels: Labels;
+  readonly classes: readonly string[];
+  readonly traits: readonly string[];
+  readonly aggregates: readonly string[];
+}
+
+/** Every provider has these, but only a root's count: they are its host's. */
+export interface HostFields extends Standing {
   readonly labels: Labels;
   /** The template that it was started from. */
   readonly template: string | null;
 }
 
-export const PLAIN_HOST: HostFields = { state: 'active', labels: NO_LABELS, template: null };
+export const PLAIN_HOST: HostFields = { state: 'active', stateOrigin: null, labels: NO_LABELS, template: null };
 
 export interface Provider extends HostFields {
   readonly uuid: string;
@@ -29,6 +54,7 @@ export interface Provider extends HostFields {
   readonly inventories: ReadonlyMap<string, Inventory>;
   readonly traits: ReadonlySet<string>;
   readonly aggregates: ReadonlySet<string>;
+  readonly source?: ProviderMark | null | undefined;
 }
 
 export type NewProvider = Omit<Provider, 'updatedAtMs'>;

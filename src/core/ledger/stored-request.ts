@@ -1,8 +1,18 @@
 // When the request that a consumer was placed with still describes it.
 import { isDeepStrictEqual } from 'node:util';
+import { groupBy } from '../../support/collections.ts';
+import { compareText } from '../../support/text.ts';
 import type { Fleet } from '../fleet/fleet.ts';
 import { hostsOf, sharesAt } from '../fleet/hosts.ts';
-import { amountsOf, type Amounts, type Consumer, type RequestDocument, type StoredPlacement } from './consumer.ts';
+import {
+  amountsOf,
+  holdingsOf,
+  type Allocation,
+  type Amounts,
+  type Consumer,
+  type RequestDocument,
+  type StoredPlacement,
+} from './consumer.ts';
 
 /**
  * Null while it holds other amounts than it asked for, since a move by the request would undo the resize. During an
@@ -27,4 +37,16 @@ export function amountsAsked(request: RequestDocument): Amounts {
   return amountsOf(
     groups.flatMap((group) => Object.entries(group).map(([resourceClass, amount]) => ({ resourceClass, amount }))),
   );
+}
+
+/** A request for what is held. A class that it holds on several providers, such as two GPUs, is asked for in as many groups. */
+export function sameResources(allocations: readonly Allocation[]): RequestDocument {
+  const inOrder = allocations.toSorted((a, b) => compareText(a.provider, b.provider));
+  const byClass = [...groupBy(inOrder, ({ resourceClass }) => resourceClass).values()];
+  const spread = byClass.filter((own) => own.length === 1).flat();
+  const groups = Object.values(holdingsOf(byClass.filter((own) => own.length > 1).flat()));
+  return {
+    ...(spread.length > 0 && { resources: amountsOf(spread) }),
+    ...Object.fromEntries(groups.map((amounts, index) => [`resources${index + 1}`, amounts])),
+  };
 }

@@ -2,6 +2,7 @@
 // exit status: Nova's client exits 0 after a migration that was refused or rolled back.
 import { isDeepStrictEqual } from 'node:util';
 import type { Goal } from '../../api/schemas.ts';
+import { nameOf } from '../../support/labels.ts';
 import type { Fleet } from '../fleet/fleet.ts';
 import { homesOf } from '../fleet/hosts.ts';
 import { isDown } from '../fleet/tree.ts';
@@ -94,13 +95,13 @@ export function arrivalOf(whereabouts: Whereabouts, move: MovedConsumer, goal: G
   // The share on a dead host stays until that host restarts.
   const isEvacuated = goal === 'recover' && homes.some((home) => !isDown(home) && home.root.uuid !== move.from.uuid);
   if (holder && !isEvacuated) {
-    const who = holder === consumer ? move.uuid : `${holder.uuid}, the migration of ${move.uuid},`;
+    const who = holder === consumer ? nameOf(move) : `${holder.uuid}, the migration of ${nameOf(move)},`;
     const note = `It was reported as done, but ${who} still holds ${move.from.name}. Somebody else writes its allocations, so they are left as they are.`;
     return { state: 'failed', note, mayChange: true };
   }
-  if (!consumer) return { state: 'succeeded', note: `${move.uuid} was released while it moved.` };
+  if (!consumer) return { state: 'succeeded', note: `${nameOf(move)} was released while it moved.` };
   if (isAtDestination) return { state: 'succeeded', note: null };
-  const elsewhere = `${move.uuid} is on ${homes.map(({ root }) => root.name).join(' and ')}, not on ${move.to.name}.`;
+  const elsewhere = `${nameOf(move)} is on ${homes.map(({ root }) => root.name).join(' and ')}, not on ${move.to.name}.`;
   // Nova's word says where a server runs. Anybody else's write may have crossed with the command.
   return isNovas(fleet, consumer)
     ? { state: 'succeeded', note: elsewhere }

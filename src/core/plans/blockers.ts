@@ -1,4 +1,5 @@
 // Says why a unit cannot move.
+import { nameOf } from '../../support/labels.ts';
 import type { Pace } from '../../support/pacing.ts';
 import { describeAmounts } from '../../support/text.ts';
 import type { Gate } from '../candidates/stages.ts';
@@ -46,9 +47,10 @@ export class BlockerWriter {
         ? { cause: 'script' as const, rules: [], detail: `The placement script refused: ${verdict.message}` }
         : await this.#account(draft, verdict.stuck);
     draft.rollBack(mark);
-    const culprit = (verdict.kind === 'refused' ? verdict : verdict.stuck).hostRequest.subject.uuid;
+    const culprit = (verdict.kind === 'refused' ? verdict : verdict.stuck).hostRequest.subject;
     return unit.map(({ consumer, home }) => {
-      const mate = consumer.uuid === culprit ? '' : `It must stay together with ${culprit}, which cannot move. `;
+      const mate =
+        consumer.uuid === culprit.uuid ? '' : `It must stay together with ${nameOf(culprit)}, which cannot move. `;
       const cause = company === 'unsure' && why.cause === 'no_fit' ? 'gave_up' : why.cause;
       return blockerFor(consumer, home, { ...why, cause, detail: mate + PREFACES[company] + why.detail });
     });

@@ -1,5 +1,6 @@
 // The look at a step just before it is first leased: the last moment at which stopping it costs nothing.
 import type { Goal } from '../../api/schemas.ts';
+import { MOVE_LABEL, nameOf } from '../../support/labels.ts';
 import type { Fleet } from '../fleet/fleet.ts';
 import { isDisabled } from '../fleet/tree.ts';
 import { holdUuidFor } from '../ledger/holds.ts';
@@ -8,7 +9,7 @@ import { migrationOf } from '../ledger/stand-ins.ts';
 import { FleetDraft } from '../scheduling/fleet-draft.ts';
 import { constraintsOf } from '../scheduling/rule-constraints.ts';
 import { isAsPlanned, isStillThere, type Whereabouts } from './arrival.ts';
-import { mayNeverMove, MOVE_LABEL } from './movers.ts';
+import { mayNeverMove } from './movers.ts';
 import {
   consumersOf,
   type ConsumerStep,
@@ -69,8 +70,10 @@ export function downHostFault({ trees }: Fleet, step: Step): string | undefined 
 
 function stopFault(planned: StepConsumer, { consumers }: Whereabouts): string | undefined {
   const { uuid } = planned;
-  if (!isAsPlanned(consumers.get(uuid), planned)) return `${uuid} has changed since the plan was started.`;
-  return consumers.has(holdUuidFor(uuid)) ? `Another plan is moving ${uuid}, so it need not stop.` : undefined;
+  if (!isAsPlanned(consumers.get(uuid), planned)) return `${nameOf(planned)} has changed since the plan was started.`;
+  return consumers.has(holdUuidFor(uuid))
+    ? `Another plan is moving ${nameOf(planned)}, so it need not stop.`
+    : undefined;
 }
 
 function moveFault(
@@ -81,9 +84,9 @@ function moveFault(
 ): string | undefined {
   const { uuid, from, to } = planned;
   const consumer = consumers.get(uuid);
-  if (migrations.some((each) => migrationOf(each) === uuid)) return `Somebody else is migrating ${uuid}.`;
-  if (!consumer || !isAsPlanned(consumer, planned)) return `${uuid} has changed since the plan was started.`;
-  if (mayNeverMove(consumer)) return `${uuid} has been labelled ${MOVE_LABEL}=never.`;
+  if (migrations.some((each) => migrationOf(each) === uuid)) return `Somebody else is migrating ${nameOf(planned)}.`;
+  if (!consumer || !isAsPlanned(consumer, planned)) return `${nameOf(planned)} has changed since the plan was started.`;
+  if (mayNeverMove(consumer)) return `${nameOf(planned)} has been labelled ${MOVE_LABEL}=never.`;
   if (!consumers.has(holdUuidFor(uuid))) return `The hold on ${to.name} has been deleted.`;
   const destination = draft.table.find(to.uuid);
   if (destination?.root.state !== 'active')

@@ -1,21 +1,19 @@
 // Which consumers may be moved, as what, and with whom.
-import { entryOf, groupBy } from '../../support/collections.ts';
-import { labelIn } from '../../support/labels.ts';
+import { entryOf } from '../../support/collections.ts';
+import { labelIn, MOVE_LABEL } from '../../support/labels.ts';
 import { namesUsedBy } from '../candidates/request.ts';
 import { homesOf, named, sharesAt } from '../fleet/hosts.ts';
 import { isActive, isDown, type Tree } from '../fleet/tree.ts';
-import { amountsOf, holdingsOf, type Allocation, type Consumer, type RequestDocument } from '../ledger/consumer.ts';
+import type { Consumer, RequestDocument } from '../ledger/consumer.ts';
 import { isHold } from '../ledger/holds.ts';
 import { isSharing } from '../ledger/provider.ts';
 import { isMigration, migrationOf, standsFor } from '../ledger/stand-ins.ts';
-import { placementOf } from '../ledger/stored-request.ts';
+import { placementOf, sameResources } from '../ledger/stored-request.ts';
 import { groupsOf, type Policy } from '../policy/policy.ts';
 import type { FleetDraft } from '../scheduling/fleet-draft.ts';
 import { hostRequestFor, type HostRequest } from '../scheduling/host-request.ts';
 import { requestFrom } from '../scheduling/request-document.ts';
 import type { Blocker } from './plan.ts';
-
-export const MOVE_LABEL = 'berth/move';
 
 export interface Mover {
   readonly consumer: Consumer;
@@ -160,16 +158,5 @@ function requestToMove(
   return {
     ...hostRequestFor(consumer, request ?? sameResources(sharesAt(draft.fleet, consumer.allocations, home))),
     shares,
-  };
-}
-
-/** A class that it holds on several providers, such as two GPUs, is asked for in as many groups. */
-function sameResources(allocations: readonly Allocation[]): RequestDocument {
-  const byClass = [...groupBy(allocations, ({ resourceClass }) => resourceClass).values()];
-  const spread = byClass.filter((own) => own.length === 1).flat();
-  const groups = Object.values(holdingsOf(byClass.filter((own) => own.length > 1).flat()));
-  return {
-    ...(spread.length > 0 && { resources: amountsOf(spread) }),
-    ...Object.fromEntries(groups.map((amounts, index) => [`resources${index + 1}`, amounts])),
   };
 }

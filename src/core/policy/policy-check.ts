@@ -12,8 +12,11 @@ import { badField, inField } from '../ledger/refusal.ts';
 import { findContradiction } from './contradictions.ts';
 import { ruleFrom, withDefaults, type Policy, type PolicyDocument, type Rule, type RuleDocument } from './policy.ts';
 
-const GROUP_FIELDS = ['per', 'across'] as const;
-const LOCATE_FIELDS = ['tiers', 'overflow'] as const;
+const FOREIGN_FIELDS: Record<Rule['kind'], readonly (keyof RuleDocument)[]> = {
+  locate: ['per', 'across', 'at_most'],
+  apart: ['tiers', 'overflow'],
+  together: ['tiers', 'overflow', 'at_most'],
+};
 const PER_BUILT_INS = ['@project', '@type'];
 /** Every replica reads all of the selectors when the policy changes, and tries the rules' on each consumer that does. */
 const MAX_TERMS = 40_000;
@@ -26,7 +29,11 @@ export function* checkedPolicy(fleet: Fleet, document: PolicyDocument, at: Field
     if (!fleet.vocabulary.resource_class.has(name))
       throw badField([...at, 'weights', name], 'there is no such resource class.');
   }
-  const { rules = [] } = document;
+  const own = yield* checkedRules(document.rules ?? [], at);
+  return { document: withDefaults(document), rules: [...own, ...fleet.policy.rules.filter(({ source }) => source)] };
+}
+
+export function* checkedRules(rules: readonly RuleDocument[], at: FieldPath = []): Generator<void, Rule[]> {
   const tooLarge = (limit: number, what: string): Error =>
     badField([...at, 'rules'], `their selectors have more than ${limit} ${what} in all, which is the limit.`);
   const texts = rules.flatMap(({ select, tiers = [] }) => [select, ...tiers]);
@@ -43,9 +50,8 @@ export function* checkedPolicy(fleet: Fleet, document: PolicyDocument, at: Field
     ready.push(ruleFrom(rule));
     yield;
   }
-  const policy = { document: withDefaults(document), rules: ready };
-  const found = yield* findContradiction(policy.rules);
-  if (!found) return policy;
+  const found = yield* findContradiction(ready);
+  if (!found) return ready;
   const problem = `the rules ${found.earlier.name} and ${found.later.name} contradict each other: ${found.why}.`;
   throw badField([...at, 'rules', names.indexOf(found.later.name)], problem, 'berth.rules_contradict');
 }
@@ -53,7 +59,7 @@ export function* checkedPolicy(fleet: Fleet, document: PolicyDocument, at: Field
 /** Gives its selectors. */
 function checkRule(rule: RuleDocument, path: FieldPath): Selector[] {
   const fault = (field: string, problem: string): Error => badField([...path, field], `rule ${rule.name} ${problem}.`);
-  const foreign = (rule.kind === 'locate' ? GROUP_FIELDS : LOCATE_FIELDS).find((field) => field in rule);
+  const foreign = FOREIGN_FIELDS[rule.kind].find((field) => field in rule);
   if (foreign) throw fault(foreign, `is of the kind ${rule.kind}, which takes no ${foreign}`);
   if (rule.kind === 'locate' && !rule.tiers) throw fault('tiers', 'needs tiers, a list of selectors of hosts');
   const members = inField([...path, 'select'], () => parseSelector(rule.select, 'consumers'));

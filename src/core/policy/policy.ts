@@ -13,6 +13,12 @@ export interface RuleDocument {
   readonly overflow?: boolean;
   readonly per?: string;
   readonly across?: string;
+  readonly at_most?: number;
+}
+
+/** One that a source brought. It binds as the policy's own do, and is no part of its document. */
+export interface SourceRule extends RuleDocument {
+  readonly source: string;
 }
 
 export interface PolicyDocument {
@@ -24,6 +30,7 @@ export interface PolicyDocument {
 }
 
 interface CommonRule extends Pick<RuleDocument, 'name' | 'select'> {
+  readonly source?: string;
   readonly strict: boolean;
   readonly members: Selector;
 }
@@ -39,6 +46,8 @@ export interface LocateRule extends CommonRule {
 /** One that depends on where its other members are. */
 export interface GroupRule extends CommonRule, Pick<RuleDocument, 'per' | 'across'> {
   readonly kind: 'apart' | 'together';
+  /** For apart: how many members one domain may have. */
+  readonly atMost: number;
 }
 
 export type Rule = LocateRule | GroupRule;
@@ -55,9 +64,9 @@ export interface Group {
   readonly key: string;
 }
 
-export function policyFrom(given?: PolicyDocument): Policy {
+export function policyFrom(given?: PolicyDocument, sourceRules: readonly SourceRule[] = []): Policy {
   const document = withDefaults(given);
-  return { document, rules: document.rules.map(ruleFrom) };
+  return { document, rules: [...document.rules, ...sourceRules].map(ruleFrom) };
 }
 
 export function withDefaults(given: PolicyDocument = { generation: 0 }): Required<PolicyDocument> {
@@ -68,7 +77,7 @@ export function withDefaults(given: PolicyDocument = { generation: 0 }): Require
 export function ruleFrom(rule: RuleDocument): Rule {
   const { kind, strict = true, overflow = true } = rule;
   const common = { ...rule, strict, members: parseSelector(rule.select, 'consumers') };
-  if (kind !== 'locate') return { ...common, kind };
+  if (kind !== 'locate') return { ...common, kind, atMost: rule.at_most ?? 1 };
   const tiers = (rule.tiers ?? []).map((text) => ({ text, hosts: parseSelector(text, 'hosts') }));
   return { ...common, kind, overflow, tiers, cost: tiers.reduce((sum, { hosts }) => sum + sizeOf(hosts), 1) };
 }
@@ -82,13 +91,17 @@ export function groupsOf({ rules }: Policy, subject: Subject): Group[] {
   return rules.flatMap((rule) => {
     if (rule.kind === 'locate' || !selectsConsumer(rule.members, subject)) return [];
     const values = rule.per === undefined ? [undefined] : valuesOf(subject, rule.per);
-    return values.map((value) => ({ rule, value, key: `group ${rule.name}\n${value ?? ''}` }));
+    // Replicas of two releases run side by side in an upgrade, and must derive the same lock from a key.
+    const prefix = rule.source ? `source ${rule.source}` : 'group';
+    return values.map((value) => ({ rule, value, key: `${prefix} ${rule.name}\n${value ?? ''}` }));
   });
 }
 
 /** Rules that agree on this put every consumer in the same groups. */
-export function groupingOf(rules: readonly Pick<RuleDocument, 'kind' | 'name' | 'select' | 'per'>[]): string {
+export function groupingOf(
+  rules: readonly Partial<Pick<SourceRule, 'kind' | 'name' | 'select' | 'per' | 'source'>>[],
+): string {
   return JSON.stringify(
-    rules.flatMap(({ kind, name, select, per }) => (kind === 'locate' ? [] : [[name, select, per]])),
+    rules.flatMap(({ kind, name, select, per, source }) => (kind === 'locate' ? [] : [[source, name, select, per]])),
   );
 }

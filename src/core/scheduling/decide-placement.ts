@@ -109,6 +109,7 @@ export function placedView(draft: FleetDraft, { uuid, allocations, placement }: 
 function differenceFrom(fleet: Fleet, consumer: Consumer, spec: ConsumerSpec): string | undefined {
   const { projectId, userId, type } = consumer;
   const placement = placementOf(fleet, consumer);
+  if (consumer.source && !placement?.explanation) return `as a guest of the source ${consumer.source.name}`;
   if (!placement) return "with allocations that were claimed or resized through Placement's routes";
   if (!isDeepStrictEqual(placement.request, spec.request))
     return `with the request ${JSON.stringify(placement.request)}`;

@@ -97,12 +97,14 @@ function firstOpenTier({ table }: FleetDraft, rule: LocateRule): number {
 
 /** A member on the move is in two places, and the others keep away from both. */
 function apart(draft: FleetDraft, { rule, key }: Group, { uuid }: Subject): RuleConstraint {
-  const taken = new Set<string>();
+  const others = new Map<string, Set<string>>();
   for (const { consumer, providers } of draft.membersOf(key).values()) {
-    if (consumer !== uuid) for (const home of draft.homesOf(providers)) taken.add(domainOf(home, rule.across));
+    if (consumer === uuid) continue;
+    for (const home of draft.homesOf(providers))
+      entryOf(others, domainOf(home, rule.across), () => new Set()).add(consumer);
   }
-  const keeps = (host: Tree): boolean => !taken.has(domainOf(host, rule.across));
-  const other = `another member of rule ${rule.name}`;
+  const keeps = (host: Tree): boolean => (others.get(domainOf(host, rule.across))?.size ?? 0) < rule.atMost;
+  const other = `${rule.atMost === 1 ? 'another member' : `${rule.atMost} other members`} of rule ${rule.name}`;
   const reason = rule.across === undefined ? has(other) : is(`in the same ${rule.across} as ${other}`);
   return { rule, keeps, gates: strictly(rule, keeps, reason) };
 }

@@ -5,10 +5,8 @@ import { chunksOf, groupBy, zip } from '../../support/collections.ts';
 import type { Progress } from '../../support/progress.ts';
 import { firstFew } from '../../support/text.ts';
 import { needsOf } from './flavor.ts';
-import { Doubt, type Hypervisor, type Migration, type Nova, type Server } from './nova.ts';
+import { Doubt, MIGRATION_OVER, type Hypervisor, type Migration, type Nova, type Server } from './nova.ts';
 
-/** "finished" is not among them: it means a resize that awaits confirmation. */
-const MIGRATION_OVER = new Set(['confirmed', 'reverted', 'error', 'failed', 'completed', 'cancelled', 'done']);
 const LOOKUPS_AT_ONCE = 8;
 
 type Gone = NonNullable<AuditRequest['confirmed_gone']>[number];

@@ -1,6 +1,7 @@
 import type { Owner } from '../../api/schemas.ts';
 
 export interface Flavor {
+  readonly original_name?: string;
   readonly vcpus: number;
   readonly ram: number;
   readonly disk: number;
@@ -36,4 +37,21 @@ export function needsOf(flavor: Flavor, bootsFromVolume: boolean): Pick<Owner, '
   return needed.length > 0
     ? { resources: Object.fromEntries(needed) }
     : { unknown_needs: 'Its flavor asks for nothing.' };
+}
+
+/** The traits that its flavor asks for or forbids, as Nova puts them to Placement. */
+export function traitsOf({ extra_specs: specs = {} }: Flavor): string[] {
+  return Object.entries(specs)
+    .flatMap(([key, value]) => {
+      const trait = /^trait:([A-Z0-9_]{1,255})$/.exec(key)?.[1];
+      return trait && (value === 'required' || value === 'forbidden')
+        ? `${value === 'required' ? '' : '!'}${trait}`
+        : [];
+    })
+    .toSorted();
+}
+
+/** Nova accepts a live migration with a device passed through, and only then fails it. */
+export function hasPassthrough({ extra_specs: specs = {} }: Flavor): boolean {
+  return 'pci_passthrough:alias' in specs;
 }

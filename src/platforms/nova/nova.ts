@@ -1,6 +1,8 @@
-// The parts of Nova's API that tell who exists.
+// The parts of Nova's API that Berth uses.
 import { isNonEmpty, lastOf } from '../../support/collections.ts';
 import { Failure } from '../../support/failure.ts';
+import { TaskFailed } from '../connector.ts';
+import type { Answer, Outgoing } from '../http.ts';
 import type { KeystoneSession } from '../openstack/session.ts';
 import type { Flavor } from './flavor.ts';
 
@@ -9,7 +11,11 @@ const LISTING_ATTEMPTS = 3;
 
 export interface Server {
   readonly id: string;
+  readonly name?: string;
   readonly status: string;
+  readonly locked?: boolean;
+  readonly metadata?: Readonly<Record<string, string>>;
+  readonly fault?: { readonly message: string };
   readonly tenant_id: string;
   readonly user_id: string;
   /** Empty for a server that boots from a volume. */
@@ -21,21 +27,45 @@ export interface Server {
 }
 
 export interface Migration {
+  readonly id: number;
   readonly uuid: string | null;
   readonly instance_uuid: string;
   readonly migration_type: string;
   readonly status: string;
   readonly source_node: string | null;
+  readonly dest_node: string | null;
+}
+
+/** "finished" is not among them: it means a resize that awaits confirmation. */
+export const MIGRATION_OVER = new Set(['confirmed', 'reverted', 'error', 'failed', 'completed', 'cancelled', 'done']);
+
+/** A compute service. Of one whose cell is down, Nova has only the host and the status UNKNOWN. */
+export interface Service {
+  readonly id: string;
+  readonly host: string;
+  readonly zone: string;
+  readonly status: 'enabled' | 'disabled' | 'UNKNOWN';
+  readonly state: 'up' | 'down';
+  readonly forced_down: boolean;
+  readonly disabled_reason: string | null;
+}
+
+export interface ServerGroup {
+  readonly id: string;
+  readonly policy: string;
+  readonly rules?: { readonly max_server_per_host?: number | string };
+  readonly members: readonly string[];
 }
 
 export interface Hypervisor {
   /** Also its root provider's UUID. */
   readonly id: string;
   readonly hypervisor_hostname: string;
+  readonly service: { readonly id: string; readonly host: string };
 }
 
 /** Nova answered, but not in a way that can be trusted to be whole. */
-export class Doubt extends Error {}
+export class Doubt extends Failure {}
 
 type Page<Item> = Record<string, (Item & { rel?: string; href?: string })[] | undefined>;
 
@@ -69,17 +99,62 @@ export class Nova {
     return this.#list('/os-migrations?limit=1000', 'migrations', 'uuid');
   }
 
+  async latestMigration(server: string): Promise<Migration | undefined> {
+    return (await this.#all<Migration>(`/os-migrations?instance_uuid=${server}`, 'migrations')).toSorted(
+      (a, b) => b.id - a.id,
+    )[0];
+  }
+
+  async serverGroups(): Promise<ServerGroup[]> {
+    const groups = new Map<string, ServerGroup>();
+    for (let offset = 0; ;) {
+      const page = await this.#all<ServerGroup>(
+        `/os-server-groups?all_projects=1&limit=1000&offset=${offset}`,
+        'server_groups',
+      );
+      if (page.every(({ id }) => groups.has(id))) return [...groups.values()];
+      for (const group of page) groups.set(group.id, group);
+      offset += page.length;
+    }
+  }
+
   hypervisors(): Promise<Hypervisor[]> {
     return this.#list('/os-hypervisors/detail?limit=1000', 'hypervisors', 'id');
   }
 
+  services(): Promise<Service[]> {
+    return this.#all('/os-services?binary=nova-compute', 'services');
+  }
+
   /** The hosts of cells that are down. */
   async unknownHosts(): Promise<string[]> {
-    const { status, body } = await this.#get<Page<{ host: string; status: string }>>(
-      '/os-services?binary=nova-compute',
-    );
-    if (status !== 200 || !body?.services) throw new Doubt(`Nova answered ${status} for its services.`);
-    return body.services.filter((service) => service.status === 'UNKNOWN').map(({ host }) => host);
+    return (await this.services()).filter((service) => service.status === 'UNKNOWN').map(({ host }) => host);
+  }
+
+  /** Gives the request's id. An answer says only that Nova has begun. */
+  async change(method: 'POST' | 'PUT' | 'DELETE', path: string, body?: object): Promise<string | undefined> {
+    const answer = await this.#send<Record<string, { message?: string } | undefined>>({ method, path, body });
+    const { status, headers } = answer;
+    if (status < 300) return [headers['x-openstack-request-id']].flat()[0];
+    const message = Object.values(answer.body ?? {})[0]?.message;
+    // A gateway's answer is not Nova's verdict.
+    if (!message || status > 500) throw new Failure(`Nova answered ${status} for ${path}.`);
+    throw new TaskFailed(`Nova refused (${status}): ${message}`);
+  }
+
+  /** Why an action failed. Nova tells that from microversion 2.84. */
+  async reasonFor(server: string, request: string): Promise<string | undefined> {
+    type Action = { instanceAction?: { events?: { details?: string | null }[] } };
+    const url = `${await this.#session.endpoint('compute')}/servers/${server}/os-instance-actions/${request}`;
+    const { body } = await this.#session.get<Action>(url, { 'openstack-api-version': 'compute 2.84' });
+    return body?.instanceAction?.events?.find(({ details }) => details)?.details ?? undefined;
+  }
+
+  async #all<Item>(path: string, key: string): Promise<Item[]> {
+    const { status, body } = await this.#get<Page<Item>>(path);
+    const items = body?.[key];
+    if (status !== 200 || !items) throw new Doubt(`Nova answered ${status} for its ${key.replace('_', ' ')}.`);
+    return items;
   }
 
   /** Nova drops rows after it applies the limit, so only an empty page with no link onward is the end. */
@@ -107,11 +182,16 @@ export class Nova {
     }
   }
 
-  async #get<Body>(path: string): Promise<{ status: number; body: Body | undefined }> {
-    const answer = await this.#session.get<Body>((await this.#session.endpoint('compute')) + path, HEADERS);
+  #get<Body>(path: string): Promise<Answer<Body>> {
+    return this.#send({ method: 'GET', path });
+  }
+
+  async #send<Body>({ path, ...outgoing }: Omit<Outgoing, 'url'> & { path: string }): Promise<Answer<Body>> {
+    const url = (await this.#session.endpoint('compute')) + path;
+    const answer = await this.#session.send<Body>({ ...outgoing, url, headers: HEADERS });
     if (answer.status === 401 || answer.status === 403) {
       throw new Failure(
-        `Nova refused ${path.split('?')[0]} with ${answer.status}. --nova needs an admin's credentials.`,
+        `Nova refused ${path.split('?')[0]} with ${answer.status}. Berth needs an admin's credentials.`,
       );
     }
     if (answer.status === 406)

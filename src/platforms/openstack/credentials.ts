@@ -1,8 +1,7 @@
 // The usual OS_* variables, as the body of a Keystone login.
 import { Failure } from '../../support/failure.ts';
 import { excerpt } from '../../support/text.ts';
-
-export type Environment = Readonly<Record<string, string | undefined>>;
+import type { Environment } from '../http.ts';
 
 export interface Credentials {
   /** Ends in /v3. */

@@ -1,10 +1,10 @@
 // How a connection is made to an OpenStack service, by the variables that OpenStack's own client reads.
-import { readFileSync } from 'node:fs';
 import { BlockList, isIP } from 'node:net';
 import { createSecureContext } from 'node:tls';
 import { Agent, EnvHttpProxyAgent, type Dispatcher } from 'undici';
 import { Failure } from '../../support/failure.ts';
-import type { Environment } from './credentials.ts';
+import { COMMAND_PATIENCE, createSender, type Environment, type Patience, type Send } from '../http.ts';
+import { readPem } from '../pem.ts';
 
 export { fetch } from 'undici';
 
@@ -20,6 +20,10 @@ export function isInsecure({ OS_INSECURE: value = '' }: Environment): boolean {
   if (/^(true|yes|on|1)$/i.test(value)) return true;
   if (/^(false|no|off|0|)$/i.test(value)) return false;
   throw new Failure('OS_INSECURE must be true or false.');
+}
+
+export function openStackSender(env: Environment, patience: Patience = COMMAND_PATIENCE): Send {
+  return createSender(dispatcherFor(env, patience), patience, 'Check OS_CACERT, OS_CERT and OS_KEY.');
 }
 
 export function dispatcherFor(env: Environment, { caFile, isDirect, timeoutMs }: Route): Dispatcher {
@@ -67,13 +71,4 @@ function tlsFrom(env: Environment, caFile: string | undefined): object {
   }
   const ca = readPem('the CA certificates', caFile ?? env.OS_CACERT);
   return { ...identity, ca, ...(isInsecure(env) && { rejectUnauthorized: false }) };
-}
-
-/** The path is not repeated, in case the key itself was given in its place. */
-function readPem(what: string, file: string | undefined): Buffer | undefined {
-  try {
-    return file ? readFileSync(file) : undefined;
-  } catch (error) {
-    throw new Failure(`Cannot read ${what}: ${(error as Error).message.split(',')[0]}.`);
-  }
 }

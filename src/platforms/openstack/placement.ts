@@ -2,8 +2,8 @@
 import type { ValidateFunction } from 'ajv';
 import { Failure } from '../../support/failure.ts';
 import { excerpt } from '../../support/text.ts';
-import type { Environment } from './credentials.ts';
-import { COMMAND_PATIENCE, createSender, type Answer } from './http.ts';
+import { COMMAND_PATIENCE, type Answer, type Environment } from '../http.ts';
+import { openStackSender } from './network.ts';
 import { ANSWERS } from './placement-answers.ts';
 import { KeystoneSession } from './session.ts';
 
@@ -23,8 +23,8 @@ export interface Placement {
 /** With the token if there is one, and otherwise with a Keystone login. */
 export function authenticatedGet(token: string | undefined, env: Environment): Get {
   if (token) {
-    const send = createSender(env);
-    return (url, headers) => send('GET', url, { ...headers, 'x-auth-token': token });
+    const send = openStackSender(env);
+    return (url, headers) => send({ method: 'GET', url, headers: { ...headers, 'x-auth-token': token } });
   }
   if (!env.OS_AUTH_URL) throw new Failure('Say how to log in to the source: pass --token, or source an openrc file.');
   const session = new KeystoneSession(env);

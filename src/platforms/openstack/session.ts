@@ -1,6 +1,7 @@
 import { Failure } from '../../support/failure.ts';
-import { credentialsFrom, type Credentials, type Environment } from './credentials.ts';
-import { createSender, type Answer, type Patience, type Send } from './http.ts';
+import { credentialsFrom, type Credentials } from './credentials.ts';
+import type { Answer, Environment, Outgoing, Patience, Send } from '../http.ts';
+import { openStackSender } from './network.ts';
 
 interface Catalog {
   readonly type: string;
@@ -20,7 +21,7 @@ export class KeystoneSession {
 
   constructor(env: Environment, patience?: Patience) {
     this.credentials = credentialsFrom(env);
-    this.#send = createSender(env, patience);
+    this.#send = openStackSender(env, patience);
   }
 
   async token(): Promise<string> {
@@ -43,12 +44,19 @@ export class KeystoneSession {
     return matches[0].url.replace(/\/+$/, '');
   }
 
-  async get<Body>(url: string, headers: Record<string, string>): Promise<Answer<Body>> {
+  get<Body>(url: string, headers: Record<string, string>): Promise<Answer<Body>> {
+    return this.send({ method: 'GET', url, headers });
+  }
+
+  /** A request that is refused with 401 has had no effect, so it is sent again after a new login. */
+  async send<Body>(outgoing: Outgoing): Promise<Answer<Body>> {
+    const sendWith = (token: string): Promise<Answer<Body>> =>
+      this.#send({ ...outgoing, headers: { ...outgoing.headers, 'x-auth-token': token } });
     const login = this.#current();
-    const answer = await this.#send<Body>('GET', url, { ...headers, 'x-auth-token': (await login).token });
+    const answer = await sendWith((await login).token);
     if (answer.status !== 401) return answer;
     if (this.#login === login) this.#login = undefined;
-    return this.#send<Body>('GET', url, { ...headers, 'x-auth-token': await this.token() });
+    return sendWith(await this.token());
   }
 
   #current(): Promise<Login> {
@@ -61,12 +69,8 @@ export class KeystoneSession {
 
   async #logIn(): Promise<Login> {
     const { authUrl, auth } = this.credentials;
-    const { status, headers, body } = await this.#send<{ token?: { catalog?: Catalog[] } }>(
-      'POST',
-      `${authUrl}/auth/tokens`,
-      {},
-      { auth },
-    );
+    const login = { method: 'POST', url: `${authUrl}/auth/tokens`, body: { auth }, isRepeatable: true } as const;
+    const { status, headers, body } = await this.#send<{ token?: { catalog?: Catalog[] } }>(login);
     const token = headers['x-subject-token'];
     if (status === 201 && typeof token === 'string') return { token, catalog: body?.token?.catalog ?? [] };
     // Keystone's own message may quote the request, secret included.

@@ -2,6 +2,7 @@ import type { Coverage } from '../../api/schemas.ts';
 import type { Pinned } from '../../core/audit/auditor.ts';
 import type { Action, Audit, AuditSummary, Finding, KeptFinding, Outcome, Report } from '../../core/audit/findings.ts';
 import type { Result, UndoRecord } from '../../core/audit/repair.ts';
+import { readNames } from './claims/consumer-names.ts';
 import { type Queryable, queryOne, type Transaction } from './connection/session.ts';
 
 const INSERT_BATCH = 5000;
@@ -48,9 +49,17 @@ export async function insertAudit(
     [actor, JSON.stringify(report)],
   );
   for (let start = 0; start < findings.length; start += INSERT_BATCH) {
-    const rows = findings
-      .slice(start, start + INSERT_BATCH)
-      .map((row, offset) => ({ ...row, position: start + offset, action: row.finding.action }));
+    const batch = findings.slice(start, start + INSERT_BATCH);
+    const names = await readNames(
+      transaction,
+      batch.flatMap(({ finding }) => finding.consumer ?? []),
+    );
+    const rows = batch.map(({ finding, revision }, offset) => ({
+      finding: { ...finding, consumer_name: names.get(finding.consumer ?? '') },
+      revision,
+      position: start + offset,
+      action: finding.action,
+    }));
     await transaction.query(
       `INSERT INTO audit_findings (audit_id, position, finding, action, revision)
        SELECT $1, position, finding, action, revision FROM json_populate_recordset(NULL::audit_findings, $2)`,
@@ -60,7 +69,7 @@ export async function insertAudit(
   return audit.id;
 }
 
-const WHOLE_LEDGER = `report ->> 'mend' IS NULL
+const WHOLE_LEDGER = `report ->> 'mend' IS NULL AND report ->> 'source' IS NULL
   AND NOT EXISTS (SELECT FROM json_each_text(report -> 'scope') WHERE value IS NOT NULL)`;
 const countOf = (name: keyof Report['counts']): string => `(report #>> '{counts,${name}}')::bigint`;
 const COVERS: Readonly<Record<Coverage, string>> = {

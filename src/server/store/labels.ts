@@ -7,18 +7,24 @@ import { type Queryable, queryOne, type Transaction } from './connection/session
 export function saveStatesAndLabels(transaction: Transaction, roots: readonly Provider[]): void {
   if (roots.length === 0) return;
   transaction.send(
-    `UPDATE providers SET state = changed.state, labels = changed.labels
+    `UPDATE providers SET state = changed.state, state_origin = changed.state_origin, labels = changed.labels
      FROM json_populate_recordset(NULL::providers, $1) AS changed WHERE providers.uuid = changed.uuid`,
-    [JSON.stringify(roots.map(({ uuid, state, labels }) => ({ uuid, state, labels })))],
+    [
+      JSON.stringify(
+        roots.map(({ uuid, state, stateOrigin, labels }) => ({ uuid, state, state_origin: stateOrigin, labels })),
+      ),
+    ],
   );
 }
 
-export function saveConsumerLabels(transaction: Transaction, consumers: readonly Consumer[]): void {
+/** All that Placement's clients do not see, so the generations stay. */
+export function saveDescriptions(transaction: Transaction, consumers: readonly Consumer[]): void {
   if (consumers.length === 0) return;
   transaction.send(
-    `UPDATE consumers SET labels = changed.labels, revision = DEFAULT, updated_at = now()
+    `UPDATE consumers SET labels = changed.labels, placement = changed.placement, source = changed.source,
+       revision = DEFAULT, updated_at = now()
      FROM json_populate_recordset(NULL::consumers, $1) AS changed WHERE consumers.uuid = changed.uuid`,
-    [JSON.stringify(consumers.map(({ uuid, labels }) => ({ uuid, labels })))],
+    [JSON.stringify(consumers.map(({ uuid, labels, placement, source }) => ({ uuid, labels, placement, source })))],
   );
 }
 

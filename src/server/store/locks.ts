@@ -1,6 +1,6 @@
 // Writers take locks in one order, so they queue and never deadlock:
-//   the policy -> rule groups -> steps -> the shape of trees -> names of classes and traits -> consumers -> providers,
-// each kind sorted.
+//   a source -> the policy -> rule groups -> steps -> the shape of trees -> names of classes and traits -> consumers
+//   -> providers, each kind sorted.
 import type { Transaction } from './connection/session.ts';
 import { providersOfConsumers } from './plans/reservations.ts';
 
@@ -12,12 +12,18 @@ export const LOCK_SPACE = {
   policy: 0x4265_7204,
   rules: 0x4265_7205,
   steps: 0x4265_7206,
+  source: 0x4265_7207,
 } as const;
 
 /** Bounds how many entries a large request takes in PostgreSQL's shared lock table. */
 const CONSUMER_BUCKETS = 4096;
 
-/** For a change to the policy or to a template, which waits for the placements under way. */
+/** Advisory, because a new source has no row to lock yet. */
+export function lockSource(transaction: Transaction, name: string): void {
+  transaction.send('SELECT pg_advisory_xact_lock($1, hashtext($2))', [LOCK_SPACE.source, name]);
+}
+
+/** For a change to the policy, a template or a source's rules, which waits for the placements under way. */
 export function lockPolicy(transaction: Transaction): void {
   transaction.send('SELECT pg_advisory_xact_lock($1, 0)', [LOCK_SPACE.policy]);
 }

@@ -8,6 +8,7 @@ import { labelRoutes } from './labels.ts';
 import { planRoutes } from './plans.ts';
 import { reportRoutes } from './reports.ts';
 import { schedulingRoutes } from './scheduling.ts';
+import { sourceRoutes } from './sources.ts';
 import { templateRoutes } from './templates.ts';
 import { tokenRoutes } from './tokens.ts';
 
@@ -41,6 +42,7 @@ export const berthApi: Api = {
     ...labelRoutes,
     ...fleetRoutes,
     ...templateRoutes,
+    ...sourceRoutes,
     ...schedulingRoutes,
     ...planRoutes,
     ...reportRoutes,

@@ -3,11 +3,10 @@ import type { Fleet } from '../../../core/fleet/fleet.ts';
 import { hostsOf } from '../../../core/fleet/hosts.ts';
 import { criteriaFrom } from '../../../core/labels/criteria.ts';
 import { holdingsOf } from '../../../core/ledger/consumer.ts';
-import { Refusal } from '../../../core/ledger/refusal.ts';
 import { placementOf } from '../../../core/ledger/stored-request.ts';
-import { excerpt } from '../../../support/text.ts';
 import { canonicalUuid } from '../../../support/uuid.ts';
 import { listConsumers, type StoredConsumer } from '../../operations/browse.ts';
+import { consumerNotFound, consumerUuidFor } from '../../operations/claims/find-consumer.ts';
 import { labelConsumer } from '../../operations/labels/label-consumers.ts';
 import { findConsumer } from '../../operations/providers/lookups.ts';
 import type { Service } from '../../operations/service.ts';
@@ -48,14 +47,13 @@ export const consumerRoutes = [
 ];
 
 async function withConsumer(
-  { mirror }: Service,
+  service: Service,
   given: string,
   find: (uuid: string) => Promise<StoredConsumer | undefined>,
 ): Promise<api.Consumer> {
-  const uuid = canonicalUuid(given);
-  const consumer = uuid && (await find(uuid));
-  if (!consumer) throw new Refusal(404, `No consumer has the UUID '${excerpt(given)}'.`, 'berth.consumer_not_found');
-  return consumerView(await mirror.current(), consumer);
+  const consumer = await find(await consumerUuidFor(service, given));
+  if (!consumer) throw consumerNotFound(given);
+  return consumerView(await service.mirror.current(), consumer);
 }
 
 function consumerView(fleet: Fleet, consumer: StoredConsumer): api.Consumer {
@@ -72,6 +70,7 @@ function consumerView(fleet: Fleet, consumer: StoredConsumer): api.Consumer {
     updated_at: consumer.updatedAt.toISOString(),
     hosts: hostsOf(fleet, consumer.allocations).map(({ root: { uuid, name } }) => ({ uuid, name })),
     labels: consumer.labels,
+    source: consumer.source?.name ?? null,
     request: placementOf(fleet, consumer)?.request ?? null,
     allocations: Object.fromEntries(shares),
   };

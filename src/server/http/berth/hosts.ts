@@ -47,14 +47,18 @@ async function hostDetail({ mirror }: Service, nameOrUuid: string): Promise<api.
 }
 
 function hostView({ root, providers }: Tree): api.Host {
-  const { uuid, name, state, labels, template } = root;
+  const { uuid, name, state, stateOrigin, labels, template, source } = root;
   const aggregates = unique(providers.flatMap((provider) => [...provider.aggregates]));
   return {
     uuid,
     name,
     state,
+    state_reason: stateOrigin?.reason ?? null,
+    state_set_by: stateOrigin?.by ?? null,
+    state_owner: stateOrigin?.owner ?? null,
     labels,
     template,
+    source: source?.name ?? null,
     aggregates,
     provider_count: providers.length,
     resources: figuresOf(providers),

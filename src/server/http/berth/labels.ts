@@ -22,10 +22,10 @@ export const labelRoutes = [
 
   operation('label', async ({ service, guard, caller, author, body }) => {
     checkIntent(guard, caller, body);
-    const { kind, select, search, state, labels = {}, dry_run: dryRun = false } = body;
+    const { kind, select, search, labels = {}, dry_run: dryRun = false } = body;
     const change = { criteria: inField(['select'], () => criteriaFrom(kind, select, search)), labels, dryRun };
     const outcome = await (kind === 'hosts'
-      ? changeHosts(service, author, change, state)
+      ? changeHosts(service, author, change, body)
       : labelConsumers(service, author, change));
     return { dry_run: dryRun, ...outcome };
   }),

@@ -1,7 +1,7 @@
 import { usageBy } from '../../../core/fleet/capacity.ts';
 import { Refusal } from '../../../core/ledger/refusal.ts';
-import { normalUuid } from '../../../support/uuid.ts';
 import { listEvents } from '../../operations/browse.ts';
+import { consumerUuidFor } from '../../operations/claims/find-consumer.ts';
 import { countHeadroom, judgeResilience } from '../../operations/plans/what-if.ts';
 import { explainRequest } from '../../operations/scheduling/candidates.ts';
 import { operation } from './operation.ts';
@@ -26,7 +26,7 @@ export const reportRoutes = [
       throw new Refusal(400, 'Invalid query string parameters: give "after" or "latest", not both.');
     const page = await listEvents(service, {
       provider,
-      consumer: consumer && normalUuid(consumer),
+      consumer: consumer && (await consumerUuidFor(service, consumer)),
       after,
       latest,
       limit,

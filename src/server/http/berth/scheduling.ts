@@ -1,5 +1,6 @@
 import type { WantedConsumer } from '../../../api/schemas.ts';
 import { NO_LABELS } from '../../../core/labels/labels.ts';
+import { DEFAULT_TYPE } from '../../../core/ledger/consumer.ts';
 import { HOLD_TYPE } from '../../../core/ledger/holds.ts';
 import { badField, inField } from '../../../core/ledger/refusal.ts';
 import { checkNotReserved } from '../../../core/ledger/stand-ins.ts';
@@ -10,9 +11,6 @@ import { previewPlacement } from '../../operations/scheduling/placement-preview.
 import { checkPolicy, setPolicy } from '../../operations/scheduling/policy.ts';
 import { operation } from './operation.ts';
 import { checkedRequest } from './request-json.ts';
-
-/** No audit against Nova judges it. */
-const DEFAULT_TYPE = 'BERTH';
 
 export const schedulingRoutes = [
   operation('getPolicy', async ({ service }) => (await service.mirror.current()).policy.document),

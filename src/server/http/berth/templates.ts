@@ -14,6 +14,11 @@ const NAMED = descriptionOf('berth/fleet.yaml').expand({
   properties: { name: { $ref: '#/schemas/TemplateName' } },
 }) as Schema;
 
+/** Of a template or a source. */
+export function checkName(path: { readonly name: string }): void {
+  checkFields(NAMED, path);
+}
+
 export const templateRoutes = [
   operation('listTemplates', async ({ service, query: { marker = '', limit } }) => {
     const fleet = await service.mirror.current();
@@ -30,7 +35,7 @@ export const templateRoutes = [
   }),
 
   operation('saveTemplate', async ({ service, author, path, body, dryRun }) => {
-    checkFields(NAMED, path);
+    checkName(path);
     const template = await saveTemplate(service, author, path.name, body, dryRun);
     return markDryRun(dryRun, viewerFor(await service.mirror.current())(template));
   }),

@@ -6,12 +6,13 @@ import { Refusal } from '../../../core/ledger/refusal.ts';
 import { paced } from '../../../support/pacing.ts';
 import { listAudits } from '../../operations/audit/audit.ts';
 import type { Service } from '../../operations/service.ts';
+import { listSources } from '../../operations/sources/sources.ts';
 import { berthApi } from '../berth/api.ts';
 import { dashboardRoutes } from '../dashboard.ts';
 import { descriptionOf } from '../../../support/openapi.ts';
 import { route, type Api } from '../route.ts';
 import { DOCS_POLICY, docsPage } from './docs-page.ts';
-import { auditMetrics, fleetMetrics, gauge } from './fleet-metrics.ts';
+import { auditMetrics, fleetMetrics, gauge, sourceMetrics } from './fleet-metrics.ts';
 
 const DESCRIPTIONS = ['placement.yaml', 'berth.yaml', 'monitoring.yaml'];
 const PATIENCE_MS = 3000;
@@ -54,10 +55,13 @@ async function ledgerMetrics(service: Service): Promise<Buffer[] | undefined> {
   try {
     const latest = async (covers?: Coverage): Promise<AuditSummary | undefined> =>
       (await listAudits(service, { covers }, 1))[0];
-    const [fleet, any, ledger, owners] = await promptly(
-      Promise.all([service.mirror.current(), latest(), latest('ledger'), latest('owners')]),
+    const [fleet, { sources }, any, ledger, owners] = await promptly(
+      Promise.all([service.mirror.current(), listSources(service), latest(), latest('ledger'), latest('owners')]),
     );
-    return [...(await paced(fleetMetrics(fleet))), Buffer.from(auditMetrics({ any, ledger, owners }))];
+    return [
+      ...(await paced(fleetMetrics(fleet))),
+      Buffer.from(auditMetrics({ any, ledger, owners }) + sourceMetrics(sources)),
+    ];
   } catch (error) {
     if (error instanceof Refusal && error.status === 503) return undefined;
     throw error;

@@ -4,6 +4,7 @@ import type { AuditSummary } from '../../../core/audit/findings.ts';
 import { figuresOf, type Figures } from '../../../core/fleet/capacity.ts';
 import type { Fleet } from '../../../core/fleet/fleet.ts';
 import { chunksOf } from '../../../support/collections.ts';
+import type { StoredSource } from '../../operations/sources/sources.ts';
 
 const HOSTS_PER_CHUNK = 500;
 const FIGURES = {
@@ -69,4 +70,13 @@ export function auditMetrics({ any, ledger, owners }: Record<Coverage | 'any', A
         )
       : '',
   ].join('');
+}
+
+export function sourceMetrics(sources: readonly StoredSource[]): string {
+  if (sources.length === 0) return '';
+  const metric = 'berth_source_last_sync_timestamp_seconds';
+  const series = sources.map(
+    ({ name, syncedAt }) => `${metric}{source=${quoted(name)}} ${syncedAt.getTime() / 1000}\n`,
+  );
+  return heading(metric, 'When the source was last synced, with or without a change.') + series.join('');
 }

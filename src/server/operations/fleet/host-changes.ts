@@ -1,3 +1,4 @@
+import { sameStanding, stateRecord } from '../../../core/fleet/host-state.ts';
 import { sameLabels } from '../../../core/labels/labels.ts';
 import type { Provider } from '../../../core/ledger/provider.ts';
 import type { Transaction } from '../../store/connection/session.ts';
@@ -15,8 +16,8 @@ export function saveHostChanges(transaction: Transaction, author: Author, change
   const entries: JournalEntry[] = [];
   for (const { before, after } of changes) {
     const about = { author, providers: [before.uuid] };
-    if (before.state !== after.state)
-      entries.push({ ...about, kind: 'host.state', before: { state: before.state }, after: { state: after.state } });
+    if (!sameStanding(before, after))
+      entries.push({ ...about, kind: 'host.state', before: stateRecord(before), after: stateRecord(after) });
     if (!sameLabels(before.labels, after.labels))
       entries.push({ ...about, kind: 'host.labels', before: before.labels, after: after.labels });
   }

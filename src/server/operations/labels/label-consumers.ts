@@ -10,32 +10,14 @@ import {
   type BulkOutcome,
 } from '../../../core/labels/relabelling.ts';
 import type { Consumer } from '../../../core/ledger/consumer.ts';
-import { holdUuidFor } from '../../../core/ledger/holds.ts';
-import { migrationOf, standInLabels, standsFor } from '../../../core/ledger/stand-ins.ts';
-import { chunksOf, filtering } from '../../../support/collections.ts';
+import { filtering } from '../../../support/collections.ts';
 import { forEachPaced, pacer } from '../../../support/pacing.ts';
 import { compareText } from '../../../support/text.ts';
 import { countConsumers, findConsumerUuids } from '../../store/claims/consumer-list.ts';
-import {
-  readConsumers,
-  readMigratingUuids,
-  readMigrationsOf,
-  type StoredConsumer,
-} from '../../store/claims/consumers.ts';
-import { saveFormerLabels } from '../../store/claims/former-consumers.ts';
-import type { Transaction } from '../../store/connection/session.ts';
-import { consumerEntry, record, type Author } from '../../store/journal/journal.ts';
-import { saveConsumerLabels } from '../../store/labels.ts';
-import { lockConsumers } from '../../store/locks.ts';
+import { readConsumers, type StoredConsumer } from '../../store/claims/consumers.ts';
+import type { Author } from '../../store/journal/journal.ts';
 import type { Service } from '../service.ts';
-
-const CONSUMERS_A_STATEMENT = 500;
-
-interface Relabelled {
-  readonly uuid: string;
-  readonly before: Consumer;
-  readonly after: Consumer;
-}
+import { lockWithStandIns, saveRelabelled, type Relabelled } from './save-labels.ts';
 
 /** Returns the consumer as it becomes, if there is one. */
 export function labelConsumer(
@@ -46,7 +28,7 @@ export function labelConsumer(
 ): Promise<StoredConsumer | undefined> {
   return database.transaction(async (transaction) => {
     const standIns = await lockWithStandIns(transaction, [uuid]);
-    await save(transaction, author, changesFor(await readConsumers(transaction, [uuid]), labels), standIns);
+    await saveRelabelled(transaction, author, changesFor(await readConsumers(transaction, [uuid]), labels), standIns);
     return (await readConsumers(transaction, [uuid]))[0];
   });
 }
@@ -74,7 +56,7 @@ export async function labelConsumers(
     const changes: Relabelled[] = [];
     await forEachPaced([matched], (consumer) => changes.push(...changesFor([consumer], labels)));
     checkSize(changes);
-    if (!dryRun) await save(transaction, author, changes, standIns);
+    if (!dryRun) await saveRelabelled(transaction, author, changes, standIns);
     const changed = changes.map(({ uuid, after }) => ({ uuid, name: uuid, labels: after.labels }));
     return { matched: matched.length, changed };
   });
@@ -84,44 +66,5 @@ function changesFor(consumers: readonly Consumer[], changes: LabelChanges): Rela
   return consumers.flatMap((before) => {
     const labels = consumerLabelsAfter(before, changes);
     return sameLabels(labels, before.labels) ? [] : [{ uuid: before.uuid, before, after: { ...before, labels } }];
-  });
-}
-
-/** Gives their holds and migrations. A migration is known only by looking, and it may end before the lock is granted. */
-async function lockWithStandIns(transaction: Transaction, uuids: readonly string[]): Promise<Consumer[]> {
-  const [migrations, migrating] = await Promise.all([
-    readMigrationsOf(transaction, uuids),
-    readMigratingUuids(transaction, uuids),
-  ]);
-  const standIns = [...uuids.map(holdUuidFor), ...migrations.map(({ uuid }) => uuid)];
-  lockConsumers(transaction, [...uuids, ...standIns, ...migrating]);
-  return (await readConsumers(transaction, standIns)).filter((each) => standsFor(each) !== each);
-}
-
-/** A consumer's hold and its migrations take the same labels, since the rules count them as that consumer. */
-async function save(
-  transaction: Transaction,
-  author: Author,
-  own: readonly Relabelled[],
-  standIns: readonly Consumer[],
-): Promise<void> {
-  const relabelled = new Map(own.map(({ uuid, after }) => [uuid, after]));
-  const following = standIns.flatMap((before) => {
-    const consumer = relabelled.get(standsFor(before).uuid);
-    return consumer ? { uuid: before.uuid, before, after: { ...before, labels: standInLabels(before, consumer) } } : [];
-  });
-  const changes = [...new Map([...own, ...following].map((change) => [change.uuid, change])).values()];
-  // While only its migration holds anything, that is all there is to label, and the consumer must come back with the change.
-  const parked = own.flatMap(({ after }) => (migrationOf(after) ? standsFor(after) : []));
-  saveFormerLabels(transaction, [...new Map(parked.map((each) => [each.uuid, each])).values()]);
-  await forEachPaced([[...chunksOf(changes, CONSUMERS_A_STATEMENT)]], (some) => {
-    saveConsumerLabels(
-      transaction,
-      some.map(({ after }) => after),
-    );
-    record(
-      transaction,
-      some.map((change) => consumerEntry(author, change)),
-    );
   });
 }

@@ -1,13 +1,14 @@
 // Changing the state and the labels of one host, or of all that a selector picks.
 import { findProvider, PROVIDER_NOT_FOUND } from '../../../core/fleet/find-provider.ts';
 import { hostsMeeting } from '../../../core/fleet/host-list.ts';
+import { sameStanding, setByPerson } from '../../../core/fleet/host-state.ts';
 import { buildTrees } from '../../../core/fleet/tree.ts';
 import { hostMeets } from '../../../core/labels/criteria.ts';
 import { changeLabels, sameLabels, type LabelChanges } from '../../../core/labels/labels.ts';
 import {
   checkCount,
   checkSize,
-  stateAfterBulk,
+  bulkReaches,
   type BulkChange,
   type BulkOutcome,
 } from '../../../core/labels/relabelling.ts';
@@ -24,6 +25,7 @@ import type { Author, Service } from '../service.ts';
 
 export interface HostEdit {
   readonly state?: HostState | undefined;
+  readonly state_reason?: string | undefined;
   readonly labels?: LabelChanges | undefined;
 }
 
@@ -41,7 +43,7 @@ export async function changeHost(
     if (!root) throw new Refusal(404, `${name} has just been deleted.`, PROVIDER_NOT_FOUND);
     if (root.parentUuid)
       throw new Refusal(400, `${name} is not a host: it is part of ${tree.root.name}.`, 'berth.not_a_host');
-    saveHostChanges(transaction, author, changeFor(root, edit));
+    saveHostChanges(transaction, author, changeFor(root, author, edit));
   });
   if (edit.state === 'down') await endStepsOnDownHosts(service, author);
   return uuid;
@@ -52,7 +54,7 @@ export async function changeHosts(
   service: Service,
   author: Author,
   { criteria, labels, dryRun }: BulkChange,
-  state: HostState | undefined,
+  { state, state_reason }: HostEdit,
 ): Promise<BulkOutcome> {
   const { database, mirror } = service;
   const picked = await paced(hostsMeeting(await mirror.current(), criteria));
@@ -65,11 +67,21 @@ export async function changeHosts(
     const still = await paced(filtering(trees, (tree) => locked.has(tree.root.uuid) && hostMeets(criteria, tree)));
     const matched = still.toSorted((a, b) => compareText(a.root.name, b.root.name));
     const changes = matched.flatMap(({ root }) =>
-      changeFor(root, { labels, state: state && stateAfterBulk(root.state, state, criteria.selector) }),
+      changeFor(root, author, {
+        labels,
+        state_reason,
+        state: state && bulkReaches(root.state, criteria.selector) ? state : undefined,
+      }),
     );
     checkSize(changes);
     if (!dryRun) saveHostChanges(transaction, author, changes);
-    const changed = changes.map(({ after }) => ({ uuid: after.uuid, name: after.name, labels: after.labels }));
+    // To take over a plan's or a source's cordon is no change that the caller can see.
+    const changed = changes
+      .filter(
+        ({ before, after }) =>
+          before.state !== after.state || !sameLabels(before.labels, after.labels) || state_reason !== undefined,
+      )
+      .map(({ after }) => ({ uuid: after.uuid, name: after.name, labels: after.labels }));
     return { matched: matched.length, changed };
   });
   if (state === 'down' && !dryRun) await endStepsOnDownHosts(service, author);
@@ -77,8 +89,9 @@ export async function changeHosts(
 }
 
 /** None, if the host is like that already. */
-function changeFor(before: Provider, { state = before.state, labels: changes = {} }: HostEdit): HostChange[] {
+function changeFor(before: Provider, { actor }: Author, edit: HostEdit): HostChange[] {
+  const { state, state_reason: reason, labels: changes = {} } = edit;
   const labels = changeLabels(before.labels, changes, before.name);
-  if (state === before.state && sameLabels(labels, before.labels)) return [];
-  return [{ before, after: { ...before, state, labels } }];
+  const after = { ...before, ...(state && setByPerson(before, { state, reason, by: actor })), labels };
+  return sameStanding(before, after) && sameLabels(labels, before.labels) ? [] : [{ before, after }];
 }

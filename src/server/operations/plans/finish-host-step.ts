@@ -1,6 +1,7 @@
 // What the end of a start_host or a stop_host does to its host.
+import { liftedByPlan, sameStanding } from '../../../core/fleet/host-state.ts';
 import { applyRelease } from '../../../core/ledger/claims.ts';
-import { isInService, type HostState, type Provider } from '../../../core/ledger/provider.ts';
+import { isInService, type Standing, type Provider } from '../../../core/ledger/provider.ts';
 import type { Ending, HostStep } from '../../../core/plans/step.ts';
 import { unique } from '../../../support/collections.ts';
 import { firstFew, plural } from '../../../support/text.ts';
@@ -24,7 +25,10 @@ export async function endHostStart(
 ): Promise<Ending | undefined> {
   const { uuid, name } = step.host;
   const hasStarted = ending.state === 'succeeded';
-  if (hasStarted && (await changeState(transaction, author, uuid, 'provisioning', 'active'))) return undefined;
+  // A state that an admin has set meanwhile stays.
+  const activate = (host: Standing): Standing =>
+    host.state === 'provisioning' ? { state: 'active', stateOrigin: null } : host;
+  if (hasStarted && (await changeState(transaction, author, uuid, activate))) return undefined;
   // A machine that has started for a host which is gone must be stopped, as after any other failure.
   const { state, note }: Ending = hasStarted
     ? { state: 'failed', note: `${name} was removed while it started.` }
@@ -69,7 +73,7 @@ export async function endHostStop(
   const { uuid, name, state: stateBefore } = step.host;
   if (state !== 'succeeded') {
     if (step.state === 'pending' && stateBefore === 'active')
-      await changeState(transaction, author, uuid, 'cordoned', 'active');
+      await changeState(transaction, author, uuid, (host) => liftedByPlan(host, step.plan));
     return undefined;
   }
   const { providers, holders } = await lockHost(transaction, uuid);
@@ -77,7 +81,8 @@ export async function endHostStop(
     removeProviders(transaction, author, providers);
     return undefined;
   }
-  await changeState(transaction, author, uuid, undefined, 'down');
+  const stateOrigin = { by: author.actor, reason: `Plan ${step.plan} stopped it.` };
+  await changeState(transaction, author, uuid, () => ({ state: 'down', stateOrigin }));
   return {
     state: 'failed',
     note: `${name} was stopped, but ${plural(holders.length, 'consumer')} claimed on it meanwhile. It is marked down.`,
@@ -102,16 +107,16 @@ async function lockHost(
   return { providers, holders };
 }
 
-/** A state that an admin has set meanwhile stays. It says whether the host exists. */
+/** It says whether the host exists. */
 async function changeState(
   transaction: Transaction,
   author: Author,
   uuid: string,
-  from: HostState | undefined,
-  state: HostState,
+  change: (host: Standing) => Standing,
 ): Promise<boolean> {
   const before = await lockProvider(transaction, uuid);
-  if (before && before.state === (from ?? before.state))
-    saveHostChanges(transaction, author, [{ before, after: { ...before, state } }]);
-  return before !== undefined;
+  if (!before) return false;
+  const after = { ...before, ...change(before) };
+  if (!sameStanding(before, after)) saveHostChanges(transaction, author, [{ before, after }]);
+  return true;
 }

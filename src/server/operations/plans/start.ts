@@ -1,6 +1,7 @@
 // Starting a plan: one transaction cordons its hosts, and then its moves take their holds (take-holds.ts).
 import type { Goal } from '../../../api/schemas.ts';
 import type { Fleet } from '../../../core/fleet/fleet.ts';
+import { cordonedByPlan, sameStanding } from '../../../core/fleet/host-state.ts';
 import { treesUsedBy } from '../../../core/fleet/hosts.ts';
 import { isActive } from '../../../core/fleet/tree.ts';
 import { isHold } from '../../../core/ledger/holds.ts';
@@ -92,7 +93,7 @@ async function begin(
   markStarted(transaction, id, outline);
   record(transaction, [{ kind: 'plan.started', author, providers: rootUuids, after: { plan: id, goal: plan.goal } }]);
   const closing = await toCordon(roots, { transaction, author, fleet, id });
-  cordon(transaction, { ...author, cause: `Plan ${id} was started.` }, closing);
+  cordon(transaction, { ...author, cause: `Plan ${id} was started.` }, closing, { id, goal: plan.goal });
   return { ...plan, outline };
 }
 
@@ -100,12 +101,21 @@ function providersOf({ trees }: Fleet, rootUuids: readonly string[]): string[] {
   return rootUuids.flatMap((root) => trees.get(root)?.providers.map(({ uuid }) => uuid) ?? root);
 }
 
-function cordon(transaction: Transaction, author: Author, roots: readonly Provider[]): void {
-  const active = roots.filter(({ state }) => state === 'active');
+function cordon(
+  transaction: Transaction,
+  author: Author,
+  roots: readonly Provider[],
+  plan: { id: number; goal: Goal },
+): void {
+  const reason = `Plan ${plan.id} (${plan.goal})`;
+  const changes = roots.map((before) => ({
+    before,
+    after: { ...before, ...cordonedByPlan(before, plan.id, author.actor, reason) },
+  }));
   saveHostChanges(
     transaction,
     author,
-    active.map((before) => ({ before, after: { ...before, state: 'cordoned' } })),
+    changes.filter(({ before, after }) => !sameStanding(before, after)),
   );
 }
 

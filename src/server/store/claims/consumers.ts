@@ -18,7 +18,7 @@ export const ALLOCATIONS_JSON = `to_json(ARRAY(
 
 export const CONSUMER_COLUMNS = `
   uuid, project_id AS "projectId", user_id AS "userId", consumer_type AS type, generation, revision, labels, placement,
-  created_at AS "createdAt", updated_at AS "updatedAt",
+  source, created_at AS "createdAt", updated_at AS "updatedAt",
   ${ALLOCATIONS_JSON} AS allocations`;
 
 export function readConsumers(source: Queryable, uuids: readonly string[]): Promise<StoredConsumer[]> {
@@ -135,8 +135,8 @@ export function deleteConsumers(transaction: Transaction, uuids: readonly string
 export function insertConsumers(transaction: Transaction, consumers: readonly Consumer[]): void {
   if (consumers.length === 0) return;
   transaction.send(
-    `INSERT INTO consumers (uuid, project_id, user_id, consumer_type, generation, labels, placement)
-     SELECT uuid, project_id, user_id, consumer_type, generation, labels, placement
+    `INSERT INTO consumers (uuid, project_id, user_id, consumer_type, generation, labels, placement, source)
+     SELECT uuid, project_id, user_id, consumer_type, generation, labels, placement, source
      FROM json_populate_recordset(NULL::consumers, $1)`,
     [consumerRows(consumers)],
   );
@@ -149,7 +149,7 @@ export function updateConsumers(transaction: Transaction, consumers: readonly Co
     `UPDATE consumers
      SET project_id = changed.project_id, user_id = changed.user_id, consumer_type = changed.consumer_type,
        generation = changed.generation, labels = changed.labels, placement = changed.placement,
-       revision = DEFAULT, updated_at = now()
+       source = changed.source, revision = DEFAULT, updated_at = now()
      FROM json_populate_recordset(NULL::consumers, $1) AS changed WHERE consumers.uuid = changed.uuid`,
     [consumerRows(consumers)],
   );
@@ -172,8 +172,17 @@ export function restoreCreationTimes(
 
 function consumerRows(consumers: readonly Consumer[]): string {
   return JSON.stringify(
-    consumers.map(({ uuid, projectId, userId, type, generation, labels, placement }) => {
-      return { uuid, project_id: projectId, user_id: userId, consumer_type: type, generation, labels, placement };
+    consumers.map(({ uuid, projectId, userId, type, generation, labels, placement, source }) => {
+      return {
+        uuid,
+        project_id: projectId,
+        user_id: userId,
+        consumer_type: type,
+        generation,
+        labels,
+        placement,
+        source,
+      };
     }),
   );
 }

@@ -8,7 +8,7 @@ const PRUNE_BATCH_ROWS = 10_000;
 
 /** Those in a statement's parameter, as a JSON object by UUID. */
 export const formerConsumersJson = (uuids: string): string => `(
-  SELECT json_object_agg(uuid, json_build_object('labels', labels, 'placement', placement))
+  SELECT json_object_agg(uuid, json_build_object('labels', labels, 'placement', placement, 'source', source))
   FROM former_consumers WHERE uuid = ANY (${uuids}::uuid[]))`;
 
 /** Writes the difference between the rows as they were read and as they have become. */
@@ -22,8 +22,8 @@ export function saveFormerConsumers(
   if (outdated.length > 0) transaction.send('DELETE FROM former_consumers WHERE uuid = ANY ($1::uuid[])', [outdated]);
   if (added.length === 0) return;
   transaction.send(
-    `INSERT INTO former_consumers (uuid, labels, placement)
-     SELECT uuid, labels, placement FROM json_populate_recordset(NULL::former_consumers, $1)`,
+    `INSERT INTO former_consumers (uuid, labels, placement, source)
+     SELECT uuid, labels, placement, source FROM json_populate_recordset(NULL::former_consumers, $1)`,
     [JSON.stringify(added.map(([uuid, former]) => ({ uuid, ...former })))],
   );
 }

@@ -115,7 +115,9 @@ function regroup(fleet: Fleet, { events }: Changes): Promise<void> {
 function continues({ fleet, position: since }: Picture, changes: Changes): boolean {
   const oldestUnseen = BigInt(since.snapshot.slice(0, since.snapshot.indexOf(':')));
   const prunedPast = changes.prunedXid !== since.prunedXid && BigInt(changes.prunedXid ?? 0) >= oldestUnseen;
-  const regrouped = changes.rules && groupingOf(changes.rules.policy?.rules ?? []) !== groupingOf(fleet.policy.rules);
+  const { rules } = changes;
+  const regrouped =
+    rules && groupingOf([...(rules.policy?.rules ?? []), ...rules.sourceRules]) !== groupingOf(fleet.policy.rules);
   return (
     changes.server === since.server &&
     !prunedPast &&

@@ -68,7 +68,7 @@ export async function readChanges(source: Queryable, since: Position): Promise<C
        (SELECT coalesce(json_agg(provider ORDER BY ordinal), '[]')
         FROM (${SELECT_PROVIDERS} WHERE uuid = ANY (uuids)) AS provider) AS providers,
        (SELECT ${VOCABULARY_JSON} WHERE EXISTS (SELECT FROM unseen WHERE kind ^@ 'trait.' OR kind ^@ 'resource_class.')) AS vocabulary,
-       (SELECT ${RULES_JSON} WHERE EXISTS (SELECT FROM unseen WHERE kind ^@ 'policy.' OR kind ^@ 'template.')) AS rules
+       (SELECT ${RULES_JSON} WHERE EXISTS (SELECT FROM unseen WHERE kind ^@ 'policy.' OR kind ^@ 'source.' OR kind ^@ 'template.')) AS rules
      FROM era, touched`,
     [since.snapshot, MAX_CATCH_UP_ROWS],
   );

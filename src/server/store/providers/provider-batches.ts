@@ -36,11 +36,11 @@ export async function readSubtrees(
 export async function insertProviders(transaction: Transaction, providers: readonly NewProvider[]): Promise<void> {
   const rowsOf = (make: (provider: NewProvider) => object[]): [string] => [JSON.stringify(providers.flatMap(make))];
   transaction.send(
-    `INSERT INTO providers (uuid, name, parent_uuid, generation, state, labels, template)
-     SELECT uuid, name, parent_uuid, generation, state, labels, template
+    `INSERT INTO providers (uuid, name, parent_uuid, generation, state, state_origin, labels, template, source)
+     SELECT uuid, name, parent_uuid, generation, state, state_origin, labels, template, source
      FROM json_populate_recordset(NULL::providers, $1)`,
-    rowsOf(({ uuid, name, parentUuid, generation, state, labels, template }) => [
-      { uuid, name, parent_uuid: parentUuid, generation, state, labels, template },
+    rowsOf(({ uuid, name, parentUuid, generation, state, stateOrigin, labels, template, source }) => [
+      { uuid, name, parent_uuid: parentUuid, generation, state, state_origin: stateOrigin, labels, template, source },
     ]),
   );
   transaction.send(
@@ -66,9 +66,12 @@ export function rewriteProviders(transaction: Transaction, rewrites: readonly Pr
     if (rows.length > 0) transaction.send(sql, [JSON.stringify(rows)]);
   };
   send(
-    `UPDATE providers SET generation = given.generation, state = given.state, labels = given.labels, updated_at = now()
+    `UPDATE providers SET generation = given.generation, state = given.state, state_origin = given.state_origin,
+       labels = given.labels, source = given.source, updated_at = now()
      FROM json_populate_recordset(NULL::providers, $1) AS given WHERE providers.uuid = given.uuid`,
-    ({ after: { uuid, generation, state, labels } }) => [{ uuid, generation, state, labels }],
+    ({ after: { uuid, generation, state, stateOrigin, labels, source } }) => [
+      { uuid, generation, state, state_origin: stateOrigin, labels, source },
+    ],
   );
   send(
     `INSERT INTO inventories SELECT * FROM json_populate_recordset(NULL::inventories, $1)

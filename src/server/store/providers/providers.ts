@@ -7,7 +7,7 @@ import { internLabels, internName, internSet } from '../journal/interning.ts';
 import { lockProviders } from '../locks.ts';
 import { INVENTORIES_JSON, inventoriesFrom, type InventoryRow } from './inventories.ts';
 
-export interface ProviderRow extends HostFields {
+export interface ProviderRow extends HostFields, Pick<Provider, 'source'> {
   readonly uuid: string;
   readonly ordinal: number;
   readonly name: string;
@@ -21,7 +21,7 @@ export interface ProviderRow extends HostFields {
 
 export const SELECT_PROVIDERS = `
   SELECT uuid, ordinal, name, parent_uuid, generation, date_part('epoch', updated_at) * 1000 AS updated_at_ms,
-    state, labels, template,
+    state, state_origin AS "stateOrigin", labels, template, source,
     ${INVENTORIES_JSON} AS inventories,
     to_json(ARRAY(SELECT trait FROM provider_traits WHERE provider_uuid = providers.uuid)) AS traits,
     to_json(ARRAY(SELECT aggregate_uuid FROM provider_aggregates WHERE provider_uuid = providers.uuid)) AS aggregates
@@ -38,8 +38,10 @@ export function providerFrom(row: ProviderRow): Provider {
     traits: internSet(row.traits),
     aggregates: internSet(row.aggregates),
     state: internName(row.state),
+    stateOrigin: row.stateOrigin,
     labels: internLabels(row.labels),
     template: row.template,
+    source: row.source,
   };
 }
 

@@ -1,10 +1,10 @@
-// JSON over HTTP to an OpenStack service. Berth sends only reads and logins, so any request may be sent again.
+// JSON over HTTP to a platform.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { request } from 'undici';
-import { Failure } from '../../support/failure.ts';
-import { excerpt } from '../../support/text.ts';
-import type { Environment } from './credentials.ts';
-import { dispatcherFor } from './network.ts';
+import { request, type Dispatcher } from 'undici';
+import { Failure } from '../support/failure.ts';
+import { excerpt } from '../support/text.ts';
+
+export type Environment = Readonly<Record<string, string | undefined>>;
 
 export interface Patience {
   /** For one answer. */
@@ -19,6 +19,16 @@ export const COMMAND_PATIENCE: Patience = { timeoutMs: 120_000, delaysMs: [250, 
 
 /** A certificate that is refused will be refused again. */
 const TLS_FAULT = /CERT|^ERR_(SSL|TLS)_|^UNABLE_TO_/;
+const TIMED_OUT = /^UND_ERR_\w+_TIMEOUT$/;
+
+export interface Outgoing {
+  readonly method: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
+  readonly url: string;
+  readonly headers?: Readonly<Record<string, string>>;
+  readonly body?: object | undefined;
+  /** Whether it is sent again after a failure that may pass. By default only a GET is. */
+  readonly isRepeatable?: boolean;
+}
 
 export interface Answer<Body> {
   readonly status: number;
@@ -27,17 +37,11 @@ export interface Answer<Body> {
   readonly body: Body | undefined;
 }
 
-export type Send = <Body>(
-  method: 'GET' | 'POST',
-  url: string,
-  headers: Record<string, string>,
-  body?: object,
-) => Promise<Answer<Body>>;
+export type Send = <Body>(outgoing: Outgoing) => Promise<Answer<Body>>;
 
-/** Redirects are not followed, so credentials go only where they were meant to. */
-export function createSender(env: Environment, { timeoutMs, delaysMs, totalMs }: Patience = COMMAND_PATIENCE): Send {
-  const dispatcher = dispatcherFor(env, { timeoutMs });
-  return async <Body>(method: 'GET' | 'POST', url: string, headers: Record<string, string>, body?: object) => {
+/** Redirects are not followed, so credentials go only where they were meant to. `tlsAdvice` names the settings to check. */
+export function createSender(dispatcher: Dispatcher, { delaysMs, totalMs }: Patience, tlsAdvice: string): Send {
+  return async <Body>({ method, url, headers, body, isRepeatable = method === 'GET' }: Outgoing) => {
     const once = async (): Promise<Answer<Body>> => {
       const response = await request(url, {
         dispatcher,
@@ -51,9 +55,9 @@ export function createSender(env: Environment, { timeoutMs, delaysMs, totalMs }:
     const endMs = performance.now() + totalMs;
     for (let repeats = 0; ; repeats++) {
       const outcome = await once().catch((error: NodeJS.ErrnoException) => error);
-      const delayMs = delaysMs[repeats];
+      const delayMs = isRepeatable ? delaysMs[repeats] : undefined;
       if (delayMs !== undefined && mayPass(outcome) && performance.now() + delayMs < endMs) await sleep(delayMs);
-      else if (outcome instanceof Error) throw unreachable(url, outcome);
+      else if (outcome instanceof Error) throw unreachable(url, outcome, tlsAdvice);
       else return outcome;
     }
   };
@@ -65,10 +69,9 @@ function mayPass(outcome: Answer<unknown> | NodeJS.ErrnoException): boolean {
   return outcome.status >= 500 || outcome.status === 429 || wasCutShort;
 }
 
-function unreachable(url: string, { code, message }: NodeJS.ErrnoException): Failure {
+function unreachable(url: string, { code, message }: NodeJS.ErrnoException, tlsAdvice: string): Failure {
   const origin = URL.canParse(url) ? new URL(url).origin : `'${excerpt(url)}'`;
   // A proxy's refusal has only the code of an aborted request.
-  const cause = code === undefined || code === 'UND_ERR_ABORTED' ? message : code;
-  const advice = TLS_FAULT.test(code ?? '') ? ' Check OS_CACERT, OS_CERT and OS_KEY.' : '';
-  return new Failure(`No answer from ${origin} (${cause}).${advice}`);
+  const cause = code === undefined || code === 'UND_ERR_ABORTED' ? message : code.replace(TIMED_OUT, 'timed out');
+  return new Failure(`No answer from ${origin} (${cause}).${TLS_FAULT.test(code ?? '') ? ` ${tlsAdvice}` : ''}`);
 }

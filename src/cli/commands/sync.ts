@@ -1,0 +1,107 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Command, Option } from 'commander';
+import type { BerthClient } from '../../client/client.ts';
+import { isExpected } from '../../frontend/errors.ts';
+import type { Connector } from '../../platforms/connector.ts';
+import { alignSwitches } from '../../platforms/switches.ts';
+import type { Progress } from '../../support/progress.ts';
+import { durationWithin, wholeNumber } from '../options.ts';
+import { printJson, printJsonLine, warn } from '../output/print.ts';
+import { withProgress } from '../output/progress.ts';
+import { hasChanges, printSync, warningsOf, type SyncReport } from '../output/sync-report.ts';
+import { connectTo, PLATFORMS, platformTimeoutOption, type PlatformFlags, type PlatformName } from '../platforms.ts';
+import { connect, remoteCommand, type WriteFlags } from '../remote.ts';
+
+const EXIT_GUARDED = 3;
+
+interface Options extends WriteFlags, PlatformFlags {
+  readonly name: string;
+  readonly watch?: boolean;
+  readonly every: number;
+  readonly maxDeletions?: number;
+}
+
+export function syncCommand(): Command {
+  const command = new Command('sync').description('make the ledger match what a platform has');
+  for (const name of Object.keys(PLATFORMS) as PlatformName[]) command.addCommand(platformCommand(name));
+  return command;
+}
+
+function platformCommand(platform: PlatformName): Command {
+  const { description, options } = PLATFORMS[platform];
+  const command = remoteCommand(platform, description, {
+    examples: [`berth sync ${platform} --dry-run`, `berth sync ${platform} --watch`],
+  })
+    .option('--dry-run', 'only say what would change')
+    .addOption(new Option('--watch', 'sync again and again, and outlast outages').conflicts(['dryRun', 'maxDeletions']))
+    .addOption(
+      new Option('--every <duration>', 'the pause between two syncs; it implies --watch')
+        .argParser(durationWithin('1s', '1d'))
+        .default(30, '30s')
+        .implies({ watch: true })
+        .conflicts(['dryRun', 'maxDeletions']),
+    )
+    .option('--name <source>', 'the name of the source; each cluster needs its own', platform)
+    .option(
+      '--max-deletions <count>',
+      'remove up to this many, though the view looks partial',
+      wholeNumber(0, 2_000_000),
+    )
+    .addOption(platformTimeoutOption());
+  for (const option of options()) command.addOption(option);
+  return command.action(async (flags: Options) =>
+    (flags.watch ? watch : once)(await connectTo(platform, flags), flags),
+  );
+}
+
+async function sync(
+  client: BerthClient,
+  connector: Connector,
+  options: Options,
+  progress: Progress,
+): Promise<SyncReport> {
+  const { name, dryRun, maxDeletions } = options;
+  // By the database's clock, since that is what the ledger's changes are compared with.
+  const { now } = await client.listSources({ limit: 1 });
+  const { view, skipped } = await connector.read(name, progress);
+  const switches = await connector.switches();
+  progress('Syncing');
+  const synced = await client.syncSource(
+    name,
+    { as_of: now, ...view },
+    { dry_run: dryRun, max_deletions: maxDeletions },
+  );
+  const { lines, faults } = await alignSwitches(client, switches, { mayTurnOff: false, dryRun });
+  return { ...synced, skipped: [...skipped, ...faults], platform: lines };
+}
+
+async function once(connector: Connector, options: Options): Promise<void> {
+  const report = await withProgress('Reading the platform', (progress) =>
+    sync(connect(options), connector, options, progress),
+  );
+  if (options.json) printJson(report);
+  else {
+    printSync(report);
+    for (const line of warningsOf(report)) warn(line);
+  }
+  if (report.guards.length > 0) process.exitCode = EXIT_GUARDED;
+}
+
+/** After the first, it prints only the syncs that change something, and each warning once. */
+async function watch(connector: Connector, options: Options): Promise<void> {
+  let warned = new Set<string>();
+  for (let isQuiet = false; ; await sleep(options.every * 1000)) {
+    let warnings: string[];
+    try {
+      // A new client each time, since a Keystone token expires.
+      const report = await sync(connect(options), connector, options, () => {});
+      if (!isQuiet || hasChanges(report)) (options.json ? printJsonLine : printSync)(report);
+      [warnings, isQuiet] = [warningsOf(report), true];
+    } catch (error) {
+      if (!isExpected(error)) throw error;
+      [warnings, isQuiet] = [[`${error.message} Trying again every ${options.every}s.`], false];
+    }
+    for (const line of warnings.filter((each) => !warned.has(each))) warn(line);
+    warned = new Set(warnings);
+  }
+}

@@ -1,0 +1,57 @@
+// One attempt at a step, through a platform's connector.
+import type { Attempt, Step } from '../api/schemas.ts';
+import { TaskFailed, type Connector, type Task } from '../platforms/connector.ts';
+import { nameOf } from '../support/labels.ts';
+import { Tail } from './tail.ts';
+
+const MAX_ERROR_CHARACTERS = 500;
+
+export interface PlatformJob {
+  readonly connector: Connector;
+  /** 0 is no limit. */
+  readonly timeoutSeconds: number;
+}
+
+/** `cut` only ends the waiting, since the step's next executor follows the same move. A Failure means that nobody knows. */
+export async function attemptOnPlatform(
+  { connector, timeoutSeconds }: PlatformJob,
+  step: Step,
+  cut: AbortSignal,
+): Promise<Attempt> {
+  const [startedAt, began] = [new Date().toISOString(), performance.now()];
+  const tail = new Tail([]);
+  const say = (line: string): void => tail.add(Buffer.from(`${line}\n`));
+  const timeout = timeoutSeconds > 0 ? [AbortSignal.timeout(Math.ceil(timeoutSeconds * 1000))] : [];
+  const signal = AbortSignal.any([cut, ...timeout]);
+  const verdict = (error: unknown): string => {
+    if (error instanceof TaskFailed) return error.message;
+    throw error;
+  };
+  const failureOf = (task: Task): Promise<string | undefined> =>
+    connector.carryOut(task, { signal, say }).then(
+      () => undefined,
+      async (error: unknown) => {
+        if ((error as Error).name !== 'AbortError') return verdict(error);
+        if (cut.aborted) return cut.reason as string;
+        return `It timed out after ${timeoutSeconds}s. ${await connector.abort(task).catch(verdict)}`;
+      },
+    );
+
+  let failure = step.host ? `This platform has no way to ${step.kind.replace('_', ' a ')}.` : undefined;
+  for (const task of tasksOf(step)) failure ??= await failureOf(task);
+  if (failure && failure.length > MAX_ERROR_CHARACTERS) say(failure);
+  return {
+    started_at: startedAt,
+    duration_ms: Math.round(performance.now() - began),
+    exit_status: failure ? null : 0,
+    error: failure?.slice(0, MAX_ERROR_CHARACTERS).replaceAll('\0', '').toWellFormed() ?? null,
+    output: tail.text(),
+  };
+}
+
+function tasksOf({ goal, consumers }: Step): Task[] {
+  return consumers.map(({ uuid, labels, project_id: project, from, to }): Task => {
+    const guest = { uuid, name: nameOf({ uuid, labels }), project, from };
+    return to ? { ...guest, kind: goal === 'recover' ? 'recover' : 'move', to } : { ...guest, kind: 'stop' };
+  });
+}

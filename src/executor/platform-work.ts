@@ -1,0 +1,43 @@
+// Steps carried out by a connector, which also keeps the platform's scheduler off the hosts that Berth has closed.
+import type { BerthClient } from '../client/client.ts';
+import { describeExit } from '../frontend/describe-step.ts';
+import { isExpected } from '../frontend/errors.ts';
+import { alignSwitches } from '../platforms/switches.ts';
+import { entryOf } from '../support/collections.ts';
+import { attemptOnPlatform, type PlatformJob } from './platform-attempt.ts';
+import type { Work } from './step-run.ts';
+
+const ALIGN_EVERY_MS = 15_000;
+
+/** It throws if the platform is away, before any step is taken. */
+export async function platformWork(
+  job: PlatformJob,
+  client: BerthClient,
+  tell: (line: string) => void,
+): Promise<Pick<Work, 'attempt' | 'account'>> {
+  let told = new Set<string>();
+  const align = async (): Promise<void> => {
+    const { lines, faults } = await alignSwitches(client, await job.connector.switches(), { mayTurnOff: true });
+    for (const line of [...lines, ...faults.filter((fault) => !told.has(fault))]) tell(line);
+    told = new Set(faults);
+  };
+  await align();
+  // One at a time. A step says so if the platform is away, and the link if Berth is.
+  let aligning = Promise.resolve();
+  const alignQuietly = (): Promise<void> =>
+    (aligning = aligning.then(align).catch((error: unknown) => {
+      if (!isExpected(error)) throw error;
+    }));
+  const alignLater = (): void => void setTimeout(() => void alignQuietly().then(alignLater), ALIGN_EVERY_MS).unref();
+  alignLater();
+
+  const byPlan = new Map<number, Promise<void>>();
+  return {
+    account: describeExit,
+    attempt: async (step, cut) => {
+      // A plan that was started since has just cordoned its hosts.
+      await entryOf(byPlan, step.plan, alignQuietly);
+      return attemptOnPlatform(job, step, cut);
+    },
+  };
+}

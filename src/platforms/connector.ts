@@ -1,0 +1,73 @@
+// What Berth needs of a platform. Watching, previews, guards, retries and output are shared, and know no platform.
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Named, SourceView } from '../api/schemas.ts';
+import type { Progress } from '../support/progress.ts';
+
+const LOOK_EVERY_MS = 500;
+
+/** Each method throws a Failure if the platform is away, or refuses the credentials. */
+export interface Connector {
+  /** `source` is the name that it is synced under. */
+  read(source: string, progress: Progress): Promise<Reading>;
+  /** Follows the task to its end, and judges by where the guest then is. So a repeat is safe. */
+  carryOut(task: Task, attempt: TaskAttempt): Promise<void>;
+  /** After a time-out. It says what became of the task, in a sentence. */
+  abort(task: Task): Promise<string>;
+  switches(): Promise<HostSwitch[]>;
+}
+
+export interface Reading {
+  readonly view: Omit<SourceView, 'as_of'>;
+  /** What was left out, and why. */
+  readonly skipped: readonly string[];
+}
+
+export interface TaskGuest {
+  readonly uuid: string;
+  /** Its UUID, if it has no name. */
+  readonly name: string;
+  readonly project: string;
+  readonly from: Named;
+}
+
+/** One guest's part of a step. */
+export type Task = StopTask | MoveTask;
+
+export interface StopTask extends TaskGuest {
+  readonly kind: 'stop';
+}
+
+export interface MoveTask extends TaskGuest {
+  /** In a recovery, `from` is dead. */
+  readonly kind: 'move' | 'recover';
+  readonly to: Named;
+}
+
+export interface TaskAttempt {
+  /** It ends the waiting, and leaves the platform to go on. */
+  readonly signal: AbortSignal;
+  /** For the step's output. */
+  readonly say: (line: string) => void;
+}
+
+/** The platform answered, and the task cannot be done. The message is its reason. */
+export class TaskFailed extends Error {}
+
+/** Whether the platform's own scheduler may choose a host. */
+export interface HostSwitch {
+  /** As Berth names it. */
+  readonly host: string;
+  /** `off` is the platform's operator's doing, and never Berth's to change. */
+  readonly position: 'on' | 'off' | 'off for Berth';
+  readonly turnOff: (reason: string) => Promise<unknown>;
+  readonly turnOn: () => Promise<unknown>;
+}
+
+/** Looks until there is something to see. */
+export async function until<Seen>(signal: AbortSignal, look: () => Promise<Seen | undefined | false>): Promise<Seen> {
+  for (;;) {
+    const seen = await look();
+    if (seen !== undefined && seen !== false) return seen;
+    await sleep(LOOK_EVERY_MS, undefined, { signal });
+  }
+}

@@ -1,0 +1,17 @@
+import type { Connector } from '../connector.ts';
+import type { Environment, Patience } from '../http.ts';
+import { Incus } from './incus.ts';
+import { abortMove, moveInstance, stopInstance } from './moves.ts';
+import { switchesOf } from './switches.ts';
+import { readIncus, type IncusSettings } from './view.ts';
+
+export function incusConnector(env: Environment, patience: Patience, settings: IncusSettings): Connector {
+  const incus = new Incus(env, patience);
+  return {
+    read: (source, progress) => readIncus(incus, source, settings, progress),
+    carryOut: (task, attempt) =>
+      task.kind === 'stop' ? stopInstance(incus, task, attempt) : moveInstance(incus, task, attempt),
+    abort: (task) => abortMove(incus, task),
+    switches: () => switchesOf(incus),
+  };
+}
