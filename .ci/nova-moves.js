@@ -1,7 +1,7 @@
 // nova-moves.js CLOUD_FOLDER PORT: drains, recovers and rebalances a working Nova of three computes with 16 VCPU each.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { runBerth } from '../test/support/process.js';
+import { berth } from './platform-checks.js';
 
 const [folder, port] = process.argv.slice(2);
 const cloud = (verb, argument) => execFileSync(`${folder}/run`, [verb, port, argument]);
@@ -17,12 +17,6 @@ const MOVE = `
   [ "$1" = recover ] || exec openstack server migrate --live-migration --host "$3" --wait "$2"
   openstack server evacuate --host "$3" "$2"
   while [ "$(openstack server show "$2" -f value -c status)" = REBUILD ]; do sleep 1; done`;
-
-async function berth(expectedCode, ...args) {
-  const { code, stdout, stderr } = await runBerth([...args.map(String), '--json']);
-  assert.equal(code, expectedCode, `berth ${args.join(' ')}: ${stdout}${stderr}`);
-  return JSON.parse(stdout);
-}
 
 /** Every server is where the ledger has it, and nothing else is held but by holds. A dead host's shares do not count. */
 async function assertAgreement(when) {

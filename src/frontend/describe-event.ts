@@ -1,7 +1,7 @@
 // What an event changed, in one line.
 import type { Amounts, ConsumerEvent, JournalEvent, Labels } from '../api/schemas.ts';
 import { unique } from '../support/collections.ts';
-import { labelIn, nameOf } from '../support/labels.ts';
+import { labelIn } from '../support/labels.ts';
 import { describeAmounts, plural } from '../support/text.ts';
 
 type Fields = Readonly<Record<string, string | number | null | readonly string[]>>;
@@ -11,11 +11,10 @@ export function describeEvent(event: JournalEvent): string {
   return event.cause ? `${changes} (${event.cause})` : changes;
 }
 
-/** Its name at the time, or else its UUID. Null for an event about something else. */
-export function consumerNameIn(event: JournalEvent): string | null {
-  if (event.consumer === null) return null;
+/** Those that an event's consumer had at the time. */
+export function consumerLabelsIn(event: JournalEvent): Labels {
   const { after, before } = event as ConsumerEvent;
-  return nameOf({ uuid: event.consumer, labels: (after ?? before)?.labels ?? {} });
+  return (event.consumer && (after ?? before)?.labels) || {};
 }
 
 function changesIn(event: JournalEvent): string[] {

@@ -59,8 +59,9 @@ site.test('a monitor sees hosts and usage only, until its token is revoked', asy
 });
 
 site.test('a failed read says so, and can be tried again', async ({ page, open, refusals }) => {
-  refusals.push(502);
-  await page.route(/\/hosts\?/, (route) => route.fulfill({ status: 502, body: 'Bad gateway' }), { times: 1 });
+  // The client repeats a read once by itself.
+  refusals.push(502, 502);
+  await page.route(/\/hosts\?/, (route) => route.fulfill({ status: 502, body: 'Bad gateway' }), { times: 2 });
   await open('hosts');
   await submit(page, 'Token', site.token);
   await see(page.getByRole('alert'), /answered 502/);

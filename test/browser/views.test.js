@@ -30,7 +30,7 @@ site.test('the overview refreshes by itself, but not while it is hidden', async 
       Object.defineProperty(document, 'hidden', { value, configurable: true });
       document.dispatchEvent(new Event('visibilitychange'));
     }, hidden);
-  const refresh = () => page.waitForResponse(/usage\?group_by=class/);
+  const refresh = () => page.waitForResponse(/usage$/);
   await page.clock.install();
   await open();
   await see(page, 'room a');

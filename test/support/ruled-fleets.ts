@@ -40,7 +40,12 @@ const anyRule = fc.oneof(
     }),
   ),
   ...['apart', 'together'].map((kind) =>
-    merged(common, fc.constant({ kind }), fc.constantFrom({}, { per: 'set' }), fc.constantFrom({}, { across: 'room' })),
+    merged(
+      common,
+      fc.constantFrom({ kind }, { kind }, { kind, ...(kind === 'apart' && { at_most: 2 }) }),
+      fc.constantFrom({}, { per: 'set' }),
+      fc.constantFrom({}, { across: 'room' }),
+    ),
   ),
 );
 export const anyPolicy = fc.record({

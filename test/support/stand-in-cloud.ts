@@ -13,6 +13,7 @@ export async function startCloud(tls) {
     migrations: [],
     hypervisors: [],
     services: [],
+    groups: [],
     unlisted: [],
     /** What Keystone knows of each caller's token, by its secret. */
     tokens: {},
@@ -40,6 +41,8 @@ export async function startCloud(tls) {
       );
     if (pathname === '/os-migrations') return page('migrations', cloud.migrations, 'uuid', marker);
     if (pathname === '/os-hypervisors/detail') return page('hypervisors', cloud.hypervisors, 'id', marker);
+    if (pathname === '/os-server-groups')
+      return [200, { server_groups: cloud.groups.slice(searchParams.get('offset')).slice(0, PAGE_SIZE) }];
     if (pathname === '/os-services') return [200, { services: cloud.services }];
     const server = [...cloud.servers, ...cloud.unlisted].find(({ id }) => pathname === `/servers/${id}`);
     return server ? [200, { server }] : [404, { itemNotFound: {} }];
@@ -70,7 +73,7 @@ export async function startCloud(tls) {
 
   const server = (tls ? createTlsServer : createServer)(tls ?? {}, async (request, response) => {
     const url = new URL(request.url, cloud.url);
-    const [status, body] = cloud.intercept(url, request) ?? (await answer(url, request));
+    const [status, body] = (await cloud.intercept(url, request)) ?? (await answer(url, request));
     if (status === 'drop') return void request.socket.destroy();
     response
       .writeHead(status, { 'content-type': 'application/json', 'x-subject-token': cloud.issued })

@@ -1,7 +1,8 @@
 import type { Command } from 'commander';
 import type { JournalEvent } from '../../api/schemas.ts';
 import { BerthError, type BerthClient } from '../../client/client.ts';
-import { consumerNameIn, describeEvent } from '../../frontend/describe-event.ts';
+import { consumerLabelsIn, describeEvent } from '../../frontend/describe-event.ts';
+import { nameOf } from '../../support/labels.ts';
 import { canonicalUuid } from '../../support/uuid.ts';
 import { wholeNumber } from '../options.ts';
 import { printList, shortTime, warn, type Table } from '../output/print.ts';
@@ -27,7 +28,10 @@ export function historyCommand(): Command {
           describeEvent(event),
         ]),
       });
-      const [table, csv] = [tableWith(consumerNameIn), tableWith(({ consumer }) => consumer)];
+      const [table, csv] = [
+        tableWith((event) => event.consumer && nameOf({ uuid: event.consumer, labels: consumerLabelsIn(event) })),
+        tableWith(({ consumer }) => consumer),
+      ];
       printList(options, { json: { events }, table, csv, empty: 'The journal has nothing about it.' });
       if (events.length === options.limit) warn(`These are the newest ${options.limit} events. --limit shows more.`);
     });

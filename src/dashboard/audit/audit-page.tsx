@@ -15,7 +15,10 @@ import { byKind, KIND_MEANINGS, stateOf } from './findings.ts';
 import { Guards, RepairActions } from './repair.tsx';
 
 const COLUMNS: readonly Column<Finding>[] = [
-  { title: 'Consumer', cell: ({ consumer }) => consumer && <ConsumerLink uuid={consumer} /> },
+  {
+    title: 'Consumer',
+    cell: ({ consumer, consumer_name: name = '' }) => consumer && <ConsumerLink uuid={consumer} labels={{ name }} />,
+  },
   {
     title: 'Provider',
     cell: ({ provider: uuid, provider_name: name }) => uuid && name && <HostLink host={{ uuid, name }} />,

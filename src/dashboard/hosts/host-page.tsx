@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import type { HostDetail } from '../../api/schemas.ts';
+import { describeStateOrigin } from '../../frontend/hosts.ts';
 import { hrefOf } from '../address.ts';
 import { HOLDER_COLUMNS } from '../consumers/columns.tsx';
 import { byClass, count } from '../format.ts';
@@ -47,8 +48,11 @@ export function HostPage({ id }: { id: string }): VNode {
 
 function Details({ host }: { host: HostDetail }): VNode {
   const { uuid, labels, aggregates, template, resources, providers, state } = host;
+  const [origin] = describeStateOrigin(host);
   const facts = {
     UUID: <span class="uuid">{uuid}</span>,
+    State: origin && <Text>{origin}</Text>,
+    Source: host.source && <Text>{host.source}</Text>,
     Labels: Object.keys(labels).length > 0 && <LabelChips labels={labels} section="hosts" />,
     Aggregates: aggregates.length > 0 && <HostChips of="@aggregate" values={aggregates} />,
     Template: template && <Text>{template}</Text>,

@@ -92,7 +92,7 @@ function factsOf({
 }
 
 function WhatNext({ goal, state, hosts, started_at, cancelled_at, unmet }: Plan): VNode | null {
-  const executor = <code>berth run --exec COMMAND</code>;
+  const executor = <code>berth run</code>;
   if (state === 'proposed')
     return (
       <Notice tone="info">
@@ -109,7 +109,7 @@ function WhatNext({ goal, state, hosts, started_at, cancelled_at, unmet }: Plan)
   const select = hosts.length > HOSTS_NAMED ? '@state=cordoned' : termFor('@name', ...hosts.map(({ name }) => name));
   return (
     <Notice tone={unmet === null ? 'good' : 'warn'}>
-      {unmet === null ? 'Its goal holds now.' : <Text>{`Its goal does not hold now. ${unmet}`}</Text>}
+      <b>Its goal {unmet === null ? 'holds' : 'does not hold'} now.</b> {unmet && <Text>{unmet}</Text>}
       {goal === 'drain' && started_at && (
         <>
           {' '}

@@ -1,7 +1,7 @@
 // The latest events, of the fleet or of one host or consumer.
 import type { VNode } from 'preact';
 import type { JournalEvent } from '../../api/schemas.ts';
-import { describeEvent } from '../../frontend/describe-event.ts';
+import { consumerLabelsIn, describeEvent } from '../../frontend/describe-event.ts';
 import { words } from '../format.ts';
 import { useSession } from '../session.ts';
 import { useLiveLoad } from '../use-load.ts';
@@ -58,7 +58,7 @@ function EventItem({ event }: { event: JournalEvent }): VNode {
         <span>
           <b>{words(kind)}</b>{' '}
           {consumer ? (
-            <ConsumerLink uuid={consumer} />
+            <ConsumerLink uuid={consumer} labels={consumerLabelsIn(event)} />
           ) : (
             provider?.name && <HostLink host={{ uuid: provider.uuid, name: provider.name }} />
           )}

@@ -11,9 +11,9 @@ const sameGroup = (rule, a, b) =>
 function keeps(rule, consumer, others) {
   if (rule.kind === 'locate')
     return !picks(rule.select, consumer.labels) || tierOf(rule, consumer.host) < rule.tiers.length;
-  return others
-    .filter((other) => sameGroup(rule, consumer, other))
-    .every((other) => (domainOf(rule, other.host) === domainOf(rule, consumer.host)) === (rule.kind === 'together'));
+  const mates = others.filter((other) => sameGroup(rule, consumer, other));
+  const near = mates.filter((other) => domainOf(rule, other.host) === domainOf(rule, consumer.host));
+  return rule.kind === 'together' ? near.length === mates.length : near.length < (rule.at_most ?? 1);
 }
 
 const isShut = (rule, { labels, host }, hosts) =>

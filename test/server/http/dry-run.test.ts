@@ -67,6 +67,11 @@ const WRITES = {
   'DELETE /berth/v1/hosts/{host}': () => [own('hosts/applied')],
   'PUT /berth/v1/templates/{name}': () => [own('templates/t'), { max_hosts: 1, inventories: { CUSTOM_NEW: 1 } }],
   'DELETE /berth/v1/templates/{name}': () => [own('templates/t')],
+  'PUT /berth/v1/sources/{name}': () => [
+    own('sources/s'),
+    { as_of: new Date().toISOString(), hosts: [{ name: 'empty' }], consumers: [] },
+  ],
+  'DELETE /berth/v1/sources/{name}': () => [own('sources/s')],
   'PUT /berth/v1/policy': () => [own('policy'), { generation: 0, weights: { VCPU: 2 } }],
   'POST /berth/v1/placements': () => [own('placements'), { consumers: [wanted] }],
   'POST /berth/v1/heal': () => [own('heal'), owners([{ uuid: randomUUID(), host: 'host', resources: { VCPU: 1 } }])],

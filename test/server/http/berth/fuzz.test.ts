@@ -52,6 +52,28 @@ const VALID_BODIES = {
   }),
   'PUT fleet': () => ({ hosts: [{ name: randomUUID(), uuid: randomUUID(), labels, ...tree }] }),
   'PUT templates/small': () => ({ ...tree, labels, cost: 1, max_hosts: 50, start_timeout_seconds: 900 }),
+  'PUT sources/fuzzed': () => ({
+    as_of: new Date().toISOString(),
+    incomplete: [],
+    hosts: [
+      { name: 'fed', state: 'cordoned', state_reason: 'why', labels, inventories: { VCPU: 8 }, traits: ['CUSTOM_FED'] },
+    ],
+    consumers: [
+      {
+        uuid: stage.uuid('guest'),
+        name: 'guest',
+        project_id: 'p',
+        user_id: 'u',
+        consumer_type: 'VM',
+        host: 'fed',
+        resources: { VCPU: 1 },
+        labels,
+        request: { required: ['CUSTOM_FED'] },
+      },
+    ],
+    unread: [{ name: 'other', project_id: 'p' }],
+    rules,
+  }),
   'PUT policy': async () => ({
     generation: (await stage.own('policy')).generation,
     strategy: 'pack',
@@ -90,7 +112,8 @@ test.each(Object.keys(VALID_BODIES))('any body for %s is accepted or refused', a
     await fuzz(80, [anyDamage([stage.uuids.n1, stage.uuids.vm])], (damage) => send((body) => damaged(body, damage))),
   ).toContain(4);
   // What was accepted must also be readable.
-  for (const list of ['fleet', 'consumers', 'plans', 'templates', 'events?latest=true']) await stage.own(list);
+  for (const list of ['fleet', 'consumers', 'plans', 'templates', 'sources', 'events?latest=true'])
+    await stage.own(list);
 });
 
 test('any text in a path or a parameter is answered or refused', async () => {
