@@ -5,6 +5,7 @@ import { execFile, execFileSync } from 'node:child_process';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { assertOneLine, berth, checksFor, consumer, host, until } from './platform-checks.js';
 
@@ -98,7 +99,8 @@ await sync();
 
 // A killed executor, and then a move that Incus refuses because its destination has just died.
 const interrupted = await drain('n1');
-await killExecutor(async () => (await berth(0, 'plan', 'show', interrupted.id)).steps[0].state !== 'pending');
+// An empty container moves in a moment, and the executor then waits half a second before it looks again.
+await killExecutor(() => sleep(200, true));
 await finish(interrupted, 'succeeded');
 await reopen('n1');
 await incus('move pinned --target n1');

@@ -78,11 +78,14 @@ assert.deepEqual([(await service('compute1')).status, (await host('compute1')).s
 
 // Behind Berth's back.
 await nova('PUT', `/servers/${asleep.id}`, { server: { name: 'renamed' } });
-await act('big', { resize: { flavorRef: '2' } }, 'VERIFY_RESIZE');
-await act('big', { confirmResize: null }, 'ACTIVE');
+await act('renamed', { resize: { flavorRef: '2' } }, 'VERIFY_RESIZE');
+await act('renamed', { confirmResize: null }, 'SHUTOFF');
 await act('db2', { lock: null }, 'ACTIVE');
 await sync();
-assert.deepEqual([(await consumer('renamed')).uuid, (await consumer('big')).request.resources.VCPU], [asleep.id, 2]);
+assert.deepEqual(
+  [(await consumer('renamed')).uuid, (await consumer('renamed')).request.resources.VCPU],
+  [asleep.id, 2],
+);
 assert.ok(
   (await berth(3, 'plan', 'drain', '--select', '@name=compute2')).blockers.some(({ cause }) => cause === 'never_move'),
 );

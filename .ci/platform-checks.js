@@ -1,6 +1,7 @@
 // What the checks on real platforms share. They drive the built command, as an operator does.
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
+import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { launchBerth, runBerth } from '../test/support/process.js';
 
@@ -56,12 +57,14 @@ export function checksFor(platform, whereabouts) {
     return ended;
   }
 
-  /** Kills an executor once `isMoving` says that the platform has its move. */
+  /** Kills an executor in its first step, once `isMoving` says that the platform has the move. */
   async function killExecutor(isMoving) {
     const child = launchBerth(['run', '--platform', platform, '--lease', '2s']);
+    const closed = once(child, 'close');
+    for await (const line of createInterface({ input: child.stdout })) if (line.startsWith('Step')) break;
     await until('the move began', isMoving);
     child.kill('SIGKILL');
-    await once(child, 'close');
+    assert.equal((await closed)[1], 'SIGKILL');
   }
 
   return { sync, assertAgreement, start, finish, killExecutor };

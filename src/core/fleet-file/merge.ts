@@ -53,11 +53,9 @@ export function changesOf(
 export function mergeForPerson(base: NewProvider, { name, layers, field }: Declared, by: string): NewProvider {
   const entries = layers.map(({ entry }) => entry);
   const { state, reason } = stateIn(entries);
-  // An export gives the state that a plan or a source has set, and applying it must not take that over.
-  const isNews = state && (state !== base.state || reason !== undefined);
   return {
     ...mergeResources(base, entries),
-    ...(isNews && setByPerson(base, { state, reason, by })),
+    ...(state && setByPerson(base, { state, reason, by })),
     labels: inField([...field, 'labels'], () => changeLabels(base.labels, labelsIn(entries), name)),
   };
 }

@@ -6,6 +6,7 @@ import { churn } from './churn.js';
 import { openTransaction } from './open-transaction.js';
 import { plans } from './plans.js';
 import { scale } from './scale.js';
+import { source } from './source.js';
 import { stalls } from './stalls.js';
 
-export const SCENARIOS = [scale, churn, openTransaction, audit, plans, apply, stalls];
+export const SCENARIOS = [scale, churn, openTransaction, audit, plans, apply, source, stalls];
