@@ -133,12 +133,12 @@ assert.deepEqual(
 await assertAgreement('after a take-over');
 
 // A dead host is cordoned while it is only silent, and down once it is fenced.
-cloud('kill-compute', 'compute2');
-await until('Nova misses compute2', async () => (await service('compute2')).state === 'down');
+cloud('kill-compute', 'compute1');
+await until('Nova misses compute1', async () => (await service('compute1')).state === 'down');
 await sync();
-assert.equal((await host('compute2')).state, 'cordoned');
-await setService('compute2', { forced_down: true });
+assert.equal((await host('compute1')).state, 'cordoned');
+await setService('compute1', { forced_down: true });
 await sync();
 await finish(await start('recover'), 'succeeded');
-assert.equal(nodeOf(await server('db2')), 'compute3.test');
+assert.equal(nodeOf(await server('db1')), 'compute3.test');
 console.log('Nova: syncs, drains and a recovery agree, through a roll-back, a time-out and a killed executor.');

@@ -8,16 +8,7 @@ import type { Fleet } from '../fleet/fleet.ts';
 import { homesOf, hostsOf, sharesAt } from '../fleet/hosts.ts';
 import type { Tree } from '../fleet/tree.ts';
 import { NO_LABELS, sameLabels, type Labels } from '../labels/labels.ts';
-import {
-  amountsOf,
-  DEFAULT_TYPE,
-  holdingsOf,
-  NO_OWNER,
-  type Allocation,
-  type Consumer,
-  type FormerConsumer,
-  type RequestDocument,
-} from '../ledger/consumer.ts';
+import { amountsOf, DEFAULT_TYPE, NO_OWNER, type Allocation, type Consumer, type FormerConsumer, type RequestDocument } from '../ledger/consumer.ts';
 import { isHold } from '../ledger/holds.ts';
 import { NOVA_HOST_TRAIT } from '../ledger/provider.ts';
 import { badField, Refusal } from '../ledger/refusal.ts';
@@ -170,10 +161,11 @@ export class GuestDecider {
     known: FormerConsumer | undefined,
     replaced: Known | undefined,
   ): { labels: Labels; own: Labels } {
-    const current: Record<string, string> = { ...replaced?.labels, ...known?.labels };
-    const named: Labels = guest.name === undefined ? NO_LABELS : { [NAME_LABEL]: guest.name };
-    if (guest.name !== undefined) delete current[NAME_LABEL];
-    const merged = mergeLabels(current, known?.source?.labels ?? NO_LABELS, { ...named, ...guest.labels, ...named });
+    // It comes first, so that it is never the label for which there is no room.
+    const named = (labels: Labels | undefined): Labels =>
+      guest.name === undefined ? { ...labels } : Object.assign({ [NAME_LABEL]: '' }, labels, { [NAME_LABEL]: guest.name });
+    const current = replaced ? { ...replaced.labels, ...known?.labels } : known?.labels;
+    const merged = mergeLabels(named(current), named(known?.source?.labels), named(guest.labels));
     for (const note of merged.notes) this.#note(guest, note);
     return merged;
   }
@@ -200,7 +192,8 @@ export class GuestDecider {
 
 function sameHolding(a: Holding, b: Holding): boolean {
   const isSameOwner = a.projectId === b.projectId && a.userId === b.userId && a.type === b.type;
-  return isSameOwner && isDeepStrictEqual(holdingsOf(a.allocations), holdingsOf(b.allocations));
+  // The allocator gives back the very allocations that stay.
+  return isSameOwner && a.allocations.length === b.allocations.length && a.allocations.every((each) => b.allocations.includes(each));
 }
 
 function inConsumer<Result>(index: number, field: string, decide: () => Result): Result {

@@ -1,6 +1,6 @@
 // Labels that a source and people both write. A person's always stands, whether it came first or changed the source's.
 import { labelIn, MAX_LABELS } from '../../support/labels.ts';
-import type { Labels } from '../labels/labels.ts';
+import { sameLabels, type Labels } from '../labels/labels.ts';
 
 export interface MergedLabels {
   readonly labels: Labels;
@@ -12,6 +12,7 @@ export interface MergedLabels {
 
 /** `last` is what `own` was after the source's last change. */
 export function mergeLabels(current: Labels, last: Labels, given: Labels): MergedLabels {
+  if (sameLabels(current, given) && sameLabels(last, given)) return { labels: current, own: last, notes: [] };
   const people = peoplesLabels(current, last);
   const own: [string, string][] = [];
   const notes: string[] = [];

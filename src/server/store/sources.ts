@@ -3,7 +3,7 @@ import type { FormerConsumer } from '../../core/ledger/consumer.ts';
 import type { RuleDocument } from '../../core/policy/policy.ts';
 import type { Residents } from '../../core/sources/guests.ts';
 import type { Guest } from '../../core/sources/view.ts';
-import { chunksOf } from '../../support/collections.ts';
+import { chunksOf, unique } from '../../support/collections.ts';
 import { CONSUMER_COLUMNS, readConsumers, type StoredConsumer } from './claims/consumers.ts';
 import { formerConsumersJson } from './claims/former-consumers.ts';
 import { NAME } from './claims/selector-sql.ts';
@@ -53,24 +53,17 @@ export async function readResidents(source: Queryable, name: string, guests: rea
        to_json(ARRAY(SELECT consumer_uuid FROM reservations)) AS moving`,
     [name],
   );
-  const consumers = new Map<string, StoredConsumer>();
-  const former = new Map<string, FormerConsumer>();
-  for (const uuids of chunksOf(
-    [...new Set([...known.own, ...guests.map(({ uuid }) => uuid)])],
-    CONSUMERS_A_STATEMENT,
-  )) {
-    for (const consumer of await readConsumers(source, uuids)) consumers.set(consumer.uuid, consumer);
-    const ended = await queryOne<{ former: Record<string, FormerConsumer> | null }>(
-      source,
-      `SELECT ${formerConsumersJson('$1')} AS former`,
-      [uuids.filter((uuid) => !consumers.has(uuid))],
-    );
-    for (const [uuid, each] of Object.entries(ended.former ?? {})) former.set(uuid, each);
-  }
-  const placed = await source.query<StoredConsumer>(
-    `SELECT ${CONSUMER_COLUMNS} FROM consumers WHERE ${NAME} = ANY ($1::text[])
-       AND source IS NULL AND placement IS NOT NULL AND placement ->> 'claimedDirectly' IS NULL ORDER BY created_at`,
-    [guests.flatMap((guest) => guest.name ?? [])],
-  );
-  return { consumers, former, placed, moving: new Set(known.moving) };
+  const uuids = unique([...known.own, ...guests.map(({ uuid }) => uuid)]);
+  // Sent together, so that PostgreSQL reads each batch while the one before is parsed.
+  const batches = await Promise.all([...chunksOf(uuids, CONSUMERS_A_STATEMENT)].map((some) => readConsumers(source, some)));
+  const consumers = new Map(batches.flat().map((consumer) => [consumer.uuid, consumer]));
+  const [{ former }, placed] = await Promise.all([
+    queryOne<{ former: Record<string, FormerConsumer> | null }>(source, `SELECT ${formerConsumersJson('$1')} AS former`, [uuids.filter((uuid) => !consumers.has(uuid))]),
+    source.query<StoredConsumer>(
+      `SELECT ${CONSUMER_COLUMNS} FROM consumers WHERE ${NAME} = ANY ($1::text[])
+         AND source IS NULL AND placement IS NOT NULL AND placement ->> 'claimedDirectly' IS NULL ORDER BY created_at`,
+      [guests.flatMap((guest) => guest.name ?? [])],
+    ),
+  ]);
+  return { consumers, placed, former: new Map(Object.entries(former ?? {})), moving: new Set(known.moving) };
 }

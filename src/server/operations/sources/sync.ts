@@ -8,7 +8,7 @@ import type { Fleet } from '../../../core/fleet/fleet.ts';
 import { Refusal } from '../../../core/ledger/refusal.ts';
 import { checkedRules } from '../../../core/policy/policy-check.ts';
 import type { RuleDocument } from '../../../core/policy/policy.ts';
-import { guestDifference, removalDifference, ruleLines } from '../../../core/sources/differences.ts';
+import { guestDifference, removalDifference, ruleLines } from '../../../core/sources/describe-changes.ts';
 import { GuestDecider } from '../../../core/sources/guests.ts';
 import { fleetAfter, hostsToSync, vanishedHosts, writerFor } from '../../../core/sources/hosts.ts';
 import type { Preview } from '../../../core/sources/preview.ts';

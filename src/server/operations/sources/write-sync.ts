@@ -9,7 +9,7 @@ import { standsFor } from '../../../core/ledger/stand-ins.ts';
 import type { GuestChange, Known } from '../../../core/sources/guests.ts';
 import { removalFinding, removalReport } from '../../../core/sources/removals.ts';
 import type { Preview } from '../../../core/sources/preview.ts';
-import { chunksOf, unique } from '../../../support/collections.ts';
+import { chunksOf, groupBy, unique } from '../../../support/collections.ts';
 import { nameOf } from '../../../support/labels.ts';
 import { forEachPaced } from '../../../support/pacing.ts';
 import { insertAudit, saveResults, stampAudit } from '../../store/audits.ts';
@@ -58,12 +58,14 @@ export async function writeSync(
   );
   await writeHosts(transaction, author, hosts, checkTime);
   const { removed, auditId } = await removeConsumers(transaction, author, preview);
-  const written: GuestChange[] = [];
-  for (const batch of chunksOf(guests, CONSUMERS_A_BATCH)) {
+  const written = new Set<GuestChange>();
+  // Host by host, since a batch reads and writes the counters of every host that it touches.
+  const byHost = groupBy(guests, ({ after }) => after.allocations[0]?.provider);
+  for (const batch of chunksOf([...byHost.values()].flat(), CONSUMERS_A_BATCH)) {
     checkTime();
-    written.push(...(await writeGuests(transaction, author, batch, standIns, preview.sync.notes)));
+    for (const change of await writeGuests(transaction, author, batch, standIns, preview.sync.notes)) written.add(change);
   }
-  return { hosts, guests: written, removed, auditId, vanished: await settleVanished(transaction, author, preview) };
+  return { hosts, guests: guests.filter((change) => written.has(change)), removed, auditId, vanished: await settleVanished(transaction, author, preview) };
 }
 
 function uuidsIn({ after, replaces }: GuestChange): string[] {
