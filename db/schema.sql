@@ -360,7 +360,7 @@ CREATE INDEX consumers_group ON public.consumers USING btree (((placement ->> 'g
 
 CREATE INDEX consumers_migration ON public.consumers USING btree (((labels ->> 'berth/migration-of'::text))) WHERE ((labels ->> 'berth/migration-of'::text) IS NOT NULL);
 
-CREATE INDEX consumers_name ON public.consumers USING btree (((labels ->> 'name'::text))) WHERE ((labels ->> 'name'::text) IS NOT NULL);
+CREATE INDEX consumers_name ON public.consumers USING hash (((labels ->> 'name'::text))) WHERE ((labels ->> 'name'::text) IS NOT NULL);
 
 CREATE INDEX consumers_project ON public.consumers USING btree (project_id);
 
@@ -368,7 +368,7 @@ CREATE INDEX consumers_source ON public.consumers USING btree (((source ->> 'nam
 
 CREATE INDEX former_consumers_ended ON public.former_consumers USING btree (ended_at);
 
-CREATE INDEX former_consumers_name ON public.former_consumers USING btree (((labels ->> 'name'::text))) WHERE ((labels ->> 'name'::text) IS NOT NULL);
+CREATE INDEX former_consumers_name ON public.former_consumers USING hash (((labels ->> 'name'::text))) WHERE ((labels ->> 'name'::text) IS NOT NULL);
 
 CREATE INDEX journal_consumer ON public.journal USING btree (consumer_uuid) WHERE (consumer_uuid IS NOT NULL);
 

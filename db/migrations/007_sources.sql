@@ -16,5 +16,7 @@ ALTER TABLE consumers ADD COLUMN source json;
 ALTER TABLE former_consumers ADD COLUMN source json;
 
 CREATE INDEX consumers_source ON consumers ((source ->> 'name')) WHERE source ->> 'name' IS NOT NULL;
-CREATE INDEX consumers_name ON consumers ((labels ->> 'name')) WHERE labels ->> 'name' IS NOT NULL;
-CREATE INDEX former_consumers_name ON former_consumers ((labels ->> 'name')) WHERE labels ->> 'name' IS NOT NULL;
+-- A name may be longer than a B-tree's entry.
+CREATE INDEX consumers_name ON consumers USING hash ((labels ->> 'name')) WHERE labels ->> 'name' IS NOT NULL;
+CREATE INDEX former_consumers_name ON former_consumers USING hash ((labels ->> 'name'))
+  WHERE labels ->> 'name' IS NOT NULL;

@@ -360,6 +360,9 @@ schemas:
     properties:
       executor: { type: string, minLength: 1, maxLength: 255, description: A name for people to read. }
       plan: { type: integer, minimum: 1, maximum: 999999999999999, description: "Only this plan's steps." }
+      source:
+        $ref: 'fleet.yaml#/schemas/TemplateName'
+        description: Only moves and stops, and none on a host of another source.
       lease_seconds: { $ref: '#/schemas/LeaseSeconds' }
   Lease:
     type: object

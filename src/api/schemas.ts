@@ -772,6 +772,8 @@ export interface LeaseRequest {
   readonly executor: string;
   /** Only this plan's steps. */
   readonly plan?: number;
+  /** Only moves and stops, and none on a host of another source. */
+  readonly source?: string;
   readonly lease_seconds?: number;
 }
 

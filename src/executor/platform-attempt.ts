@@ -8,6 +8,8 @@ const MAX_ERROR_CHARACTERS = 500;
 
 export interface PlatformJob {
   readonly connector: Connector;
+  /** The name that the platform is synced under. */
+  readonly source: string;
   /** 0 is no limit. */
   readonly timeoutSeconds: number;
 }
@@ -33,11 +35,12 @@ export async function attemptOnPlatform(
       async (error: unknown) => {
         if ((error as Error).name !== 'AbortError') return verdict(error);
         if (cut.aborted) return cut.reason as string;
-        return `It timed out after ${timeoutSeconds}s. ${await connector.abort(task).catch(verdict)}`;
+        const account = await connector.abort(task).catch(verdict);
+        return account && `It timed out after ${timeoutSeconds}s. ${account}`;
       },
     );
 
-  let failure = step.host ? `This platform has no way to ${step.kind.replace('_', ' a ')}.` : undefined;
+  let failure: string | undefined;
   for (const task of tasksOf(step)) failure ??= await failureOf(task);
   if (failure && failure.length > MAX_ERROR_CHARACTERS) say(failure);
   return {

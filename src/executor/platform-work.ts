@@ -3,7 +3,8 @@ import type { BerthClient } from '../client/client.ts';
 import { describeExit } from '../frontend/describe-step.ts';
 import { isExpected } from '../frontend/errors.ts';
 import { alignSwitches } from '../platforms/switches.ts';
-import { entryOf } from '../support/collections.ts';
+import { collect, entryOf } from '../support/collections.ts';
+import { firstFew } from '../support/text.ts';
 import { attemptOnPlatform, type PlatformJob } from './platform-attempt.ts';
 import type { Work } from './step-run.ts';
 
@@ -15,9 +16,17 @@ export async function platformWork(
   client: BerthClient,
   tell: (line: string) => void,
 ): Promise<Pick<Work, 'attempt' | 'account'>> {
+  const names = (await collect(client.sources())).map(({ name }) => name);
+  if (names.length > 0 && !names.includes(job.source))
+    tell(
+      `There is no source ${job.source}. Steps on the hosts of ${firstFew(names)} are left alone, unless --name picks one.`,
+    );
   let told = new Set<string>();
   const align = async (): Promise<void> => {
-    const { lines, faults } = await alignSwitches(client, await job.connector.switches(), { mayTurnOff: true });
+    const { lines, faults } = await alignSwitches(client, await job.connector.switches(), {
+      source: job.source,
+      mayTurnOff: true,
+    });
     for (const line of [...lines, ...faults.filter((fault) => !told.has(fault))]) tell(line);
     told = new Set(faults);
   };

@@ -11,8 +11,11 @@ export interface Connector {
   read(source: string, progress: Progress): Promise<Reading>;
   /** Follows the task to its end, and judges by where the guest then is. So a repeat is safe. */
   carryOut(task: Task, attempt: TaskAttempt): Promise<void>;
-  /** After a time-out. It says what became of the task, in a sentence. */
-  abort(task: Task): Promise<string>;
+  /**
+   * After a time-out. It says what became of the task, or nothing if the guest has arrived meanwhile. A move that goes
+   * on is a Failure, so that its step keeps its hold and the next executor follows it.
+   */
+  abort(task: Task): Promise<string | undefined>;
   switches(): Promise<HostSwitch[]>;
 }
 

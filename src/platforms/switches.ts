@@ -13,7 +13,7 @@ export interface Switched {
 export async function alignSwitches(
   client: BerthClient,
   switches: readonly HostSwitch[],
-  { mayTurnOff, dryRun = false }: { mayTurnOff: boolean; dryRun?: boolean | undefined },
+  { source, mayTurnOff, dryRun = false }: { source: string; mayTurnOff: boolean; dryRun?: boolean | undefined },
 ): Promise<Switched> {
   const closed = new Map((await collect(client.hosts({ select: '@state!=active' }))).map((host) => [host.name, host]));
   const [lines, faults]: [string[], string[]] = [[], []];
@@ -23,7 +23,13 @@ export async function alignSwitches(
       if (position === 'off for Berth' && !host) {
         if (!dryRun) await turnOn();
         lines.push(`${name} ${dryRun ? 'would be' : 'is'} open to the platform's scheduler again.`);
-      } else if (position === 'on' && mayTurnOff && host && host.state_owner !== 'source') {
+      } else if (
+        position === 'on' &&
+        mayTurnOff &&
+        host &&
+        host.state_owner !== 'source' &&
+        (host.source ?? source) === source
+      ) {
         await turnOff(host.state_reason ?? host.state);
         lines.push(`${name} is now closed to the platform's scheduler.`);
       }

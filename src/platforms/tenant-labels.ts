@@ -5,6 +5,8 @@ import { compareText, excerpt, isStorable } from '../support/text.ts';
 
 /** It leaves room for the connector's labels and for people's. */
 const MAX_TENANT_LABELS = 40;
+/** Keeps one tenant from making the view too large for all. */
+const MAX_TENANT_BYTES = 4096;
 const MAX_VALUE_CHARACTERS = 1024;
 /** Labels are shown to every operator, and stay in the journal. */
 const SECRET_KEY = /passw(or)?d|admin.?pass|secret|token|credential|(private|api|access).?key/i;
@@ -16,12 +18,18 @@ export function tenantLabels(
   skip: (why: string) => void,
 ): Labels {
   const kept: (readonly [string, string])[] = [];
+  let room = MAX_TENANT_BYTES;
   for (const entry of entries.toSorted(([a], [b]) => compareText(a, b))) {
+    const bytes = Buffer.byteLength(entry.join(''));
     const fault =
       faultIn(entry, [NAME_LABEL, 'berth/', ...reserved]) ??
-      (kept.length === MAX_TENANT_LABELS && `only ${MAX_TENANT_LABELS} are taken`);
+      ((kept.length === MAX_TENANT_LABELS || bytes > room) &&
+        `only ${MAX_TENANT_LABELS} keys and ${MAX_TENANT_BYTES} bytes are taken`);
     if (fault) skip(`'${excerpt(entry[0])}' is not made a label, since ${fault}`);
-    else kept.push(entry);
+    else {
+      kept.push(entry);
+      room -= bytes;
+    }
   }
   return Object.fromEntries(kept);
 }

@@ -3,6 +3,7 @@ import { sizeOf } from '../../src/platforms/incus/limits.ts';
 import { jsonOf } from '../support/audits.ts';
 import { useBerth } from '../support/berth.ts';
 import { startExecutor } from '../support/executors.ts';
+import { must } from '../support/ledger.ts';
 import { launchBerth } from '../support/process.js';
 import { setPlatform } from '../support/sources.ts';
 import { refusal, startIncus } from '../support/stand-in-incus.ts';
@@ -35,7 +36,8 @@ test.each([
   ['2', '2GiB', 2, 2048],
   ['1-1', '2GB', 1, 1908, '1-1'],
   ['0-3, 2-5,9', '50%', 7, 4096, '0-3,2-5,9'],
-  ['0-99999999999', '1048576', 2 ** 31 - 1, 1, '0-99999999999'],
+  ['99999999999', '1048576', 2 ** 31 - 1, 1],
+  ['1000000000000000-1000000000000000', '0', undefined, undefined],
   [undefined, undefined, 3, 300],
   ['3-1', 'lots', undefined, undefined],
 ])('limits.cpu=%s and limits.memory=%s', (cpu, memory, cpus, memoryMb, pinned = undefined) => {
@@ -76,9 +78,10 @@ describe('sync', () => {
     );
     const synced = await sync();
     expect([synced.skipped.length, JSON.stringify(synced).includes('hunter2')]).toEqual([7, false]);
-    expect((await stage.own('consumers')).consumers.map(({ labels }) => labels)).toEqual([
+    expect((await stage.own('consumers?project_id=default')).consumers.map(({ labels }) => labels)).toEqual([
       { name: 'web', app: 'web', 'incus/cluster': 'incus', 'incus/architecture': 'x86_64', 'incus/type': 'container' },
     ]);
+    expect((await stage.own('consumers/thief')).uuid).not.toBe(web.config['volatile.uuid']);
   });
 
   test('a list that is suddenly short exits 3, and says how to go on', async () => {
@@ -179,6 +182,19 @@ describe('run', () => {
     incus.operations.at(-1).end();
     expect([(await second.ended).code, (await stage.own(`plans/${plan.id}`)).state]).toEqual([0, 'done']);
     expect([web.status, incus.calls]).toEqual(['Running', ['stop web', 'cold web', 'start web']]);
+  });
+
+  test("it takes neither another source's steps nor the start of a host", async () => {
+    const lab = await setPlatform(berth.api);
+    lab.add('web', 'n1');
+    await lab.sync();
+    const drain = await lab.stage.start(await lab.stage.plan({ goal: 'drain', select: '@name=n1' }));
+    await must(berth.api.put('/berth/v1/templates/big', { max_hosts: 1, inventories: { VCPU: 64 } }));
+    await lab.stage.placed({ big: { VCPU: 64 } }, { allow_new_hosts: true });
+    const { code, stdout } = await cli('run', '--platform', 'incus');
+    expect([code, stdout]).toEqual([0, expect.stringMatching(/hosts of lab are left alone.*\nRan no step/)]);
+    expect([(await stage.own(`plans/${drain.id}`)).steps[0].state, incus.members[0].config]).toEqual(['pending', {}]);
+    expect(await lab.stage.whereabouts()).toHaveProperty('big');
   });
 
   test('an outage fails no step: the executor stops, and the steps keep their holds', async () => {

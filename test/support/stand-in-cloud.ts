@@ -44,6 +44,8 @@ export async function startCloud(tls) {
     if (pathname === '/os-server-groups')
       return [200, { server_groups: cloud.groups.slice(searchParams.get('offset')).slice(0, PAGE_SIZE) }];
     if (pathname === '/os-services') return [200, { services: cloud.services }];
+    const hypervisor = cloud.hypervisors.find(({ id }) => pathname === `/os-hypervisors/${id}`);
+    if (hypervisor) return [200, { hypervisor }];
     const server = [...cloud.servers, ...cloud.unlisted].find(({ id }) => pathname === `/servers/${id}`);
     return server ? [200, { server }] : [404, { itemNotFound: {} }];
   }

@@ -27,6 +27,7 @@ const ECHO_MS = 100;
 interface RunOptions extends WriteFlags, PlatformFlags {
   readonly exec?: string;
   readonly platform?: PlatformName;
+  readonly name?: string;
   readonly plan?: number;
   readonly parallel: number;
   readonly timeout: number;
@@ -49,6 +50,9 @@ export function runCommand(): Command {
       new Option('--platform <name>', 'the platform that makes the moves')
         .choices(Object.keys(PLATFORMS))
         .conflicts('exec'),
+    )
+    .addOption(
+      new Option('--name <source>', "the name that it is synced under (default: the platform's)").conflicts('exec'),
     )
     .addOption(platformTimeoutOption())
     .option('--exec <command>', 'a shell command; it gets the step as JSON on standard input')
@@ -91,7 +95,11 @@ async function workFrom(
 ): Promise<Pick<Terms, 'attempt' | 'account'>> {
   const { exec: command, platform, timeout: timeoutSeconds } = options;
   if (platform)
-    return platformWork({ connector: await connectTo(platform, options), timeoutSeconds }, connect(options), tell);
+    return platformWork(
+      { connector: await connectTo(platform, options), source: options.name ?? platform, timeoutSeconds },
+      connect(options),
+      tell,
+    );
   if (command === undefined)
     throw new Failure(
       `Give --platform ${Object.keys(PLATFORMS).join('|')}, or --exec with a command that carries out a step.`,
@@ -107,7 +115,12 @@ function termsFrom(options: RunOptions): Omit<Terms, 'attempt' | 'account'> {
   return {
     retries: options.retriesOnError ?? (retryOn ? RETRIES_OF_KNOWN_ERRORS : 0),
     retryOn,
-    request: { executor: `${hostname()}:${process.pid}`, plan, lease_seconds: options.lease },
+    request: {
+      executor: `${hostname()}:${process.pid}`,
+      plan,
+      source: options.name ?? options.platform,
+      lease_seconds: options.lease,
+    },
     parallel,
     maxFailures,
     watch,

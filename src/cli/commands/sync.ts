@@ -1,9 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Command, Option } from 'commander';
-import type { BerthClient } from '../../client/client.ts';
+import { BerthError, type BerthClient, type SourceView, type Synced } from '../../client/client.ts';
 import { isExpected } from '../../frontend/errors.ts';
 import type { Connector } from '../../platforms/connector.ts';
 import { alignSwitches } from '../../platforms/switches.ts';
+import { chunksOf } from '../../support/collections.ts';
 import type { Progress } from '../../support/progress.ts';
 import { durationWithin, wholeNumber } from '../options.ts';
 import { printJson, printJsonLine, warn } from '../output/print.ts';
@@ -13,6 +14,7 @@ import { connectTo, PLATFORMS, platformTimeoutOption, type PlatformFlags, type P
 import { connect, remoteCommand, type WriteFlags } from '../remote.ts';
 
 const EXIT_GUARDED = 3;
+const CONSUMERS_A_PART = 10_000;
 
 interface Options extends WriteFlags, PlatformFlags {
   readonly name: string;
@@ -66,13 +68,34 @@ async function sync(
   const { view, skipped } = await connector.read(name, progress);
   const switches = await connector.switches();
   progress('Syncing');
-  const synced = await client.syncSource(
-    name,
-    { as_of: now, ...view },
-    { dry_run: dryRun, max_deletions: maxDeletions },
+  const send = (part: Omit<SourceView, 'as_of'>): Promise<Synced> =>
+    client.syncSource(name, { as_of: now, ...part }, { dry_run: dryRun, max_deletions: maxDeletions });
+  const synced = await send(view).catch((error: unknown) => {
+    if (!(error instanceof BerthError && error.code === 'berth.sync_too_long')) throw error;
+    return sendInParts(view, send);
+  });
+  // The sync has been made, so it must be reported whatever happens now.
+  const { lines, faults } = await alignSwitches(client, switches, { source: name, mayTurnOff: false, dryRun }).catch(
+    (error: unknown) => {
+      if (!isExpected(error)) throw error;
+      return { lines: [], faults: [`No host was opened to the platform's scheduler. ${error.message}`] };
+    },
   );
-  const { lines, faults } = await alignSwitches(client, switches, { mayTurnOff: false, dryRun });
   return { ...synced, skipped: [...skipped, ...faults], platform: lines };
+}
+
+/** For a view that changes more than one transaction has time for. The whole comes last, and makes the removals. */
+async function sendInParts(
+  view: Omit<SourceView, 'as_of'>,
+  send: (part: typeof view) => Promise<Synced>,
+): Promise<Synced> {
+  const parts: Synced[] = [];
+  for (const consumers of chunksOf(view.consumers, CONSUMERS_A_PART))
+    parts.push(await send({ ...view, consumers, incomplete: ['It is one part of the view.'] }));
+  const whole = await send(view);
+  const all = [...parts, whole];
+  const [hosts, consumers] = [all.flatMap((each) => each.hosts), all.flatMap((each) => each.consumers)];
+  return { ...whole, hosts, consumers, rules: all.flatMap(({ rules }) => rules) };
 }
 
 async function once(connector: Connector, options: Options): Promise<void> {

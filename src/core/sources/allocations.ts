@@ -21,7 +21,8 @@ export class Allocator {
     return Object.entries(resources).flatMap(([resourceClass, amount]) => {
       const choices = suppliersOf(this.#fleet, home, resourceClass);
       const own = held.filter((each) => each.resourceClass === resourceClass);
-      const isInReach = ({ provider }: Allocation): boolean => choices.some((suppliers) => suppliers.some(({ uuid }) => uuid === provider));
+      const isInReach = ({ provider }: Allocation): boolean =>
+        choices.some((suppliers) => suppliers.some(({ uuid }) => uuid === provider));
       if (amountsOf(own)[resourceClass] === amount && own.every(isInReach)) return own;
       const suppliers = choices.find(({ length }) => length > 0);
       if (!suppliers) throw new Refusal(400, `${home.root.name} has no inventory of ${resourceClass}.`);

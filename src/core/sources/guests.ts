@@ -1,14 +1,22 @@
 // What a source's view makes of each consumer that it lists.
 import { isDeepStrictEqual } from 'node:util';
 import { entryOf, groupBy } from '../../support/collections.ts';
-import { labelIn, NAME_LABEL } from '../../support/labels.ts';
+import { labelIn, NAME_LABEL, nameOf } from '../../support/labels.ts';
 import type { Stamps } from '../audit/repair.ts';
 import { findProvider } from '../fleet/find-provider.ts';
 import type { Fleet } from '../fleet/fleet.ts';
 import { homesOf, hostsOf, sharesAt } from '../fleet/hosts.ts';
 import type { Tree } from '../fleet/tree.ts';
 import { NO_LABELS, sameLabels, type Labels } from '../labels/labels.ts';
-import { amountsOf, DEFAULT_TYPE, NO_OWNER, type Allocation, type Consumer, type FormerConsumer, type RequestDocument } from '../ledger/consumer.ts';
+import {
+  amountsOf,
+  DEFAULT_TYPE,
+  NO_OWNER,
+  type Allocation,
+  type Consumer,
+  type FormerConsumer,
+  type RequestDocument,
+} from '../ledger/consumer.ts';
 import { isHold } from '../ledger/holds.ts';
 import { NOVA_HOST_TRAIT } from '../ledger/provider.ts';
 import { badField, Refusal } from '../ledger/refusal.ts';
@@ -80,6 +88,8 @@ export class GuestDecider {
     if (before && (isHold(before) || isMigration(before))) return this.#note(guest, 'it is a hold or a migration');
     if (before?.source && this.#sync.others.has(before.source.name))
       return this.#note(guest, `it belongs to the source ${before.source.name}`);
+    if (before && this.#sync.isUnread(before))
+      return this.#note(guest, `its UUID is that of ${nameOf(before)}, which could not be read`);
     const stated = this.#stated(guest, before, index);
     const isClaim = stated !== undefined && !(before && sameHolding(stated, before)) && this.#mayRewrite(guest, before);
     const holding = isClaim ? stated : before;
@@ -163,7 +173,9 @@ export class GuestDecider {
   ): { labels: Labels; own: Labels } {
     // It comes first, so that it is never the label for which there is no room.
     const named = (labels: Labels | undefined): Labels =>
-      guest.name === undefined ? { ...labels } : Object.assign({ [NAME_LABEL]: '' }, labels, { [NAME_LABEL]: guest.name });
+      guest.name === undefined
+        ? { ...labels }
+        : Object.assign({ [NAME_LABEL]: '' }, labels, { [NAME_LABEL]: guest.name });
     const current = replaced ? { ...replaced.labels, ...known?.labels } : known?.labels;
     const merged = mergeLabels(named(current), named(known?.source?.labels), named(guest.labels));
     for (const note of merged.notes) this.#note(guest, note);
@@ -193,7 +205,11 @@ export class GuestDecider {
 function sameHolding(a: Holding, b: Holding): boolean {
   const isSameOwner = a.projectId === b.projectId && a.userId === b.userId && a.type === b.type;
   // The allocator gives back the very allocations that stay.
-  return isSameOwner && a.allocations.length === b.allocations.length && a.allocations.every((each) => b.allocations.includes(each));
+  return (
+    isSameOwner &&
+    a.allocations.length === b.allocations.length &&
+    a.allocations.every((each) => b.allocations.includes(each))
+  );
 }
 
 function inConsumer<Result>(index: number, field: string, decide: () => Result): Result {

@@ -1,6 +1,6 @@
 // Labels that a source and people both write. A person's always stands, whether it came first or changed the source's.
 import { labelIn, MAX_LABELS } from '../../support/labels.ts';
-import { sameLabels, type Labels } from '../labels/labels.ts';
+import { sameLabels, type LabelChanges, type Labels } from '../labels/labels.ts';
 
 export interface MergedLabels {
   readonly labels: Labels;
@@ -28,4 +28,13 @@ export function mergeLabels(current: Labels, last: Labels, given: Labels): Merge
 
 export function peoplesLabels(current: Labels, last: Labels): Labels {
   return Object.fromEntries(Object.entries(current).filter(([key, value]) => labelIn(last, key) !== value));
+}
+
+/** A label that a person sets is theirs from then on, even if the source had given the same value. */
+export function withoutTyped<Mark extends { readonly labels: Labels }>(
+  mark: Mark | null | undefined,
+  typed: LabelChanges,
+): Mark | null | undefined {
+  const kept = Object.entries(mark?.labels ?? {}).filter(([key]) => !Object.hasOwn(typed, key));
+  return mark && kept.length < Object.keys(mark.labels).length ? { ...mark, labels: Object.fromEntries(kept) } : mark;
 }

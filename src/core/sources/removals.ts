@@ -22,7 +22,7 @@ export interface Removals {
   readonly judged: number;
   /** Each is removed if `isDisposable` and empty by then, and otherwise cordoned. */
   readonly hosts: readonly Tree[];
-  /** With any, the two lists are empty. */
+  /** With any, nothing is removed. */
   readonly guards: readonly SyncGuard[];
 }
 
@@ -34,10 +34,9 @@ export function decideRemovals(
   sync: Sync,
 ): Removals {
   const listed = new Set(view.guests.map(({ uuid }) => uuid));
-  const unread = new Set(view.unread.map(({ name, project_id }) => JSON.stringify([project_id, name])));
   const own = [...consumers.values()].filter(({ source }) => source?.name === sync.name && source.allocates);
   const gone = own.filter((consumer) => {
-    if (listed.has(consumer.uuid) || unread.has(JSON.stringify([consumer.projectId, nameOf(consumer)]))) return false;
+    if (listed.has(consumer.uuid) || sync.isUnread(consumer)) return false;
     const why = moving.has(consumer.uuid)
       ? 'a step is moving it'
       : consumer.updatedAt.getTime() > sync.asOfMs && 'it changed after the view was read';
@@ -45,27 +44,31 @@ export function decideRemovals(
     return !why;
   });
   const { hosts, maxDeletions } = vanished;
-  const guards: SyncGuard[] = view.incomplete.map((detail) => ({ guard: 'incomplete', detail }));
-  if (guards.length === 0) guards.push(...capGuard(gone.length, own.length, 'consumer', maxDeletions));
-  if (view.incomplete.length === 0 && maxDeletions === undefined)
-    guards.push(...shareGuard(gone.length, own.length, 'consumer'), ...hostGuards(fleet, hosts, gone, sync));
-  return guards.length > 0
-    ? { consumers: [], judged: own.length, hosts: [], guards }
-    : { consumers: gone, judged: own.length, hosts, guards };
+  const nothing = { consumers: [], judged: own.length, hosts: [] };
+  if (view.incomplete.length > 0)
+    return { ...nothing, guards: view.incomplete.map((detail) => ({ guard: 'incomplete', detail })) };
+  const guards: SyncGuard[] = capGuard(gone.length, own.length, 'consumer', maxDeletions);
+  if (maxDeletions === undefined) {
+    const ofHosts = hostGuards(fleet, hosts, sync);
+    guards.push(...shareGuard(gone.length, own.length, 'consumer'), ...ofHosts, ...missingGuard(fleet, hosts, gone));
+    // To cordon much of a fleet on a doubtful word would be an outage.
+    if (ofHosts.length > 0) return { ...nothing, guards };
+  }
+  return { ...nothing, consumers: guards.length > 0 ? [] : gone, hosts, guards };
 }
 
-function hostGuards(fleet: Fleet, vanished: readonly Tree[], gone: readonly Known[], { name }: Sync): SyncGuard[] {
+function hostGuards(fleet: Fleet, vanished: readonly Tree[], { name }: Sync): SyncGuard[] {
   const total = [...fleet.trees.values()].filter(({ root }) => root.source?.name === name).length;
-  const bereft = new Set(gone.flatMap(({ allocations }) => hostsOf(fleet, allocations).map(({ root }) => root.uuid)));
-  const missing = vanished.filter(({ root }) => bereft.has(root.uuid)).map(({ root }) => root.name);
   // One that was cordoned for this before has been counted already.
   const { length: count } = vanished.filter(({ root }) => root.stateOrigin?.reason !== VANISHED);
+  return [...capGuard(count, total, 'host', undefined), ...shareGuard(count, total, 'host')];
+}
+
+function missingGuard(fleet: Fleet, vanished: readonly Tree[], gone: readonly Known[]): SyncGuard[] {
+  const left = new Set(gone.flatMap(({ allocations }) => hostsOf(fleet, allocations).map(({ root }) => root.uuid)));
+  const missing = vanished.filter(({ root }) => left.has(root.uuid)).map(({ root }) => root.name);
   const detail = `The view lacks both ${firstFew(missing)} and consumers that were there. It may have missed a part of the platform.`;
-  return [
-    ...capGuard(count, total, 'host', undefined),
-    ...shareGuard(count, total, 'host'),
-    ...(missing.length > 0 ? [{ guard: 'host_missing', detail } as const] : []),
-  ];
+  return missing.length > 0 ? [{ guard: 'host_missing', detail }] : [];
 }
 
 export function standingOfVanished(root: Provider, { actor }: Sync): Standing {
@@ -74,13 +77,15 @@ export function standingOfVanished(root: Provider, { actor }: Sync): Standing {
 }
 
 /** A host has no undo, so it goes only if the next sync that lists it would bring back all of it. */
-export function isDisposable({ providers }: Tree): boolean {
-  return providers.every(({ source, labels, traits, aggregates, state, stateOrigin }) => {
+export function isDisposable({ providers }: Tree, { guards }: Removals): boolean {
+  if (guards.length > 0) return false;
+  return providers.every(({ source, labels, inventories, traits, aggregates, state, stateOrigin }) => {
     const standing = stateOrigin?.covers ?? { state, stateOrigin };
     return (
       source?.isCreated &&
       Object.keys(peoplesLabels(labels, source.labels)).length === 0 &&
-      traits.size + aggregates.size <= source.traits.length + source.aggregates.length &&
+      inventories.size + traits.size + aggregates.size <=
+        source.classes.length + source.traits.length + source.aggregates.length &&
       (standing.state === 'active' || standing.stateOrigin?.owner !== undefined)
     );
   });

@@ -1,6 +1,8 @@
 // What a platform says it has, once it has passed its schema.
+import { nameOf } from '../../support/labels.ts';
 import type { FleetDocument } from '../fleet-file/document.ts';
 import type { Labels } from '../labels/labels.ts';
+import type { Subject } from '../labels/selection.ts';
 import type { Amounts, RequestDocument } from '../ledger/consumer.ts';
 import type { RuleDocument } from '../policy/policy.ts';
 
@@ -26,6 +28,11 @@ export interface View extends FleetDocument {
   readonly rules: readonly RuleDocument[];
 }
 
+export function unreadIn({ unread }: View): Sync['isUnread'] {
+  const keys = new Set(unread.map(({ name, project_id }) => JSON.stringify([project_id, name])));
+  return (consumer) => keys.size > 0 && keys.has(JSON.stringify([consumer.projectId, nameOf(consumer)]));
+}
+
 /** One sync of one source. */
 export interface Sync {
   readonly name: string;
@@ -35,6 +42,7 @@ export interface Sync {
   readonly asOfMs: number;
   /** The other sources that exist. */
   readonly others: ReadonlySet<string>;
+  readonly isUnread: (consumer: Subject) => boolean;
   /** What is left as it is, and why. Deciding adds to it. */
   readonly notes: Set<string>;
 }

@@ -1,5 +1,7 @@
 // The parts of Incus's API that Berth uses.
+import { createHash } from 'node:crypto';
 import { Failure } from '../../support/failure.ts';
+import { canonicalUuid, normalUuid } from '../../support/uuid.ts';
 import { TaskFailed, until } from '../connector.ts';
 import { createSender, type Answer, type Environment, type Outgoing, type Patience, type Send } from '../http.ts';
 import { connectionFrom, TLS_ADVICE } from './connection.ts';
@@ -57,6 +59,15 @@ export function pathOf({ name, project }: Pick<Instance, 'name' | 'project'>, pa
   return `/instances/${encodeURIComponent(name)}${part}?project=${encodeURIComponent(project)}`;
 }
 
+export function uuidOf({ config }: Instance): string | undefined {
+  return canonicalUuid(config?.['volatile.uuid'] ?? '');
+}
+
+/** For an instance that has no UUID of its own, as when a backup is imported beside its original. */
+export function spareUuidOf({ project, name }: Instance): string {
+  return normalUuid(createHash('sha256').update(`${project}/${name}`).digest('hex').slice(0, 32));
+}
+
 export class Incus {
   readonly #url: string;
   readonly #fingerprint: string;
@@ -72,8 +83,10 @@ export class Incus {
     return this.#get('/cluster/members?recursion=1');
   }
 
-  instances(): Promise<Instance[]> {
-    return this.#get('/instances?recursion=1&all-projects=true');
+  instances(project?: string): Promise<Instance[]> {
+    return this.#get(
+      `/instances?recursion=1&${project === undefined ? 'all-projects=true' : `project=${encodeURIComponent(project)}`}`,
+    );
   }
 
   /** Undefined if there is none, or its member does not answer. */

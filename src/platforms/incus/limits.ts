@@ -44,7 +44,7 @@ function amount(value: number | undefined): number | undefined {
 /** Ranges may overlap, and are never written out. */
 function countPinned(text: string): number | undefined {
   const ranges = text.split(',').map((part) => {
-    const [, first, last = first] = /^(\d+)(?:-(\d+))?$/.exec(part) ?? [];
+    const [, first, last = first] = /^(\d{1,6})(?:-(\d{1,6}))?$/.exec(part) ?? [];
     return { first: Number(first), last: Number(last) };
   });
   if (!ranges.every(({ first, last }) => first <= last)) return undefined;

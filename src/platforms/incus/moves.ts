@@ -1,6 +1,7 @@
 // Moves and stops instances: live where Incus can, and otherwise stopped, moved and started.
+import { Failure } from '../../support/failure.ts';
 import { TaskFailed, until, type MoveTask, type StopTask, type Task, type TaskAttempt } from '../connector.ts';
-import { pathOf, type Incus, type Instance } from './incus.ts';
+import { pathOf, spareUuidOf, uuidOf, type Incus, type Instance } from './incus.ts';
 
 /** The keys that Berth writes on an instance start with this. */
 export const OWN_KEYS = 'user.berth/moving-';
@@ -111,7 +112,7 @@ export async function stopInstance(incus: Incus, task: StopTask, attempt: TaskAt
 }
 
 /** The copy of a move can be cancelled. An instance that was stopped for it is started again, wherever it then is. */
-export async function abortMove(incus: Incus, task: Task): Promise<string> {
+export async function abortMove(incus: Incus, task: Task): Promise<string | undefined> {
   const attempt = { signal: AbortSignal.timeout(ABORT_WAIT_MS), say: (): void => {} };
   const instance = await find(incus, task);
   const copies = (instance ? await incus.operationsOn(instance) : []).filter(
@@ -122,10 +123,11 @@ export async function abortMove(incus: Incus, task: Task): Promise<string> {
   try {
     const after = await settled(incus, task, attempt);
     await restart(incus, after, false, attempt);
+    if (task.kind !== 'stop' && after.location === task.to.name) return undefined;
     return `${copies.length > 0 ? 'The move was cancelled. ' : ''}${task.name} is on ${after.location}.`;
   } catch (error) {
     if (!attempt.signal.aborted) throw error;
-    return `Incus is still at work on ${task.name}. If it was running, check that it is started afterwards.`;
+    throw new Failure(`It timed out, and Incus is still at work on ${task.name}. The next run follows it.`);
   }
 }
 
@@ -141,10 +143,10 @@ function settled(incus: Incus, task: Task, { signal }: TaskAttempt): Promise<Ins
 
 /** By its UUID, since it may have been renamed. A dead member's has none, and is known by its name and its place. */
 async function find(incus: Incus, task: Task): Promise<Instance | undefined> {
-  const hasUuid = ({ config }: Instance): boolean => config?.['volatile.uuid']?.toLowerCase() === task.uuid;
+  const hasUuid = (instance: Instance): boolean => [uuidOf(instance), spareUuidOf(instance)].includes(task.uuid);
   const named = await incus.instance(task);
   if (named && hasUuid(named)) return named;
-  const own = (await incus.instances()).filter(({ project }) => project === task.project);
+  const own = await incus.instances(task.project);
   return (
     own.find(hasUuid) ??
     own.find(({ config, name, location }) => !config && name === task.name && location === task.from.name)

@@ -8,8 +8,9 @@ const BEFORE = 'user.berth/scheduler-was';
 const UNSET = 'unset';
 
 export function positionOf({ config }: Member): HostSwitch['position'] {
-  if (config?.[SCHEDULER] !== 'manual') return 'on';
-  return config[BEFORE] ? 'off for Berth' : 'off';
+  // The mark must go even if somebody has changed the setting, or their own later `manual` would pass for Berth's.
+  if (config?.[BEFORE]) return 'off for Berth';
+  return config?.[SCHEDULER] === 'manual' ? 'off' : 'on';
 }
 
 export async function switchesOf(incus: Incus): Promise<HostSwitch[]> {
@@ -24,7 +25,9 @@ export async function switchesOf(incus: Incus): Promise<HostSwitch[]> {
       ),
     turnOn: () =>
       incus.configureMember(member.server_name, ({ [BEFORE]: before, ...config }) =>
-        before ? { ...config, [SCHEDULER]: before === UNSET ? undefined : before } : config,
+        before && config[SCHEDULER] === 'manual'
+          ? { ...config, [SCHEDULER]: before === UNSET ? undefined : before }
+          : config,
       ),
   }));
 }

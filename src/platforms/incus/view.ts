@@ -6,10 +6,9 @@ import { Failure } from '../../support/failure.ts';
 import { LABEL_KEY, MOVE_LABEL, termFor } from '../../support/labels.ts';
 import type { Progress } from '../../support/progress.ts';
 import { compareText, excerpt } from '../../support/text.ts';
-import { canonicalUuid } from '../../support/uuid.ts';
 import type { Reading } from '../connector.ts';
 import { tenantLabels } from '../tenant-labels.ts';
-import type { Incus, Instance, Member, Resources } from './incus.ts';
+import { spareUuidOf, uuidOf, type Incus, type Instance, type Member, type Resources } from './incus.ts';
 import { MACHINE_SIZE, sizeOf } from './limits.ts';
 import { mustStay, OWN_KEYS } from './moves.ts';
 import { positionOf } from './switches.ts';
@@ -62,15 +61,20 @@ export async function readIncus(
     .map(({ server_name: name }) => `${name} does not answer, so its size and its instances stay as they were.`);
   const consumers = new Map<string, SourceConsumer>();
   const unread: { name: string; project_id: string }[] = [];
-  // A project's owner can copy another instance's UUID, so the older one has it.
+  // Of two instances with one UUID, the older keeps it.
   for (const instance of instances.toSorted(
     (a, b) => Date.parse(a.created_at) - Date.parse(b.created_at) || compareText(a.name, b.name),
   )) {
     const skip = (why: string): void => void skipped.push(`${instance.project}/${instance.name}: ${why}.`);
-    const [home, uuid] = [homes.get(instance.location), canonicalUuid(instance.config?.['volatile.uuid'] ?? '')];
-    if (!home || !instance.config) unread.push({ name: instance.name, project_id: instance.project });
-    else if (!uuid || consumers.has(uuid)) skip('it is left out, since it has no volatile.uuid of its own');
-    else consumers.set(uuid, { uuid, ...consumerFrom(instance, home, source, settings, skip) });
+    const home = instance.config && homes.get(instance.location);
+    if (!home) {
+      unread.push({ name: instance.name, project_id: instance.project });
+      continue;
+    }
+    const own = uuidOf(instance);
+    const uuid = own && !consumers.has(own) ? own : spareUuidOf(instance);
+    if (uuid !== own) skip(`it has no volatile.uuid of its own, so it counts as ${uuid}`);
+    consumers.set(uuid, { uuid, ...consumerFrom(instance, home, source, settings, skip) });
   }
   const hosts = members.map((member) => hostFrom(member, homes.get(member.server_name)?.resources, source, settings));
   return { view: { hosts, consumers: [...consumers.values()], unread, rules: rulesFor(members, source) }, skipped };

@@ -1,5 +1,6 @@
 // Moves and stops servers. Nova's answer to an action says nothing of its result, so each is followed to its end.
 import { isDeepStrictEqual } from 'node:util';
+import { Failure } from '../../support/failure.ts';
 import { TaskFailed, until, type MoveTask, type StopTask, type Task, type TaskAttempt } from '../connector.ts';
 import { hasPassthrough } from './flavor.ts';
 import { MIGRATION_OVER, type Hypervisor, type Migration, type Nova, type Server } from './nova.ts';
@@ -20,12 +21,13 @@ const isUnderWay = (migration: Migration | undefined): migration is Migration =>
 
 export async function moveServer(nova: Nova, task: MoveTask, attempt: TaskAttempt): Promise<void> {
   const { name, from, to } = task;
-  const target = (await nova.hypervisors()).find(({ id }) => id === to.uuid);
+  const target = await nova.hypervisor(to.uuid);
   if (!target) throw new TaskFailed(`Nova has no hypervisor ${to.name}.`);
   // An earlier executor's move may be under way. An old record that never ended is no reason to wait, nor is a dead host.
   const before = await settled(nova, task, attempt, ({ server, migration }) =>
     isUnderWay(migration) && (migration.migration_type === 'evacuation' || task.kind === 'move')
-      ? Boolean(server['OS-EXT-STS:task_state']) || nodeOf(server) === migration.dest_node
+      ? Boolean(server['OS-EXT-STS:task_state']) ||
+        (nodeOf(server) === migration.dest_node && migration.dest_node !== from.name)
       : task.kind === 'move' && Boolean(server['OS-EXT-STS:task_state']),
   );
   const node = nodeOf(before.server);
@@ -105,13 +107,12 @@ export async function stopServer(nova: Nova, task: StopTask, attempt: TaskAttemp
   attempt.say(`${task.name} is stopped.`);
 }
 
-export async function abortMove(nova: Nova, task: Task): Promise<string> {
+export async function abortMove(nova: Nova, task: Task): Promise<string | undefined> {
   const migration = await nova.latestMigration(task.uuid);
-  if (task.kind === 'stop' || !isUnderWay(migration)) return 'Nova had no migration to abort.';
-  if (migration.migration_type !== 'live-migration') {
-    const advice = migration.migration_type === 'migration' ? ' Confirm it when it has finished.' : '';
-    return `Nova cannot abort its ${migration.migration_type}, which goes on.${advice}`;
-  }
+  if (task.kind === 'stop' || !migration || MIGRATION_OVER.has(migration.status))
+    return 'Nova had no migration to abort.';
+  if (migration.migration_type !== 'live-migration')
+    throw new Failure(`It timed out, and Nova cannot abort its ${migration.migration_type}. The next run follows it.`);
   await nova.change('DELETE', `/servers/${task.uuid}/migrations/${migration.id}`);
   const endMs = performance.now() + ABORT_WAIT_MS;
   const waiting = { signal: new AbortController().signal };
@@ -121,6 +122,7 @@ export async function abortMove(nova: Nova, task: Task): Promise<string> {
     waiting,
     (sight) => isUnderWay(sight.migration) && performance.now() < endMs,
   );
+  if (last?.status === 'completed') return undefined;
   return `Its live migration was aborted, and is ${last?.status}. ${task.name} is ${server.status} on ${nodeOf(server)}.`;
 }
 

@@ -122,6 +122,14 @@ export class Nova {
     return this.#list('/os-hypervisors/detail?limit=1000', 'hypervisors', 'id');
   }
 
+  async hypervisor(id: string): Promise<Hypervisor | undefined> {
+    const { status, body } = await this.#get<{ hypervisor?: Hypervisor; itemNotFound?: object }>(
+      `/os-hypervisors/${id}`,
+    );
+    if (!body?.hypervisor && !body?.itemNotFound) throw new Doubt(`Nova answered ${status} for the hypervisor ${id}.`);
+    return body.hypervisor;
+  }
+
   services(): Promise<Service[]> {
     return this.#all('/os-services?binary=nova-compute', 'services');
   }

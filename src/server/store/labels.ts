@@ -7,11 +7,18 @@ import { type Queryable, queryOne, type Transaction } from './connection/session
 export function saveStatesAndLabels(transaction: Transaction, roots: readonly Provider[]): void {
   if (roots.length === 0) return;
   transaction.send(
-    `UPDATE providers SET state = changed.state, state_origin = changed.state_origin, labels = changed.labels
+    `UPDATE providers SET state = changed.state, state_origin = changed.state_origin, labels = changed.labels,
+       source = changed.source
      FROM json_populate_recordset(NULL::providers, $1) AS changed WHERE providers.uuid = changed.uuid`,
     [
       JSON.stringify(
-        roots.map(({ uuid, state, stateOrigin, labels }) => ({ uuid, state, state_origin: stateOrigin, labels })),
+        roots.map(({ uuid, state, stateOrigin, labels, source }) => ({
+          uuid,
+          state,
+          state_origin: stateOrigin,
+          labels,
+          source,
+        })),
       ),
     ],
   );

@@ -55,10 +55,16 @@ export async function readResidents(source: Queryable, name: string, guests: rea
   );
   const uuids = unique([...known.own, ...guests.map(({ uuid }) => uuid)]);
   // Sent together, so that PostgreSQL reads each batch while the one before is parsed.
-  const batches = await Promise.all([...chunksOf(uuids, CONSUMERS_A_STATEMENT)].map((some) => readConsumers(source, some)));
+  const batches = await Promise.all(
+    [...chunksOf(uuids, CONSUMERS_A_STATEMENT)].map((some) => readConsumers(source, some)),
+  );
   const consumers = new Map(batches.flat().map((consumer) => [consumer.uuid, consumer]));
   const [{ former }, placed] = await Promise.all([
-    queryOne<{ former: Record<string, FormerConsumer> | null }>(source, `SELECT ${formerConsumersJson('$1')} AS former`, [uuids.filter((uuid) => !consumers.has(uuid))]),
+    queryOne<{ former: Record<string, FormerConsumer> | null }>(
+      source,
+      `SELECT ${formerConsumersJson('$1')} AS former`,
+      [uuids.filter((uuid) => !consumers.has(uuid))],
+    ),
     source.query<StoredConsumer>(
       `SELECT ${CONSUMER_COLUMNS} FROM consumers WHERE ${NAME} = ANY ($1::text[])
          AND source IS NULL AND placement IS NOT NULL AND placement ->> 'claimedDirectly' IS NULL ORDER BY created_at`,

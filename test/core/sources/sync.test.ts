@@ -130,6 +130,25 @@ describe('what is not its own', () => {
     expect((await lab.host('n1')).labels).toEqual({ rack: '7' });
   });
 
+  test("a label that a person sets to the source's own value is the person's", async () => {
+    const labels = { 'berth/move': 'never' };
+    const web = lab.add('web', 'n1', { labels });
+    lab.hosts.n1.labels = labels;
+    await lab.sync();
+    for (const path of ['consumers/web', 'hosts/n1']) await patch(path, { labels });
+    [web.labels, lab.hosts.n1.labels] = [{}, {}];
+    expect(linesOf(await lab.sync())).toEqual([]);
+  });
+
+  test('a name of the greatest length can be stored and found', async () => {
+    const name = Array.from({ length: 1024 }, (_, index) =>
+      String.fromCodePoint(0x4e00 + ((index * 7919) % 20_000)),
+    ).join('');
+    const { uuid } = lab.add('long', 'n1', { name });
+    await lab.sync();
+    expect((await stage.own(`consumers/${encodeURIComponent(name)}`)).uuid).toBe(uuid);
+  });
+
   test("it lifts its own cordon, and neither a person's nor a plan's", async () => {
     const offline = { state: 'cordoned', state_reason: 'offline' };
     for (const host of Object.values(lab.hosts)) Object.assign(host, offline);
@@ -250,7 +269,8 @@ describe('guests that vanish', () => {
     await lab.sync();
     for (let index = 0; index < vanishing; index++) delete lab.guests[`vm${index}`];
     const synced = await lab.sync(fields());
-    expect([linesOf(synced), synced.guards.map((each) => each.guard)]).toEqual([[], [guard]]);
+    expect([synced.consumers, synced.guards.map((each) => each.guard)]).toEqual([[], [guard]]);
+    expect((await lab.host('n1')).state).toBe(guard === 'host_missing' ? 'cordoned' : 'active');
     const forced = await lab.sync(fields(), `?max_deletions=${vanishing}`);
     expect(forced.consumers).toHaveLength(['older', 'incomplete'].includes(guard) ? 0 : vanishing);
     await lab.sync({ consumers: [] }, '?max_deletions=1000');

@@ -18,7 +18,7 @@ export function saveHostChanges(transaction: Transaction, author: Author, change
     const about = { author, providers: [before.uuid] };
     if (!sameStanding(before, after))
       entries.push({ ...about, kind: 'host.state', before: stateRecord(before), after: stateRecord(after) });
-    if (!sameLabels(before.labels, after.labels))
+    if (!sameLabels(before.labels, after.labels) || before.source !== after.source)
       entries.push({ ...about, kind: 'host.labels', before: before.labels, after: after.labels });
   }
   saveStatesAndLabels(

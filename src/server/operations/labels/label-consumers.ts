@@ -10,6 +10,7 @@ import {
   type BulkOutcome,
 } from '../../../core/labels/relabelling.ts';
 import type { Consumer } from '../../../core/ledger/consumer.ts';
+import { withoutTyped } from '../../../core/sources/labels.ts';
 import { filtering } from '../../../support/collections.ts';
 import { forEachPaced, pacer } from '../../../support/pacing.ts';
 import { compareText } from '../../../support/text.ts';
@@ -57,7 +58,9 @@ export async function labelConsumers(
     await forEachPaced([matched], (consumer) => changes.push(...changesFor([consumer], labels)));
     checkSize(changes);
     if (!dryRun) await saveRelabelled(transaction, author, changes, standIns);
-    const changed = changes.map(({ uuid, after }) => ({ uuid, name: uuid, labels: after.labels }));
+    const changed = changes
+      .filter(({ before, after }) => !sameLabels(before.labels, after.labels))
+      .map(({ uuid, after }) => ({ uuid, name: uuid, labels: after.labels }));
     return { matched: matched.length, changed };
   });
 }
@@ -65,6 +68,9 @@ export async function labelConsumers(
 function changesFor(consumers: readonly Consumer[], changes: LabelChanges): Relabelled[] {
   return consumers.flatMap((before) => {
     const labels = consumerLabelsAfter(before, changes);
-    return sameLabels(labels, before.labels) ? [] : [{ uuid: before.uuid, before, after: { ...before, labels } }];
+    const after = { ...before, labels, source: withoutTyped(before.source, changes) };
+    return sameLabels(labels, before.labels) && after.source === before.source
+      ? []
+      : [{ uuid: before.uuid, before, after }];
   });
 }

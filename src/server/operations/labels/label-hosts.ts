@@ -14,6 +14,7 @@ import {
 } from '../../../core/labels/relabelling.ts';
 import type { HostState, Provider } from '../../../core/ledger/provider.ts';
 import { Refusal } from '../../../core/ledger/refusal.ts';
+import { withoutTyped } from '../../../core/sources/labels.ts';
 import { filtering } from '../../../support/collections.ts';
 import { paced } from '../../../support/pacing.ts';
 import { compareText } from '../../../support/text.ts';
@@ -75,7 +76,7 @@ export async function changeHosts(
     );
     checkSize(changes);
     if (!dryRun) saveHostChanges(transaction, author, changes);
-    // To take over a plan's or a source's cordon is no change that the caller can see.
+    // To take over a plan's cordon, or a source's cordon or label, is no change that the caller can see.
     const changed = changes
       .filter(
         ({ before, after }) =>
@@ -92,6 +93,13 @@ export async function changeHosts(
 function changeFor(before: Provider, { actor }: Author, edit: HostEdit): HostChange[] {
   const { state, state_reason: reason, labels: changes = {} } = edit;
   const labels = changeLabels(before.labels, changes, before.name);
-  const after = { ...before, ...(state && setByPerson(before, { state, reason, by: actor })), labels };
-  return sameStanding(before, after) && sameLabels(labels, before.labels) ? [] : [{ before, after }];
+  const after = {
+    ...before,
+    ...(state && setByPerson(before, { state, reason, by: actor })),
+    labels,
+    source: withoutTyped(before.source, changes),
+  };
+  return sameStanding(before, after) && sameLabels(labels, before.labels) && after.source === before.source
+    ? []
+    : [{ before, after }];
 }

@@ -33,7 +33,7 @@ async function cancel(transaction: Transaction, author: Author, id: number): Pro
   lockSteps(transaction);
   const [plan, steps] = await Promise.all([readPlanHead(transaction, id), readUnleased(transaction, id)]);
   if (!plan) throw notFound('plan', id);
-  if (plan.isCancelled || (plan.isStarted && (await countOpen(transaction, id)) === 0)) return;
+  if (plan.isCancelled || (plan.isStarted && (await countOpen(transaction, { plan: id })) === 0)) return;
   markCancelled(transaction, id);
   // All at once, since locks that were taken a part at a time would not be in their order.
   const movers: string[] = [];

@@ -41,7 +41,7 @@ export async function leaseStep({ database, mirror }: Service, author: Author, r
   for (;;) {
     const answer = await database.transaction(async (transaction): Promise<Lease | 'ended' | 'reload'> => {
       lockSteps(transaction);
-      const [step, open] = await Promise.all([readLeasable(transaction, plan), countOpen(transaction, plan)]);
+      const [step, open] = await Promise.all([readLeasable(transaction, request), countOpen(transaction, request)]);
       if (!step) return { open };
       lockConsumers(transaction, consumersAndHolds(step));
       const fleet = await mirror.currentWithin(transaction);

@@ -13,7 +13,7 @@ import { GuestDecider } from '../../../core/sources/guests.ts';
 import { fleetAfter, hostsToSync, vanishedHosts, writerFor } from '../../../core/sources/hosts.ts';
 import type { Preview } from '../../../core/sources/preview.ts';
 import { decideRemovals } from '../../../core/sources/removals.ts';
-import type { Sync, View } from '../../../core/sources/view.ts';
+import { unreadIn, type Sync, type View } from '../../../core/sources/view.ts';
 import { entryOf } from '../../../support/collections.ts';
 import { forEachPaced, paced } from '../../../support/pacing.ts';
 import type { Transaction } from '../../store/connection/session.ts';
@@ -83,6 +83,7 @@ export async function syncSource(
       nowMs: now.getTime(),
       asOfMs: asOf.getTime(),
       others,
+      isUnread: unreadIn(view),
       notes: new Set(),
     };
     const fleet = (await mirror.currentWithin(transaction)) ?? earlier;

@@ -23,7 +23,7 @@ const uuidsOf = ({ providers }: Tree): string[] => providers.map(({ uuid }) => u
 /** One that was cordoned before, and has to stay, needs no lock. */
 export function vanishedToLock({ removals, sync }: Preview): string[] {
   return removals.hosts
-    .filter((host) => isDisposable(host) || !sameStanding(host.root, standingOfVanished(host.root, sync)))
+    .filter((host) => isDisposable(host, removals) || !sameStanding(host.root, standingOfVanished(host.root, sync)))
     .flatMap(uuidsOf);
 }
 
@@ -65,13 +65,14 @@ export async function previewVanished(transaction: Transaction, preview: Preview
 async function decide(
   transaction: Transaction,
   hosts: readonly Tree[],
-  { sync }: Preview,
+  { sync, removals }: Preview,
   stays: (consumer: string, host: Tree) => boolean,
 ): Promise<Fates> {
   const fates: Fates = { removed: [], cordoned: [] };
   for (const host of hosts) {
     const isKept =
-      !isDisposable(host) || (await readHolderUuids(transaction, uuidsOf(host))).some((uuid) => stays(uuid, host));
+      !isDisposable(host, removals) ||
+      (await readHolderUuids(transaction, uuidsOf(host))).some((uuid) => stays(uuid, host));
     const after = { ...host.root, ...standingOfVanished(host.root, sync) };
     if (!isKept) fates.removed.push(host);
     else if (!sameStanding(host.root, after)) fates.cordoned.push({ before: host.root, after });

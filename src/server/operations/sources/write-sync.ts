@@ -63,9 +63,16 @@ export async function writeSync(
   const byHost = groupBy(guests, ({ after }) => after.allocations[0]?.provider);
   for (const batch of chunksOf([...byHost.values()].flat(), CONSUMERS_A_BATCH)) {
     checkTime();
-    for (const change of await writeGuests(transaction, author, batch, standIns, preview.sync.notes)) written.add(change);
+    for (const change of await writeGuests(transaction, author, batch, standIns, preview.sync.notes))
+      written.add(change);
   }
-  return { hosts, guests: guests.filter((change) => written.has(change)), removed, auditId, vanished: await settleVanished(transaction, author, preview) };
+  return {
+    hosts,
+    guests: guests.filter((change) => written.has(change)),
+    removed,
+    auditId,
+    vanished: await settleVanished(transaction, author, preview),
+  };
 }
 
 function uuidsIn({ after, replaces }: GuestChange): string[] {

@@ -63,18 +63,27 @@ export async function readHoldable(source: Queryable, plan: number, limit: numbe
   return steps.filter(isConsumerStep);
 }
 
+/** Which steps an executor asks for. */
+export interface StepFilter {
+  readonly plan?: number | undefined;
+  readonly source?: string | undefined;
+}
+
+const IS_ASKED_FOR = `($1::bigint IS NULL OR plan_id = $1) AND ($2::text IS NULL OR action ->> 'kind' IN ('move', 'stop')
+  AND NOT EXISTS (SELECT FROM providers WHERE uuid = ANY (host_uuids) AND source ->> 'name' <> $2))`;
+
 /** A step whose lease has expired may still be running, so it comes first, and keeps its hosts meanwhile. */
-export async function readLeasable(source: Queryable, plan: number | undefined): Promise<Step | undefined> {
+export async function readLeasable(source: Queryable, filter: StepFilter): Promise<Step | undefined> {
   const [step] = await selectSteps(
     source,
     `WHERE id = coalesce(
        (SELECT id FROM steps WHERE state = 'running' AND lease_expires_at <= clock_timestamp()
-          AND ($1::bigint IS NULL OR plan_id = $1) ORDER BY id LIMIT 1),
-       (SELECT id FROM steps WHERE state = 'pending' AND ($1::bigint IS NULL OR plan_id = $1)
+          AND ${IS_ASKED_FOR} ORDER BY id LIMIT 1),
+       (SELECT id FROM steps WHERE state = 'pending' AND ${IS_ASKED_FOR}
           AND (lease_expires_at IS NULL OR lease_expires_at <= clock_timestamp())
           AND NOT host_uuids && ARRAY(SELECT unnest(host_uuids) FROM steps WHERE state = 'running')
         ORDER BY id LIMIT 1))`,
-    [plan],
+    [filter.plan, filter.source],
   );
   return step;
 }
@@ -95,11 +104,11 @@ export async function hasOpenUpTo(source: Queryable, plan: number, wave: number)
   return (await source.query(sql, [plan, wave])).length > 0;
 }
 
-export async function countOpen(source: Queryable, plan: number | undefined): Promise<number> {
+export async function countOpen(source: Queryable, filter: StepFilter): Promise<number> {
   const row = await queryOne<{ count: number }>(
     source,
-    `SELECT count(*) FROM steps WHERE ${IS_OPEN} AND ($1::bigint IS NULL OR plan_id = $1)`,
-    [plan],
+    `SELECT count(*) FROM steps WHERE ${IS_OPEN} AND ${IS_ASKED_FOR}`,
+    [filter.plan, filter.source],
   );
   return row.count;
 }
