@@ -12,15 +12,13 @@ import { type Finding, FINDING_KINDS, type Report } from './findings.ts';
 import { breachFinding, checkInventories, checkUnits } from './ledger-checks.ts';
 import { OwnerChecks } from './owner-checks.ts';
 import type { Listed, OwnerIndex } from './owner-index.ts';
+import type { Stamps } from './repair.ts';
 
 /** Past this, a kind is counted but not kept. So many usually mean the wrong owners. */
 const DEFAULT_MIN_AGE_SECONDS = 3600;
 const MAX_FINDINGS_OF_A_KIND = 100_000;
 
-interface Seen extends Consumer {
-  readonly revision: number;
-  readonly updatedAt: Date;
-}
+type Seen = Consumer & Stamps;
 
 /** A finding, with the revision that its consumer must still have for a repair to touch it. */
 export interface Pinned {
@@ -35,7 +33,7 @@ export class Auditor {
   readonly #owners: OwnerChecks | undefined;
   readonly #minAgeSeconds: number;
   readonly #asOfMs: number | undefined;
-  readonly #counts: Required<Report['counts']>;
+  readonly #counts: Record<keyof Report['counts'], number>;
   readonly #found: Pinned[] = [];
   readonly #countsByKind = new Map<FindingKind, number>();
   readonly #ownerless: Seen[] = [];

@@ -1,13 +1,15 @@
 // What stops a repair before it starts. A file that was cut short, or is another cloud's, reads as well as the right
 // one. Only its effect gives it away.
+import type { Audit } from '../../api/schemas.ts';
 import { plural } from '../../support/text.ts';
-import type { Finding, RepairGuard, Report } from './findings.ts';
+import type { Finding, Report } from './findings.ts';
 
 const CAP_FLOOR = 50;
 const CAP_SHARE = 0.05;
 const FEW_DELETIONS = 5;
 const JUDGED_SHARE = 0.25;
 
+type RepairGuard = Audit['guards'][number];
 type Guard<Name> = { readonly guard: Name; readonly detail: string };
 
 function countRemovals(findings: readonly Finding[]): number {

@@ -1,9 +1,10 @@
 // A request taken apart into its constraints, each with the words for a host that fails it.
+import { HOST_STATES } from '../../api/schemas.ts';
 import { firstFew } from '../../support/text.ts';
 import { NO_FILTER, type Filter } from '../fleet/filters.ts';
 import type { Fleet } from '../fleet/fleet.ts';
 import { isDisabled, type Tree } from '../fleet/tree.ts';
-import { DISABLED_TRAIT, HOST_STATES } from '../ledger/provider.ts';
+import { DISABLED_TRAIT } from '../ledger/provider.ts';
 import type { CandidateRequest, RequestGroup } from './request.ts';
 
 export interface Constraint {

@@ -1,30 +1,14 @@
 // A fleet file, once it has passed its schema.
+import type { Fleet, HostEntry } from '../../api/schemas.ts';
 import type { FieldPath } from '../../support/field-path.ts';
-import type { LabelChanges } from '../labels/labels.ts';
-import type { InventorySpec } from '../ledger/inventory.ts';
-import type { HostState } from '../ledger/provider.ts';
 
 /** What a file says of a provider. Null removes a class or a label, and a leading `!` a trait or an aggregate. */
-export interface Entry {
-  readonly uuid?: string;
-  readonly state?: HostState;
-  readonly state_reason?: string;
-  readonly labels?: LabelChanges;
-  readonly inventories?: Readonly<Record<string, number | Partial<InventorySpec> | null>>;
-  readonly traits?: readonly string[];
-  readonly aggregates?: readonly string[];
-  readonly children?: readonly NamedEntry[];
-}
+export type Entry = Omit<HostEntry, 'name'>;
 
-export interface NamedEntry extends Entry {
-  /** A pattern: see name-patterns.ts. */
-  readonly name: string;
-}
+/** Its name is a pattern: see name-patterns.ts. */
+export type NamedEntry = HostEntry;
 
-export interface FleetDocument {
-  readonly defaults?: Entry;
-  readonly hosts: readonly NamedEntry[];
-}
+export type FleetDocument = Fleet;
 
 /** An entry, and where it stands in its document. */
 export interface Layer<Kind extends Entry = Entry> {

@@ -1,9 +1,10 @@
 // A provider as it is once a file's entries are laid over it. What they do not mention stays.
+import type { HostState } from '../../api/schemas.ts';
 import { normalUuid } from '../../support/uuid.ts';
 import { setByPerson } from '../fleet/host-state.ts';
 import { changeLabels, type LabelChanges } from '../labels/labels.ts';
 import { inventorySpec, withUsed, type Inventory, type InventorySpec } from '../ledger/inventory.ts';
-import { PLAIN_HOST, type HostState, type NewProvider, type Provider } from '../ledger/provider.ts';
+import { PLAIN_HOST, type NewProvider, type Provider } from '../ledger/provider.ts';
 import { inField } from '../ledger/refusal.ts';
 import type { Declared, DeclaredHost } from './declare.ts';
 import { differencesBetween, type Difference } from './differences.ts';

@@ -1,8 +1,9 @@
 // Checks a template as a fleet file is checked, and puts it in the form that `hostFrom` reads.
+import type { TemplateChild } from '../../api/schemas.ts';
 import { unique } from '../../support/collections.ts';
 import type { FieldPath } from '../../support/field-path.ts';
 import { normalUuid } from '../../support/uuid.ts';
-import type { ChildSpec, ProviderSpec, Template } from '../fleet/host-spec.ts';
+import type { ProviderSpec, Template } from '../fleet/host-spec.ts';
 import { badField, inField } from '../ledger/refusal.ts';
 import { checkInventories } from './checks.ts';
 import { declareHost } from './declare.ts';
@@ -44,7 +45,7 @@ function writtenOut({ inventories, traits, aggregates, children }: ProviderSpec,
   };
 }
 
-function childrenFrom(child: ChildSpec, field: FieldPath): ChildSpec[] {
+function childrenFrom(child: TemplateChild, field: FieldPath): TemplateChild[] {
   const nameField = [...field, 'name'];
   // The stored name has no escapes, so a literal bracket in it would be read as a range when it is saved again.
   if (child.name.includes('\\')) throw badField(nameField, 'in a template, a name cannot hold a backslash.');

@@ -1,37 +1,23 @@
 // A host as an operator declares it, in a fleet file or a template.
-import { NO_LABELS, type Labels } from '../labels/labels.ts';
+import type { TemplateAnswer, TemplateChild } from '../../api/schemas.ts';
+import { NO_LABELS } from '../labels/labels.ts';
 import { inventorySpec, withUsed, type InventorySpec } from '../ledger/inventory.ts';
 import { PLAIN_HOST, type Provider } from '../ledger/provider.ts';
 
 /** A bare number is the total. */
 export type InventoryDeclaration = number | (Partial<InventorySpec> & { readonly total: number });
 
-export interface ProviderSpec {
-  readonly inventories?: Readonly<Record<string, InventoryDeclaration>>;
-  readonly traits?: readonly string[];
-  readonly aggregates?: readonly string[];
-  readonly children?: readonly ChildSpec[];
-}
-
-export interface ChildSpec extends ProviderSpec {
-  /** `{host}` stands for the host's name. */
-  readonly name: string;
-}
+export type ProviderSpec = Omit<TemplateChild, 'name'>;
 
 /** A host that could be started. */
-export interface Template extends ProviderSpec {
-  readonly name: string;
-  readonly labels?: Labels;
-  readonly cost: number;
-  readonly max_hosts: number;
-  readonly start_timeout_seconds: number;
-}
+export type Template = Omit<TemplateAnswer, 'hosts' | 'dry_run'>;
 
 export function specOf(declared: InventoryDeclaration): InventorySpec {
   return inventorySpec(typeof declared === 'number' ? { total: declared } : declared);
 }
 
-export function childName({ name }: ChildSpec, hostName: string): string {
+/** `{host}` stands for the host's name. */
+export function childName({ name }: TemplateChild, hostName: string): string {
   return name.replaceAll('{host}', () => hostName);
 }
 

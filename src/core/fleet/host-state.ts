@@ -1,5 +1,6 @@
 // Who may change a host's state. A person's word replaces whatever was there. Automatic work lifts only its own.
-import type { HostState, Standing } from '../ledger/provider.ts';
+import type { HostState } from '../../api/schemas.ts';
+import type { Standing } from '../ledger/provider.ts';
 
 const ACTIVE: Standing = { state: 'active', stateOrigin: null };
 const SEVERITY: Record<HostState, number> = { active: 0, cordoned: 1, provisioning: 1, down: 2 };

@@ -1,6 +1,6 @@
 // What a change of labels or of state makes of a host or a consumer, and how many may change at once.
+import type { HostState, Labelling } from '../../api/schemas.ts';
 import { isHold } from '../ledger/holds.ts';
-import type { HostState } from '../ledger/provider.ts';
 import { Refusal } from '../ledger/refusal.ts';
 import { checkNotReserved, MIGRATION_LABEL, standInLabels, standsFor } from '../ledger/stand-ins.ts';
 import type { Criteria } from './criteria.ts';
@@ -19,10 +19,7 @@ export interface BulkChange {
   readonly dryRun: boolean;
 }
 
-export interface BulkOutcome {
-  readonly matched: number;
-  readonly changed: readonly { readonly uuid: string; readonly name: string; readonly labels: Labels }[];
-}
+export type BulkOutcome = Omit<Labelling, 'dry_run'>;
 
 /** A hold or a migration keeps the labels that make it one, and they do not count towards the limit. */
 export function consumerLabelsAfter(consumer: Subject, changes: LabelChanges): Labels {

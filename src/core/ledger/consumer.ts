@@ -1,3 +1,4 @@
+import type { ConsumerEvent } from '../../api/schemas.ts';
 import { NO_LABELS, type Labels } from '../labels/labels.ts';
 
 /** Stands for the project and the user of a consumer that was claimed without them. */
@@ -61,16 +62,8 @@ export type Amounts = Readonly<Record<string, number>>;
 /** Amounts by provider UUID, then by resource class. */
 export type Holdings = Record<string, Record<string, number>>;
 
-/** A consumer as the journal keeps it. */
-export interface ConsumerRecord {
-  readonly project_id: string;
-  readonly user_id: string;
-  readonly consumer_type: string | null;
-  readonly generation: number;
-  readonly allocations: Holdings;
-  /** Left out when there are none. */
-  readonly labels?: Labels | undefined;
-}
+/** A consumer as the journal keeps it. Its labels are left out when there are none. */
+export type ConsumerRecord = NonNullable<ConsumerEvent['after']>;
 
 export function holdingsOf(allocations: readonly Allocation[]): Holdings {
   const holdings: Holdings = {};

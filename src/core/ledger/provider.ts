@@ -1,3 +1,4 @@
+import type { HostState } from '../../api/schemas.ts';
 import { NO_LABELS, type Labels } from '../labels/labels.ts';
 import type { Inventory } from './inventory.ts';
 
@@ -6,9 +7,6 @@ export const SHARING_TRAIT = 'MISC_SHARES_VIA_AGGREGATE';
 export const NOVA_HOST_TRAIT = 'COMPUTE_NODE';
 export const DISABLED_TRAIT = 'COMPUTE_STATUS_DISABLED';
 export const MAX_TREE_DEPTH = 64;
-
-export const HOST_STATES = ['active', 'cordoned', 'down', 'provisioning'] as const;
-export type HostState = (typeof HOST_STATES)[number];
 
 /** Who took a host out of service, and why. It is stored. */
 export interface StateOrigin {

@@ -1,5 +1,6 @@
 // The ledger's named refusals. Clients match on the opening phrases and the codes, which are Placement's
 // and must not change. Berth's figures follow the phrase.
+import type { Named } from '../../api/schemas.ts';
 import { excerpt, firstFew } from '../../support/text.ts';
 import { capacityOf, describeUnits, freeIn, type Inventory, type InventorySpec } from './inventory.ts';
 import { MAX_TREE_DEPTH } from './provider.ts';
@@ -8,11 +9,6 @@ import type { NameKind } from './vocabulary.ts';
 
 const CONCURRENT_UPDATE = 'placement.concurrent_update';
 const DUPLICATE_NAME = 'placement.duplicate_name';
-
-interface Named {
-  readonly uuid: string;
-  readonly name: string;
-}
 
 /** The first few of something that blocks a deletion, and how many there are. */
 export interface Blockers {

@@ -1,4 +1,5 @@
 // Says why a unit cannot move.
+import type { Blocker } from '../../api/schemas.ts';
 import { nameOf } from '../../support/labels.ts';
 import type { Pace } from '../../support/pacing.ts';
 import { describeAmounts } from '../../support/text.ts';
@@ -9,7 +10,6 @@ import { explainStuck } from '../scheduling/no-fit.ts';
 import { constraintsOf, gateName } from '../scheduling/rule-constraints.ts';
 import type { Stuck } from '../scheduling/solver.ts';
 import { blockerFor, type Mover } from './movers.ts';
-import type { Blocker } from './plan.ts';
 
 /** A full account looks at every host several times, so only this many get one. */
 const MAX_ACCOUNTS = 200;

@@ -1,4 +1,5 @@
 // Drain and recover: everything on some hosts goes elsewhere.
+import type { Blocker } from '../../api/schemas.ts';
 import { firstFew, plural } from '../../support/text.ts';
 import { hostOf, named, treesUsedBy } from '../fleet/hosts.ts';
 import { isActive, type Tree } from '../fleet/tree.ts';
@@ -9,7 +10,7 @@ import { moveStep, relaxationNotes, stepConsumer, type NewStep, type Proposal } 
 import { BlockerWriter } from './blockers.ts';
 import { emptying, evacuate } from './evacuate.ts';
 import { blockerFor, homeOf, sortOut, type MoveTerms } from './movers.ts';
-import { mayBeStopped, type Blocker } from './plan.ts';
+import { mayBeStopped } from './plan.ts';
 
 export interface Drain extends MoveTerms {
   readonly hosts: readonly Tree[];

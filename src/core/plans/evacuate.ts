@@ -1,4 +1,5 @@
 // Finds new hosts for consumers that must leave theirs: for a drain, a recovery or a what-if.
+import type { Blocker } from '../../api/schemas.ts';
 import { addTo, zip } from '../../support/collections.ts';
 import { is, type Gate } from '../candidates/stages.ts';
 import { selectsConsumer } from '../labels/selection.ts';
@@ -7,7 +8,6 @@ import type { FleetDraft } from '../scheduling/fleet-draft.ts';
 import { put, type Choice } from '../scheduling/solver.ts';
 import type { BlockerWriter, Setback } from './blockers.ts';
 import { unitsOf, type Mover } from './movers.ts';
-import type { Blocker } from './plan.ts';
 
 /** More than this are not searched as one group. */
 const MAX_JOINT_MOVERS = 1000;

@@ -1,5 +1,5 @@
 // Whether what a plan set out to do is so. Only the ledger decides: steps can all succeed while a host fills up again.
-import type { Leftover } from '../../api/schemas.ts';
+import type { Leftover, PlanSummary } from '../../api/schemas.ts';
 import { entryOf } from '../../support/collections.ts';
 import { firstFew, plural } from '../../support/text.ts';
 import type { Fleet } from '../fleet/fleet.ts';
@@ -10,7 +10,7 @@ import { isHold } from '../ledger/holds.ts';
 import { isInService } from '../ledger/provider.ts';
 import { standsFor } from '../ledger/stand-ins.ts';
 import { isAsPlanned } from './arrival.ts';
-import type { GoalCheck, Outline, PlanSummary, Verdict } from './plan.ts';
+import type { GoalCheck, Outline, Verdict } from './plan.ts';
 import { consumersOf, isHostStep, movesOf, type Step } from './step.ts';
 
 const LEFT_LISTED = 1000;

@@ -1,4 +1,5 @@
 // Which consumers may be moved, as what, and with whom.
+import type { Blocker } from '../../api/schemas.ts';
 import { entryOf } from '../../support/collections.ts';
 import { labelIn, MOVE_LABEL } from '../../support/labels.ts';
 import { namesUsedBy } from '../candidates/request.ts';
@@ -13,7 +14,6 @@ import { groupsOf, type Policy } from '../policy/policy.ts';
 import type { FleetDraft } from '../scheduling/fleet-draft.ts';
 import { hostRequestFor, type HostRequest } from '../scheduling/host-request.ts';
 import { requestFrom } from '../scheduling/request-document.ts';
-import type { Blocker } from './plan.ts';
 
 export interface Mover {
   readonly consumer: Consumer;

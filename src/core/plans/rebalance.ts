@@ -3,6 +3,7 @@
 // Two drafts keep track. On `held` a move is a hold, and its source is still taken: that says what may be chosen.
 // On `final` every move is over: that says what is gained. A wave ends when no further move gains anything. The next
 // starts from its result, and the last wave is empty, which is why a second rebalance finds nothing to do.
+import type { Blocker } from '../../api/schemas.ts';
 import { groupBy } from '../../support/collections.ts';
 import { plural } from '../../support/text.ts';
 import type { Tree } from '../fleet/tree.ts';
@@ -16,7 +17,7 @@ import { BlockerWriter, type Setback } from './blockers.ts';
 import { type Move, moveOf, moveUnit } from './evacuate.ts';
 import { Gains, type Aim } from './gains.ts';
 import { sortOut, unitsOf, type Mover, type MoveTerms } from './movers.ts';
-import type { Blocker, NoteCode } from './plan.ts';
+import type { NoteCode } from './plan.ts';
 
 const MAX_WAVES = 20;
 /** Attempts that came to nothing, times hosts. It takes about ten seconds. */

@@ -1,4 +1,5 @@
 // Whether the steps of a preview still make sense when their turn comes, and what they become if the fleet has changed.
+import type { PlanSummary } from '../../api/schemas.ts';
 import { compareText, describeAmounts, firstFew } from '../../support/text.ts';
 import type { Tree } from '../fleet/tree.ts';
 import type { Claim } from '../ledger/claims.ts';
@@ -12,7 +13,7 @@ import { holderOfSource, isStillThere, type Whereabouts } from './arrival.ts';
 import { BlockerWriter } from './blockers.ts';
 import { type Move, moveOf, moveUnit } from './evacuate.ts';
 import { sortOut, type MoveTerms } from './movers.ts';
-import type { Outline, PlanSummary } from './plan.ts';
+import type { Outline } from './plan.ts';
 import {
   type ConsumerStep,
   type Ending,

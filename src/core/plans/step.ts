@@ -1,8 +1,7 @@
 // A step of a plan: what is to be done, and how far it has got.
-import type { Attempt, Goal, StepState } from '../../api/schemas.ts';
+import type { Attempt, Goal, HostState, StepState } from '../../api/schemas.ts';
 import type { Labels } from '../labels/labels.ts';
 import type { Holdings } from '../ledger/consumer.ts';
-import type { HostState } from '../ledger/provider.ts';
 
 export interface StepHost {
   readonly uuid: string;

@@ -1,33 +1,18 @@
 // The policy as operators write it, and its rules made ready to apply.
+import type * as api from '../../api/schemas.ts';
 import { selectsConsumer, valuesOf, type Subject } from '../labels/selection.ts';
 import { parseSelector, sizeOf, type Selector } from '../labels/selector.ts';
 
-export type Strategy = 'spread' | 'pack';
+export type Strategy = api.PolicyAnswer['strategy'];
 
-export interface RuleDocument {
-  readonly name: string;
-  readonly kind: 'locate' | 'apart' | 'together';
-  readonly select: string;
-  readonly strict?: boolean;
-  readonly tiers?: readonly string[];
-  readonly overflow?: boolean;
-  readonly per?: string;
-  readonly across?: string;
-  readonly at_most?: number;
-}
+export type RuleDocument = api.Rule;
 
 /** One that a source brought. It binds as the policy's own do, and is no part of its document. */
 export interface SourceRule extends RuleDocument {
   readonly source: string;
 }
 
-export interface PolicyDocument {
-  readonly generation: number;
-  readonly strategy?: Strategy;
-  readonly weights?: Readonly<Record<string, number>>;
-  readonly rules?: readonly RuleDocument[];
-  readonly script?: string | null;
-}
+export type PolicyDocument = api.Policy & { readonly generation: number };
 
 interface CommonRule extends Pick<RuleDocument, 'name' | 'select'> {
   readonly source?: string;
@@ -47,7 +32,7 @@ export interface LocateRule extends CommonRule {
 export interface GroupRule extends CommonRule, Pick<RuleDocument, 'per' | 'across'> {
   readonly kind: 'apart' | 'together';
   /** For apart: how many members one domain may have. */
-  readonly atMost: number;
+  readonly maxPerPlace: number;
 }
 
 export type Rule = LocateRule | GroupRule;
@@ -77,7 +62,7 @@ export function withDefaults(given: PolicyDocument = { generation: 0 }): Require
 export function ruleFrom(rule: RuleDocument): Rule {
   const { kind, strict = true, overflow = true } = rule;
   const common = { ...rule, strict, members: parseSelector(rule.select, 'consumers') };
-  if (kind !== 'locate') return { ...common, kind, atMost: rule.at_most ?? 1 };
+  if (kind !== 'locate') return { ...common, kind, maxPerPlace: rule.max_per_place ?? 1 };
   const tiers = (rule.tiers ?? []).map((text) => ({ text, hosts: parseSelector(text, 'hosts') }));
   return { ...common, kind, overflow, tiers, cost: tiers.reduce((sum, { hosts }) => sum + sizeOf(hosts), 1) };
 }

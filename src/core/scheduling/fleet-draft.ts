@@ -1,10 +1,11 @@
+import type { HostState } from '../../api/schemas.ts';
 import { entryOf, groupBy } from '../../support/collections.ts';
 import type { Fleet } from '../fleet/fleet.ts';
 import { homesAmong } from '../fleet/hosts.ts';
 import { buildTrees, type Tree, type TreeProvider } from '../fleet/tree.ts';
 import type { Allocation } from '../ledger/consumer.ts';
 import { withUsed } from '../ledger/inventory.ts';
-import type { HostState, Provider } from '../ledger/provider.ts';
+import type { Provider } from '../ledger/provider.ts';
 import { standsFor } from '../ledger/stand-ins.ts';
 import { groupsOf, type Policy } from '../policy/policy.ts';
 import { memberFor, type Member, type Resident, type Rulebook, type RuleGroups } from '../policy/rule-groups.ts';

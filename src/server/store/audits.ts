@@ -1,6 +1,6 @@
-import type { Coverage } from '../../api/schemas.ts';
+import type { Audit, AuditSummary, Coverage } from '../../api/schemas.ts';
 import type { Pinned } from '../../core/audit/auditor.ts';
-import type { Action, Audit, AuditSummary, Finding, KeptFinding, Outcome, Report } from '../../core/audit/findings.ts';
+import type { Action, Finding, Outcome, Report } from '../../core/audit/findings.ts';
 import type { Result, UndoRecord } from '../../core/audit/repair.ts';
 import { readNames } from './claims/consumer-names.ts';
 import { type Queryable, queryOne, type Transaction } from './connection/session.ts';
@@ -99,7 +99,7 @@ export async function listAudits(
 
 export async function readAudit(snapshot: Queryable, id: number): Promise<Omit<Audit, 'guards'> | undefined> {
   const [row] = await snapshot.query<AuditRow>(`${SELECT_AUDITS} WHERE id = $1`, [id]);
-  const rows = await snapshot.query<Pick<KeptFinding, 'outcome' | 'reason'> & { finding: Finding }>(
+  const rows = await snapshot.query<{ finding: Finding; outcome: Outcome | null; reason: string | null }>(
     'SELECT finding, outcome, reason FROM audit_findings WHERE audit_id = $1 ORDER BY position',
     [id],
   );

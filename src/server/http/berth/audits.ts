@@ -1,5 +1,5 @@
-import type * as api from '../../../api/schemas.ts';
-import { NO_ROOM, type Audit } from '../../../core/audit/findings.ts';
+import type { Audit, Finding } from '../../../api/schemas.ts';
+import { NO_ROOM } from '../../../core/audit/findings.ts';
 import { getAudit, listAudits, runAudit } from '../../operations/audit/audit.ts';
 import { heal } from '../../operations/audit/heal.ts';
 import { repairAudit } from '../../operations/audit/repair.ts';
@@ -32,8 +32,8 @@ export const auditRoutes = [
   ),
 ];
 
-function auditView(audit: Audit): api.Audit {
-  const findings = audit.findings.map((finding): api.Finding =>
+function auditView(audit: Audit): Audit {
+  const findings = audit.findings.map((finding): Finding =>
     finding.reason?.startsWith(NO_ROOM) ? { ...finding, code: 'no_room' } : finding,
   );
   return { ...audit, findings };

@@ -1,7 +1,6 @@
 // The routes for machines that watch Berth, and for people who read its description or open its dashboard.
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Coverage } from '../../../api/schemas.ts';
-import type { AuditSummary } from '../../../core/audit/findings.ts';
+import type { AuditSummary, Coverage } from '../../../api/schemas.ts';
 import { Refusal } from '../../../core/ledger/refusal.ts';
 import { paced } from '../../../support/pacing.ts';
 import { listAudits } from '../../operations/audit/audit.ts';

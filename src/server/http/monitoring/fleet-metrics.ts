@@ -1,6 +1,11 @@
 // The ledger's gauges, written straight from the fleet: a registry would keep a second copy of every series.
-import { type Coverage, type FindingKind, LEDGER_FINDING_KINDS, OWNER_FINDING_KINDS } from '../../../api/schemas.ts';
-import type { AuditSummary } from '../../../core/audit/findings.ts';
+import {
+  LEDGER_FINDING_KINDS,
+  OWNER_FINDING_KINDS,
+  type AuditSummary,
+  type Coverage,
+  type FindingKind,
+} from '../../../api/schemas.ts';
 import { figuresOf, type Figures } from '../../../core/fleet/capacity.ts';
 import type { Fleet } from '../../../core/fleet/fleet.ts';
 import { chunksOf } from '../../../support/collections.ts';

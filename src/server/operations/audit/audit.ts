@@ -1,8 +1,8 @@
 // The audit reads PostgreSQL in one snapshot, never the fleet in memory, which a manual SQL edit bypasses.
 import { createHash } from 'node:crypto';
-import type { AuditRequest } from '../../../api/schemas.ts';
+import type { Audit, AuditRequest, AuditSummary } from '../../../api/schemas.ts';
 import { Auditor, type Pinned } from '../../../core/audit/auditor.ts';
-import type { Audit, AuditSummary, Report } from '../../../core/audit/findings.ts';
+import type { Report } from '../../../core/audit/findings.ts';
 import { guardsOf } from '../../../core/audit/guards.ts';
 import { differencesBetween } from '../../../core/audit/memory-check.ts';
 import { indexOwners, type OwnerIndex } from '../../../core/audit/owner-index.ts';

@@ -1,6 +1,6 @@
 // Repairs and undos go in batches, each one transaction that also records its outcomes. So they hold up
 // claims only briefly, and one that is interrupted can be run again to finish.
-import type { Audit } from '../../../core/audit/findings.ts';
+import type { Audit } from '../../../api/schemas.ts';
 import type { Result } from '../../../core/audit/repair.ts';
 import { allocationsOf } from '../../../core/ledger/consumer.ts';
 import { Refusal } from '../../../core/ledger/refusal.ts';

@@ -1,4 +1,5 @@
-import type { Audit, Finding } from '../../../core/audit/findings.ts';
+import type { Audit } from '../../../api/schemas.ts';
+import type { Finding } from '../../../core/audit/findings.ts';
 import { guardsOf } from '../../../core/audit/guards.ts';
 import { remove, type Result } from '../../../core/audit/repair.ts';
 import { Refusal } from '../../../core/ledger/refusal.ts';

@@ -1,5 +1,5 @@
-import type { Breach } from '../../../api/schemas.ts';
-import { CHANGES_TO_UNDO, type Undone } from '../../../core/audit/findings.ts';
+import type { Breach, Undone } from '../../../api/schemas.ts';
+import { CHANGES_TO_UNDO } from '../../../core/audit/findings.ts';
 import type { Result } from '../../../core/audit/repair.ts';
 import { restore, usageBefore } from '../../../core/audit/undo.ts';
 import type { ConsumerChange } from '../../../core/ledger/claims.ts';

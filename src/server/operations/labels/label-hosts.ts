@@ -1,10 +1,11 @@
 // Changing the state and the labels of one host, or of all that a selector picks.
+import type { HostEdit } from '../../../api/schemas.ts';
 import { findProvider, PROVIDER_NOT_FOUND } from '../../../core/fleet/find-provider.ts';
 import { hostsMeeting } from '../../../core/fleet/host-list.ts';
 import { sameStanding, setByPerson } from '../../../core/fleet/host-state.ts';
 import { buildTrees } from '../../../core/fleet/tree.ts';
 import { hostMeets } from '../../../core/labels/criteria.ts';
-import { changeLabels, sameLabels, type LabelChanges } from '../../../core/labels/labels.ts';
+import { changeLabels, sameLabels } from '../../../core/labels/labels.ts';
 import {
   checkCount,
   checkSize,
@@ -12,7 +13,7 @@ import {
   type BulkChange,
   type BulkOutcome,
 } from '../../../core/labels/relabelling.ts';
-import type { HostState, Provider } from '../../../core/ledger/provider.ts';
+import type { Provider } from '../../../core/ledger/provider.ts';
 import { Refusal } from '../../../core/ledger/refusal.ts';
 import { withoutTyped } from '../../../core/sources/labels.ts';
 import { filtering } from '../../../support/collections.ts';
@@ -23,12 +24,6 @@ import { lockProvider, readProviders } from '../../store/providers/providers.ts'
 import { saveHostChanges, type HostChange } from '../fleet/host-changes.ts';
 import { endStepsOnDownHosts } from '../plans/down-hosts.ts';
 import type { Author, Service } from '../service.ts';
-
-export interface HostEdit {
-  readonly state?: HostState | undefined;
-  readonly state_reason?: string | undefined;
-  readonly labels?: LabelChanges | undefined;
-}
 
 /** Returns the host's UUID. */
 export async function changeHost(

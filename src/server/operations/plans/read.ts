@@ -1,8 +1,9 @@
 // Reading plans. One that has ended is held against the ledger, and the first such verdict is kept as its state.
+import type { PlanSummary } from '../../../api/schemas.ts';
 import type { Fleet } from '../../../core/fleet/fleet.ts';
 import { notFound } from '../../../core/ledger/refusal.ts';
 import { GoalJudge } from '../../../core/plans/goal.ts';
-import type { GoalCheck, Plan, PlanSummary, Verdict } from '../../../core/plans/plan.ts';
+import type { GoalCheck, Plan, Verdict } from '../../../core/plans/plan.ts';
 import { forEachPaced } from '../../../support/pacing.ts';
 import { scanHolders } from '../../store/claims/consumer-scans.ts';
 import type { Queryable } from '../../store/connection/session.ts';
@@ -48,6 +49,7 @@ export async function readJudged(
   };
 }
 
+/** A cancelled plan is `running` while a step is. */
 function summaryOf({ id, goal, hasEnded, verdict, progress, ...rest }: plans.StoredSummary): PlanSummary {
   const remaining = progress.remaining + (verdict?.remaining ?? 0);
   const stateOf = (): PlanSummary['state'] => {

@@ -1,5 +1,5 @@
 // Starting a plan: one transaction cordons its hosts, and then its moves take their holds (take-holds.ts).
-import type { Goal } from '../../../api/schemas.ts';
+import type { Blocker, Goal } from '../../../api/schemas.ts';
 import type { Fleet } from '../../../core/fleet/fleet.ts';
 import { cordonedByPlan, sameStanding } from '../../../core/fleet/host-state.ts';
 import { treesUsedBy } from '../../../core/fleet/hosts.ts';
@@ -8,7 +8,7 @@ import { isHold } from '../../../core/ledger/holds.ts';
 import type { Provider } from '../../../core/ledger/provider.ts';
 import { notFound, Refusal } from '../../../core/ledger/refusal.ts';
 import { standsFor } from '../../../core/ledger/stand-ins.ts';
-import type { Blocker, Outline, Plan } from '../../../core/plans/plan.ts';
+import type { Outline, Plan } from '../../../core/plans/plan.ts';
 import { consumersOf, isConsumerStep, isHostStep, type Step } from '../../../core/plans/step.ts';
 import { FleetDraft } from '../../../core/scheduling/fleet-draft.ts';
 import { scanHolders } from '../../store/claims/consumer-scans.ts';

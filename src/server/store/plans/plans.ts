@@ -1,5 +1,5 @@
-import type { Goal } from '../../../api/schemas.ts';
-import type { Outline, PlanSummary, Verdict } from '../../../core/plans/plan.ts';
+import type { Goal, PlanSummary } from '../../../api/schemas.ts';
+import type { Outline, Verdict } from '../../../core/plans/plan.ts';
 import type { Step } from '../../../core/plans/step.ts';
 import { type Queryable, queryOne, type Transaction } from '../connection/session.ts';
 import { IS_OPEN, isoTime, readStepsOf } from './steps.ts';
