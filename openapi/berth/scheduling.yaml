@@ -70,7 +70,7 @@ schemas:
         description: For locate. If false, a later tier opens only when no host of the earlier ones is active.
       per: { type: string, description: "For apart and together. One group for each value of this consumer's label." }
       across: { type: string, description: 'For apart and together. Hosts with one value of this label count as one.' }
-      at_most:
+      max_per_place:
         { type: integer, minimum: 1, maximum: 1000000, default: 1, description: For apart. How many may share a host. }
   Policy:
     type: object

@@ -1311,7 +1311,7 @@ export interface Rule {
   /** For apart and together. Hosts with one value of this label count as one. */
   readonly across?: string;
   /** For apart. How many may share a host. The default is `1`. */
-  readonly at_most?: number;
+  readonly max_per_place?: number;
 }
 
 export interface Shortage {

@@ -13,9 +13,10 @@ const ALIGN_EVERY_MS = 15_000;
 /** It throws if the platform is away, before any step is taken. */
 export async function platformWork(
   job: PlatformJob,
-  client: BerthClient,
+  connect: () => BerthClient,
   tell: (line: string) => void,
 ): Promise<Pick<Work, 'attempt' | 'account'>> {
+  let client = connect();
   const names = (await collect(client.sources())).map(({ name }) => name);
   if (names.length > 0 && !names.includes(job.source))
     tell(
@@ -36,6 +37,8 @@ export async function platformWork(
   const alignQuietly = (): Promise<void> =>
     (aligning = aligning.then(align).catch((error: unknown) => {
       if (!isExpected(error)) throw error;
+      // Its Keystone token may have expired.
+      client = connect();
     }));
   const alignLater = (): void => void setTimeout(() => void alignQuietly().then(alignLater), ALIGN_EVERY_MS).unref();
   alignLater();

@@ -1,6 +1,5 @@
 // An OpenAPI document, read as it stands at one version.
 import { posix } from 'node:path';
-import { parse } from 'yaml';
 import { entryOf } from './collections.ts';
 import { readPackageFile } from './package-files.ts';
 
@@ -40,7 +39,7 @@ export class Description {
 
   constructor(file: string) {
     this.#file = file;
-    this.document = parse(readPackageFile(`openapi/${file}`), { merge: true }) as Document;
+    this.document = JSON.parse(readPackageFile(`dist/openapi/${file}.json`)) as Document;
     // A path may be described in a file of its area.
     for (const [path, item] of Object.entries(this.document.paths ?? {})) {
       if (item && '$ref' in item) this.document.paths[path] = this.expand(item) as typeof item;

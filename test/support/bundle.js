@@ -6,6 +6,9 @@ import { build } from 'esbuild';
 /** As deep as dist/cli/, since the code finds the package's files from there. */
 const FOLDER = 'test/.bundle';
 
+/** knex names them, and never loads them. */
+const OTHER_DRIVERS = ['*sqlite3', 'mysql*', 'mariadb*', 'oracledb', 'tedious', 'pg-query-stream'];
+
 export async function bundle() {
   rmSync(FOLDER, { recursive: true, force: true });
   await build({
@@ -15,7 +18,7 @@ export async function bundle() {
     splitting: true,
     platform: 'node',
     format: 'esm',
-    external: ['@electric-sql/pglite', 'quickjs-emscripten', 'fs-native-extensions', 'knex'],
+    external: ['@electric-sql/pglite', 'quickjs-emscripten', 'fs-native-extensions', ...OTHER_DRIVERS],
     banner: { js: "const require = (await import('node:module')).createRequire(import.meta.url);" },
   });
 }

@@ -42,7 +42,7 @@ const anyRule = fc.oneof(
   ...['apart', 'together'].map((kind) =>
     merged(
       common,
-      fc.constantFrom({ kind }, { kind }, { kind, ...(kind === 'apart' && { at_most: 2 }) }),
+      fc.constantFrom({ kind }, { kind }, { kind, ...(kind === 'apart' && { max_per_place: 2 }) }),
       fc.constantFrom({}, { per: 'set' }),
       fc.constantFrom({}, { across: 'room' }),
     ),

@@ -1,7 +1,7 @@
 // A database of the test's own, of whichever kind this run uses.
 import { execFileSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
-import { cpSync, mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync } from 'node:fs';
 import { join } from 'node:path';
 import { createDatabase, dropDatabase, runSql, serverUrl } from './postgres.js';
 import { NODE_FLAGS } from './process.js';
@@ -26,7 +26,8 @@ export async function createStore({ migrated = true } = {}) {
     return { url, flags: ['--database-url', url], sql: (sql) => runSql(url, sql), drop: () => dropDatabase(name) };
   }
   const folder = scratchFolder();
-  if (migrated) cpSync(join(scratch, template), folder, { recursive: true });
+  // With a thousand files, cp takes a third of the time that Node does.
+  if (migrated) execFileSync('cp', ['-R', `${join(scratch, template)}/.`, folder]);
   return {
     flags: ['--data-dir', folder],
     /** Only while no server has the folder open. */
@@ -41,6 +42,6 @@ export async function createStore({ migrated = true } = {}) {
           sql,
         ]),
       ),
-    drop: async () => rmSync(folder, { recursive: true }),
+    drop: async () => execFileSync('rm', ['-r', folder]),
   };
 }

@@ -8,7 +8,7 @@ import { Executor, type Terms } from '../../executor/executor.ts';
 import { Link } from '../../executor/link.ts';
 import { secretsIn } from '../../executor/secrets.ts';
 import type { Outcome } from '../../executor/step-run.ts';
-import { collect } from '../../support/collections.ts';
+import { collect, groupBy } from '../../support/collections.ts';
 import { Failure } from '../../support/failure.ts';
 import { plural } from '../../support/text.ts';
 import { connectionTo } from '../login.ts';
@@ -97,7 +97,7 @@ async function workFrom(
   if (platform)
     return platformWork(
       { connector: await connectTo(platform, options), source: options.name ?? platform, timeoutSeconds },
-      connect(options),
+      () => connect(options),
       tell,
     );
   if (command === undefined)
@@ -170,9 +170,7 @@ async function run(options: RunOptions): Promise<void> {
 }
 
 function printSummary(steps: readonly Outcome[], asked: number | undefined): void {
-  const counts = [...new Set(steps.map(({ state }) => state))].map(
-    (state) => `${steps.filter((step) => step.state === state).length} ${state}`,
-  );
+  const counts = [...groupBy(steps, ({ state }) => state)].map(([state, { length }]) => `${length} ${state}`);
   say(steps.length === 0 ? 'Ran no step.' : `Ran ${plural(steps.length, 'step')}: ${counts.join(', ')}.`);
   const plan = asked ?? steps.find(({ state }) => state !== 'succeeded')?.plan;
   if (plan === undefined) return;

@@ -112,16 +112,18 @@ async function once(connector: Connector, options: Options): Promise<void> {
 
 /** After the first, it prints only the syncs that change something, and each warning once. */
 async function watch(connector: Connector, options: Options): Promise<void> {
+  let client = connect(options);
   let warned = new Set<string>();
   for (let isQuiet = false; ; await sleep(options.every * 1000)) {
     let warnings: string[];
     try {
-      // A new client each time, since a Keystone token expires.
-      const report = await sync(connect(options), connector, options, () => {});
+      const report = await sync(client, connector, options, () => {});
       if (!isQuiet || hasChanges(report)) (options.json ? printJsonLine : printSync)(report);
       [warnings, isQuiet] = [warningsOf(report), true];
     } catch (error) {
       if (!isExpected(error)) throw error;
+      // Its Keystone token may have expired.
+      client = connect(options);
       [warnings, isQuiet] = [[`${error.message} Trying again every ${options.every}s.`], false];
     }
     for (const line of warnings.filter((each) => !warned.has(each))) warn(line);

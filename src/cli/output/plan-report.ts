@@ -122,7 +122,8 @@ function adviceFor(plan: Plan): string[] {
       `It is cancelled. Steps that may be running (${running}) need a result, from an executor or "${BERTH} plan resolve".`,
     ];
   }
-  if (state === 'running') return [`Next: ${BERTH} run --plan ${id} --exec COMMAND, or with --platform`];
+  if (state === 'running')
+    return [`Next: ${BERTH} run --plan ${id} --exec COMMAND`, `  or: ${BERTH} run --plan ${id} --platform nova|incus`];
   if (plan.left_count > 0) return [`A new "${BERTH} plan ${goal}" tries them again.`];
   if (state !== 'proposed') return [];
   const advice = unique([...noteAdvice(plan), ...blockerAdvice(blockers)]);

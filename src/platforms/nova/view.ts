@@ -110,7 +110,15 @@ function groupRules(groups: readonly ServerGroup[]): Rule[] {
     const terms = group && GROUP_RULES[group.policy];
     const key = `nova/${name}`;
     return terms
-      ? [{ name: key, ...terms, select: key, per: key, ...(mostOnHost(group) > 1 && { at_most: mostOnHost(group) }) }]
+      ? [
+          {
+            name: key,
+            ...terms,
+            select: key,
+            per: key,
+            ...(mostOnHost(group) > 1 && { max_per_place: mostOnHost(group) }),
+          },
+        ]
       : [];
   });
 }

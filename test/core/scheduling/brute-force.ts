@@ -13,7 +13,7 @@ function keeps(rule, consumer, others) {
     return !picks(rule.select, consumer.labels) || tierOf(rule, consumer.host) < rule.tiers.length;
   const mates = others.filter((other) => sameGroup(rule, consumer, other));
   const near = mates.filter((other) => domainOf(rule, other.host) === domainOf(rule, consumer.host));
-  return rule.kind === 'together' ? near.length === mates.length : near.length < (rule.at_most ?? 1);
+  return rule.kind === 'together' ? near.length === mates.length : near.length < (rule.max_per_place ?? 1);
 }
 
 const isShut = (rule, { labels, host }, hosts) =>

@@ -37,7 +37,8 @@ beforeAll(async () => {
 });
 
 test('hosts are paged by name, with their children included', async () => {
-  const plain = { state: 'active', labels: {}, template: null, aggregates: [] };
+  const unexplained = { state_reason: null, state_set_by: null, state_owner: null };
+  const plain = { state: 'active', ...unexplained, labels: {}, template: null, source: null, aggregates: [] };
   expect(await walk('hosts')).toEqual([
     {
       ...plain,
