@@ -2,9 +2,9 @@ import { createHash } from 'node:crypto';
 import { createReadStream, fstatSync, statSync } from 'node:fs';
 import { parseOwners, type OwnersFile } from '../../frontend/owners-file/parse.ts';
 import { Failure } from '../../support/failure.ts';
+import { fileName, STANDARD_INPUT } from './text.ts';
 
 const MAX_FILE_BYTES = 256 * 1024 * 1024;
-const STANDARD_INPUT = '-';
 
 export interface DatedOwners extends OwnersFile {
   readonly name: string;
@@ -14,7 +14,7 @@ export interface DatedOwners extends OwnersFile {
 }
 
 export async function readOwnersFile(path: string): Promise<DatedOwners> {
-  const name = path === STANDARD_INPUT ? 'standard input' : path;
+  const name = fileName(path);
   try {
     const stats = path === STANDARD_INPUT ? fstatSync(0) : statSync(path);
     const bytes = await readAll(path === STANDARD_INPUT ? process.stdin : createReadStream(path));

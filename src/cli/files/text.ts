@@ -3,7 +3,7 @@ import { createReadStream } from 'node:fs';
 import { buffer } from 'node:stream/consumers';
 import { Failure } from '../../support/failure.ts';
 
-const STANDARD_INPUT = '-';
+export const STANDARD_INPUT = '-';
 const MAX_FILE_BYTES = 32 * 1024 * 1024;
 
 export function fileName(path: string): string {

@@ -8,7 +8,7 @@ import { Refusal } from '../ledger/refusal.ts';
 import { Budget, MAX_STEPS } from './budget.ts';
 import type { Overlay } from './options.ts';
 import { SearchPlan } from './plan.ts';
-import type { CandidateRequest } from './request.ts';
+import { namesUsedBy, type CandidateRequest } from './request.ts';
 import { describeShortage, distanceOf, shortagesIn } from './shortages.ts';
 import { loosest, STATE_GATES, stagesOf, type Constraint, type Gate } from './stages.ts';
 
@@ -131,7 +131,8 @@ function summarise({
 }
 
 /** Names in the request that nothing in the fleet has, which usually means a typing or set-up mistake. */
-function notesOn(fleet: Fleet, { groups, rootTraits }: CandidateRequest): string[] {
+function notesOn(fleet: Fleet, request: CandidateRequest): string[] {
+  const { groups, rootTraits } = request;
   const absent = (names: readonly string[], index: Fleet['byClass']): string[] =>
     unique(names).filter((name) => index.rootsWith(name).size === 0);
   const note = (names: readonly string[], words: (list: string) => string): string[] =>
@@ -146,13 +147,7 @@ function notesOn(fleet: Fleet, { groups, rootTraits }: CandidateRequest): string
       aggregates.length > 1 ? `Aggregates ${list} have no members.` : `Aggregate ${list} has no members.`,
     ),
     ...note(absent(traits, fleet.byTrait), (list) => `No provider has the trait ${list}.`),
-    ...note(
-      absent(
-        groups.flatMap(({ resources }) => [...resources.keys()]),
-        fleet.byClass,
-      ),
-      (list) => `No provider has inventory of ${list}.`,
-    ),
+    ...note(absent(namesUsedBy(request).classes, fleet.byClass), (list) => `No provider has inventory of ${list}.`),
     ...note(
       groups.flatMap(({ inTree }) => (inTree && !fleet.providers.has(inTree) ? [inTree] : [])),
       (list) => `in_tree names ${list}, which is no provider.`,

@@ -1,7 +1,7 @@
 // A request taken apart into its constraints, each with the words for a host that fails it.
 import { HOST_STATES } from '../../api/schemas.ts';
 import { firstFew } from '../../support/text.ts';
-import { NO_FILTER, type Filter } from '../fleet/filters.ts';
+import { allOf, NO_FILTER, type Filter } from '../fleet/filters.ts';
 import type { Fleet } from '../fleet/fleet.ts';
 import { isDisabled, type Tree } from '../fleet/tree.ts';
 import { DISABLED_TRAIT } from '../ledger/provider.ts';
@@ -61,11 +61,11 @@ export function stagesOf(fleet: Fleet, request: CandidateRequest): Stage[] {
     ...groups.flatMap(aggregateSteps),
     ...traitSteps('root_required', ' on the root', request.rootTraits, (current, added) => ({
       ...current,
-      rootTraits: both(current.rootTraits, added),
+      rootTraits: allOf([current.rootTraits, added]),
     })),
     ...groups.flatMap((group) =>
       traitSteps(`required${group.suffix}`, forGroup(group), group.traits, (current, added) =>
-        withGroup(current, group, ({ traits }) => ({ traits: both(traits, added) })),
+        withGroup(current, group, ({ traits }) => ({ traits: allOf([traits, added]) })),
       ),
     ),
   ];
@@ -106,7 +106,7 @@ function aggregateSteps(group: RequestGroup): Stage[] {
   return conditionsOf(group.aggregates).map(({ text, names, forbids, added }) => ({
     constraint: `member_of${group.suffix}=${text}`,
     reason: is(`${forbids ? 'in the forbidden' : 'not in'} aggregate ${names}${forGroup(group)}`),
-    tighten: (current) => withGroup(current, group, ({ aggregates }) => ({ aggregates: both(aggregates, added) })),
+    tighten: (current) => withGroup(current, group, ({ aggregates }) => ({ aggregates: allOf([aggregates, added]) })),
   }));
 }
 
@@ -155,10 +155,6 @@ function conditionsOf({
       added: { ...NO_FILTER, forbidden: [name] },
     })),
   ];
-}
-
-function both(first: Filter, second: Filter): Filter {
-  return { required: [...first.required, ...second.required], forbidden: [...first.forbidden, ...second.forbidden] };
 }
 
 function withAmount(request: CandidateRequest, group: RequestGroup, name: string, amount: number): CandidateRequest {

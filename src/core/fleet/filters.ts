@@ -7,6 +7,13 @@ export interface Filter {
 
 export const NO_FILTER: Filter = { required: [], forbidden: [] };
 
+export function allOf(filters: readonly Filter[]): Filter {
+  return {
+    required: filters.flatMap(({ required }) => required),
+    forbidden: filters.flatMap(({ forbidden }) => forbidden),
+  };
+}
+
 export function hasAny(held: ReadonlySet<string>, names: readonly string[]): boolean {
   for (const name of names) if (held.has(name)) return true;
   return false;

@@ -1,7 +1,7 @@
 // A faultless snapshot of another Placement, in Berth's terms.
-import { addTo, unique } from '../../support/collections.ts';
+import { unique } from '../../support/collections.ts';
 import { normalUuid } from '../../support/uuid.ts';
-import { allocationsOf, type Consumer } from '../ledger/consumer.ts';
+import { allocationsOf, amountsOf, type Consumer } from '../ledger/consumer.ts';
 import { PLAIN_HOST, type NewProvider } from '../ledger/provider.ts';
 import { depthOf } from './source-faults.ts';
 import type { SourceSnapshot, SourceConsumer, SourceProvider } from './source-snapshot.ts';
@@ -22,8 +22,6 @@ export interface UsageDifference {
   readonly allocated: number;
 }
 
-const identity = (spelling: string): string => normalUuid(spelling);
-
 export function ledgerFrom(snapshot: SourceSnapshot): ImportedLedger {
   return {
     providers: [...snapshot.providers.values()]
@@ -37,38 +35,32 @@ export function ledgerFrom(snapshot: SourceSnapshot): ImportedLedger {
 /** Placement counts allocations whose consumer it has lost, but shows them nowhere, so they cannot be imported. */
 export function usageDifferencesIn(snapshot: SourceSnapshot): UsageDifference[] {
   return [...snapshot.providers.values()].flatMap((provider) => {
-    const sums = sumsOf(provider);
-    return unique([...Object.keys(provider.usages), ...sums.keys()])
+    const sums = amountsOf(allocationsOf(provider.allocations));
+    return unique([...Object.keys(provider.usages), ...Object.keys(sums)])
       .map((resourceClass) => ({
-        provider: identity(provider.uuid),
+        provider: normalUuid(provider.uuid),
         name: provider.name,
         resource_class: resourceClass,
         source_usage: provider.usages[resourceClass] ?? 0,
-        allocated: sums.get(resourceClass) ?? 0,
+        allocated: sums[resourceClass] ?? 0,
       }))
       .filter(({ source_usage, allocated }) => source_usage !== allocated);
   });
 }
 
-function sumsOf({ allocations }: SourceProvider): Map<string, number> {
-  const sums = new Map<string, number>();
-  for (const { resourceClass, amount } of allocationsOf(allocations)) addTo(sums, resourceClass, amount);
-  return sums;
-}
-
 function providerFrom(provider: SourceProvider): NewProvider {
-  const sums = sumsOf(provider);
+  const sums = amountsOf(allocationsOf(provider.allocations));
   return {
     ...PLAIN_HOST,
-    uuid: identity(provider.uuid),
+    uuid: normalUuid(provider.uuid),
     name: provider.name,
-    parentUuid: provider.parent && identity(provider.parent),
+    parentUuid: provider.parent && normalUuid(provider.parent),
     generation: provider.generation,
     inventories: new Map(
-      Object.entries(provider.inventories).map(([name, spec]) => [name, { ...spec, used: sums.get(name) ?? 0 }]),
+      Object.entries(provider.inventories).map(([name, spec]) => [name, { ...spec, used: sums[name] ?? 0 }]),
     ),
     traits: new Set(provider.traits),
-    aggregates: new Set(provider.aggregates.map(identity)),
+    aggregates: new Set(provider.aggregates.map(normalUuid)),
   };
 }
 
@@ -82,12 +74,12 @@ function consumerFrom({
   allocations,
 }: SourceConsumer): ImportedConsumer {
   return {
-    uuid: identity(uuid),
+    uuid: normalUuid(uuid),
     projectId: project,
     userId: user,
     type,
     generation,
     modified,
-    allocations: allocationsOf(allocations).map((each) => ({ ...each, provider: identity(each.provider) })),
+    allocations: allocationsOf(allocations).map((each) => ({ ...each, provider: normalUuid(each.provider) })),
   };
 }

@@ -1,4 +1,5 @@
 // The one grammar that picks hosts or consumers: "room in (a,b), @name=rack1-*, !retiring".
+import { entryOf } from '../../support/collections.ts';
 import { LABEL_KEY } from '../../support/labels.ts';
 import { excerpt } from '../../support/text.ts';
 import { Refusal } from '../ledger/refusal.ts';
@@ -66,12 +67,10 @@ export function selects(selector: Selector, valuesOf: (key: string) => readonly 
 
 /** Parts plain values from those with a wildcard, so that a list of thousands of names costs one look-up. */
 export function sortOut(patterns: readonly Pattern[]): SortedPatterns {
-  let sorted = sortedPatterns.get(patterns);
-  if (!sorted) {
-    const plain = new Set(patterns.filter(({ length }) => length === 1).flat());
-    sortedPatterns.set(patterns, (sorted = { plain, wild: patterns.filter(({ length }) => length > 1) }));
-  }
-  return sorted;
+  return entryOf(sortedPatterns, patterns, () => ({
+    plain: new Set(patterns.filter(({ length }) => length === 1).flat()),
+    wild: patterns.filter(({ length }) => length > 1),
+  }));
 }
 
 function fitsAny(value: string, patterns: readonly Pattern[]): boolean {

@@ -1,7 +1,7 @@
 // How a claim is decided. server/operations/claims/claim-batcher.ts locks the rows, calls this, and saves the result.
-import { addTo, entryOf, unique } from '../../support/collections.ts';
+import { unique } from '../../support/collections.ts';
 import { NO_LABELS } from '../labels/labels.ts';
-import type { Allocation, Consumer, FormerConsumer } from './consumer.ts';
+import { holdingsOf, type Allocation, type Consumer, type FormerConsumer } from './consumer.ts';
 import { hasArrived, HOLD_TYPE, holdUuidFor, isHold, type Reservation } from './holds.ts';
 import { allowsChange, obeysUnits, withUsed, type Inventory } from './inventory.ts';
 import { Refusal } from './refusal.ts';
@@ -46,9 +46,6 @@ export interface Ledger {
   /** By consumer. Their holds are among `consumers`. */
   readonly reservations: ReadonlyMap<string, Reservation>;
 }
-
-/** Amounts by provider UUID, then by class. */
-type Totals = Map<string, Map<string, number>>;
 
 /** Applies all of the claims, or throws a refusal and leaves the ledger as it was. */
 export function applyClaims(ledger: Ledger, claims: readonly Claim[]): ConsumerChange[] {
@@ -176,8 +173,8 @@ function changeFor({ consumers, formerConsumers }: Ledger, claim: Claim): Consum
 
 function checkRoom(ledger: Ledger, changes: readonly ConsumerChange[], observed: ReadonlySet<Allocation>): void {
   const wanted = changes.flatMap(({ after }) => after?.allocations ?? []);
-  const requested = totalsOf(wanted);
-  const givenBack = totalsOf(changes.flatMap(({ before }) => before?.allocations ?? []));
+  const requested = holdingsOf(wanted);
+  const givenBack = holdingsOf(changes.flatMap(({ before }) => before?.allocations ?? []));
   for (const allocation of wanted) {
     const { provider, resourceClass, amount } = allocation;
     const ledgerProvider = providerIn(ledger, provider);
@@ -185,24 +182,12 @@ function checkRoom(ledger: Ledger, changes: readonly ConsumerChange[], observed:
     if (!inventory) throw refuse.claimWithoutInventory(ledgerProvider, resourceClass, amount);
     if (observed.has(allocation)) continue;
     if (!obeysUnits(inventory, amount)) throw refuse.claimBreaksUnits(ledgerProvider, resourceClass, inventory, amount);
-    const taken = requested.get(provider)?.get(resourceClass) ?? 0;
-    const returned = givenBack.get(provider)?.get(resourceClass) ?? 0;
+    const taken = requested[provider]?.[resourceClass] ?? 0;
+    const returned = givenBack[provider]?.[resourceClass] ?? 0;
     if (!allowsChange(inventory, taken - returned)) {
       throw refuse.claimExceedsCapacity(ledgerProvider, resourceClass, inventory, taken, returned);
     }
   }
-}
-
-function totalsOf(allocations: readonly Allocation[]): Totals {
-  const totals: Totals = new Map();
-  for (const { provider, resourceClass, amount } of allocations) {
-    addTo(
-      entryOf(totals, provider, () => new Map()),
-      resourceClass,
-      amount,
-    );
-  }
-  return totals;
 }
 
 function applyChange(ledger: Ledger, { uuid, before, after }: ConsumerChange): void {

@@ -5,8 +5,10 @@ import { Refusal } from '../../core/ledger/refusal.ts';
 import { unique } from '../../support/collections.ts';
 import type { Database } from '../store/connection/database.ts';
 import { type Author, record, type Snapshot } from '../store/journal/journal.ts';
-import { deleteToken, insertToken, readTokens, readTokensByHash } from '../store/tokens.ts';
+import { deleteToken, insertToken, readTokensByHash } from '../store/tokens.ts';
 import { Batcher, type BatchLimits } from './batcher.ts';
+
+export { readTokens as listTokens } from '../store/tokens.ts';
 
 /** Lets people and secret scanners tell what they have found. */
 const SECRET_PREFIX = 'berth_';
@@ -31,10 +33,6 @@ export async function createToken(database: Database, author: Author, request: T
     record(transaction, [{ kind: 'token.created', author, after: journalled(token) }]);
     return { ...token, secret };
   });
-}
-
-export function listTokens(database: Database, afterName: string, limit: number): Promise<Token[]> {
-  return readTokens(database, afterName, limit);
 }
 
 export function revokeToken(database: Database, author: Author, name: string, dryRun: boolean): Promise<Token> {

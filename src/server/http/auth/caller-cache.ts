@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { entryOf } from '../../../support/collections.ts';
 import type { Caller } from './caller.ts';
 
 const MAX_ENTRIES = 10_000;
@@ -27,14 +28,11 @@ export class CallerCache {
     const known = this.#valid.get(key);
     if (known && known.expiresAtMs > Date.now()) return Promise.resolve(known.caller);
     this.#valid.delete(key);
-    let pending = this.#pending.get(key);
-    if (!pending) {
-      pending = validate()
+    return entryOf(this.#pending, key, () =>
+      validate()
         .then((validated) => this.#keep(key, validated))
-        .finally(() => this.#pending.delete(key));
-      this.#pending.set(key, pending);
-    }
-    return pending;
+        .finally(() => this.#pending.delete(key)),
+    );
   }
 
   #keep(key: string, { caller, expiresAtMs }: Validated): Caller {

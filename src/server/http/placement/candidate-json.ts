@@ -94,12 +94,9 @@ function* summaries({ slots, candidates }: SearchResult, version: number): Gener
 }
 
 function treeSummary(tree: Tree): string {
-  let text = treeSummaries.get(tree);
-  if (text === undefined) {
-    text = tree.providers.map((provider) => summary(provider, SINCE.nestedCandidates, undefined)).join();
-    treeSummaries.set(tree, text);
-  }
-  return text;
+  return entryOf(treeSummaries, tree, () =>
+    tree.providers.map((provider) => summary(provider, SINCE.nestedCandidates, undefined)).join(),
+  );
 }
 
 function summary(provider: TreeProvider, version: number, onlyClasses: ReadonlySet<string> | undefined): string {

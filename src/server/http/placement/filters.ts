@@ -1,5 +1,5 @@
 // The values of resources, required, member_of and in_tree, which provider lists and candidates share.
-import type { Filter } from '../../../core/fleet/filters.ts';
+import { allOf, type Filter } from '../../../core/fleet/filters.ts';
 import { Refusal } from '../../../core/ledger/refusal.ts';
 import { excerpt } from '../../../support/text.ts';
 import { canonicalUuid } from '../../../support/uuid.ts';
@@ -33,7 +33,7 @@ export function parseResources(value: string | undefined): Map<string, number> {
 
 /** Before 1.39 only the last of several values counts. */
 export function parseTraits(values: readonly string[], version: number): Filter {
-  return merge((version >= SINCE.anyTraits ? values : values.slice(-1)).map((value) => parseTraitList(value, version)));
+  return allOf((version >= SINCE.anyTraits ? values : values.slice(-1)).map((value) => parseTraitList(value, version)));
 }
 
 function parseTraitList(value: string, version: number): Filter {
@@ -61,7 +61,7 @@ export function parseAggregates(values: readonly string[], version: number): Fil
   if (values.length > 1 && version < SINCE.repeatedMemberOf) {
     throw new Refusal(400, 'Multiple member_of parameters are not supported before microversion 1.24.');
   }
-  return merge(values.map((value) => parseAggregateList(value, version)));
+  return allOf(values.map((value) => parseAggregateList(value, version)));
 }
 
 function parseAggregateList(value: string, version: number): Filter {
@@ -92,11 +92,4 @@ export function parseInTree(value: string | undefined): string | undefined {
   const uuid = canonicalUuid(value.trim());
   if (!uuid) throw invalid("Expected 'in_tree' parameter to be a format of uuid.", value);
   return uuid;
-}
-
-function merge(filters: readonly Filter[]): Filter {
-  return {
-    required: filters.flatMap(({ required }) => required),
-    forbidden: filters.flatMap(({ forbidden }) => forbidden),
-  };
 }

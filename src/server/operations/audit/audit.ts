@@ -10,7 +10,7 @@ import type { Fleet } from '../../../core/fleet/fleet.ts';
 import { holdUuidFor } from '../../../core/ledger/holds.ts';
 import { notFound } from '../../../core/ledger/refusal.ts';
 import { heldMoves } from '../../../core/plans/actions.ts';
-import { chunksOf, entryOf } from '../../../support/collections.ts';
+import { chunksOf, entryOf, visiting } from '../../../support/collections.ts';
 import { forEachPaced, paced } from '../../../support/pacing.ts';
 import * as audits from '../../store/audits.ts';
 import { scanConsumers } from '../../store/claims/consumer-scans.ts';
@@ -54,15 +54,9 @@ export async function originOf(
   ownerIndex: OwnerIndex,
   { owners_sources = [] }: AuditRequest,
 ): Promise<Pick<Report, 'owners_sources' | 'owners_sha256'>> {
-  function* digest(): Generator<void, string> {
-    const hash = createHash('sha256');
-    for (const uuids of chunksOf([...ownerIndex.keys()], 20_000)) {
-      hash.update(`${uuids.join('\n')}\n`);
-      yield;
-    }
-    return hash.digest('hex');
-  }
-  return { owners_sources, owners_sha256: ownerIndex.size > 0 ? await paced(digest()) : null };
+  const hash = createHash('sha256');
+  await paced(visiting(chunksOf([...ownerIndex.keys()], 20_000), (uuids) => hash.update(`${uuids.join('\n')}\n`)));
+  return { owners_sources, owners_sha256: ownerIndex.size > 0 ? hash.digest('hex') : null };
 }
 
 interface Examined {

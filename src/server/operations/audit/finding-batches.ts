@@ -4,7 +4,7 @@ import type { Audit } from '../../../api/schemas.ts';
 import type { Result } from '../../../core/audit/repair.ts';
 import { allocationsOf } from '../../../core/ledger/consumer.ts';
 import { Refusal } from '../../../core/ledger/refusal.ts';
-import { zip } from '../../../support/collections.ts';
+import { visiting, zip } from '../../../support/collections.ts';
 import { paced } from '../../../support/pacing.ts';
 import { lockAudit, readFindings, saveResults, type FindingRow, type Selection } from '../../store/audits.ts';
 import { lockLedger, saveLedger, scopeOf } from '../../store/claims/ledger.ts';
@@ -86,15 +86,9 @@ export async function onDraft(
     database,
     rows.flatMap(({ finding }) => finding.consumer ?? []),
   );
-  function* decideAll(): Generator<void, PlacedResult[]> {
-    const results: PlacedResult[] = [];
-    for (const row of rows) {
-      results.push({ ...decide(ledger, row), position: row.position });
-      yield;
-    }
-    return results;
-  }
-  return paced(decideAll());
+  const results: PlacedResult[] = [];
+  await paced(visiting(rows, (row) => results.push({ ...decide(ledger, row), position: row.position })));
+  return results;
 }
 
 export function previewOf(audit: Audit, results: readonly PlacedResult[]): Audit {

@@ -17,6 +17,7 @@ import type {
   ScriptRunner,
 } from '../../../core/scheduling/script-contract.ts';
 import { BACKTRACKING_STEPS } from '../../../core/scheduling/solver.ts';
+import { entryOf } from '../../../support/collections.ts';
 import type { Pace } from '../../../support/pacing.ts';
 import { excerpt } from '../../../support/text.ts';
 import { isTransaction, type Queryable } from '../../store/connection/session.ts';
@@ -64,11 +65,10 @@ function consultFor(runner: ScriptRunner, script: string, source: Queryable, rea
 }
 
 function scriptHost(host: Tree): ScriptHost {
-  if (!scriptHosts.has(host)) {
+  return entryOf(scriptHosts, host, () => {
     const free = Object.entries(figuresOf(host.providers)).map(([name, figures]) => [name, figures.free] as const);
-    scriptHosts.set(host, { server_name: host.root.name, labels: host.root.labels, free: Object.fromEntries(free) });
-  }
-  return scriptHosts.get(host)!;
+    return { server_name: host.root.name, labels: host.root.labels, free: Object.fromEntries(free) };
+  });
 }
 
 function lookups(draft: FleetDraft, source: Queryable, self: string, candidates: readonly Tree[]): Lookups {

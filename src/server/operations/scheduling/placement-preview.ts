@@ -2,18 +2,17 @@
 import type { Placements } from '../../../api/schemas.ts';
 import type { Fleet } from '../../../core/fleet/fleet.ts';
 import { Refusal } from '../../../core/ledger/refusal.ts';
-import { checkedPolicy } from '../../../core/policy/policy-check.ts';
 import type { PolicyDocument } from '../../../core/policy/policy.ts';
 import { RuleGroups, type Rulebook } from '../../../core/policy/rule-groups.ts';
 import { decidePlacement, newAmong, placedView, type Settled } from '../../../core/scheduling/decide-placement.ts';
 import { FleetDraft } from '../../../core/scheduling/fleet-draft.ts';
-import { paced, pacer } from '../../../support/pacing.ts';
+import { pacer } from '../../../support/pacing.ts';
 import { loadRuleGroups } from '../../store/claims/consumer-scans.ts';
 import { readConsumers } from '../../store/claims/consumers.ts';
 import type { Service } from '../service.ts';
 import { chooserFor } from './chooser-for.ts';
 import type { Order } from './placement-batcher.ts';
-import { checkScript } from './policy.ts';
+import { acceptedPolicy } from './policy.ts';
 
 export async function previewPlacement(
   service: Service,
@@ -50,10 +49,7 @@ async function rulebookFor(
   fleet: Fleet,
   draftPolicy: Partial<PolicyDocument>,
 ): Promise<Rulebook> {
-  const policy = await paced(
-    checkedPolicy(fleet, { ...draftPolicy, generation: fleet.policy.document.generation }, ['policy']),
-  );
-  await checkScript(scripts, policy, ['policy']);
+  const policy = await acceptedPolicy(scripts, fleet, draftPolicy, ['policy']);
   const rulebook = { policy, groups: new RuleGroups() };
   await database.snapshot((snapshot) => loadRuleGroups(snapshot, fleet, rulebook));
   return rulebook;

@@ -1,5 +1,6 @@
 // Checking and replacing the policy.
 import type { PolicyAnswer } from '../../../api/schemas.ts';
+import type { Fleet } from '../../../core/fleet/fleet.ts';
 import { badField, Refusal } from '../../../core/ledger/refusal.ts';
 import { checkedPolicy, doubtsAbout } from '../../../core/policy/policy-check.ts';
 import { withDefaults, type Policy, type PolicyDocument } from '../../../core/policy/policy.ts';
@@ -21,8 +22,7 @@ export async function setPolicy(
   author: Author,
   given: PolicyDocument,
 ): Promise<PolicyAnswer> {
-  const policy = await paced(checkedPolicy(await mirror.current(), given));
-  await checkScript(scripts, policy);
+  const policy = await acceptedPolicy(scripts, await mirror.current(), given);
   return database.transaction(async (transaction) => {
     lockPolicy(transaction);
     const before = withDefaults((await readRules(transaction)).policy ?? undefined);
@@ -46,8 +46,7 @@ export async function checkPolicy(
   draft: Partial<PolicyDocument>,
 ): Promise<PolicyAnswer> {
   const fleet = await mirror.current();
-  const policy = await paced(checkedPolicy(fleet, { ...draft, generation: fleet.policy.document.generation }));
-  await checkScript(scripts, policy);
+  const policy = await acceptedPolicy(scripts, fleet, draft);
   const finder = new BreachFinder(fleet, policy);
   await database.snapshot((snapshot) =>
     forEachPaced(scanMembers(snapshot, fleet, policy.rules), (consumer) => finder.see(consumer)),
@@ -62,11 +61,16 @@ export async function checkPolicy(
   };
 }
 
-export async function checkScript(
+/** Checks the rules, and then the script. `at` is where the document lies in the request's body. */
+export async function acceptedPolicy(
   scripts: ScriptRunner,
-  { document: { script } }: Policy,
+  fleet: Fleet,
+  draft: Partial<PolicyDocument>,
   at: FieldPath = [],
-): Promise<void> {
+): Promise<Policy> {
+  const policy = await paced(checkedPolicy(fleet, { ...draft, generation: fleet.policy.document.generation }, at));
+  const { script } = policy.document;
   const fault = script === null ? undefined : await scripts.check(script);
   if (fault !== undefined) throw badField([...at, 'script'], fault, 'berth.bad_script');
+  return policy;
 }
