@@ -26,7 +26,12 @@ export function nameOf({ uuid, labels }: { readonly uuid: string; readonly label
   return labelIn(labels, NAME_LABEL) || uuid;
 }
 
-/** A selector's term that picks exactly this value, whatever characters it has. */
-export function termFor(key: string, value: string): string {
-  return /^[\w.:/-]+$/.test(value) ? `${key}=${value}` : `${key}="${value.replace(/["\\*]/g, '\\$&')}"`;
+/** A selector's term that picks exactly these values, whatever characters they hold. */
+export function termFor(key: string, ...values: readonly string[]): string {
+  const list = values.map(quoted).join(',');
+  return values.length === 1 ? `${key}=${list}` : `${key} in (${list})`;
+}
+
+function quoted(value: string): string {
+  return /^[\w.:/-]+$/.test(value) ? value : `"${value.replace(/["\\*]/g, '\\$&')}"`;
 }

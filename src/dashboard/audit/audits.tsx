@@ -4,38 +4,33 @@ import { itemHref } from '../address.ts';
 import { count } from '../format.ts';
 import { Badge } from '../parts/badge.tsx';
 import { Page, Panel } from '../parts/layout.tsx';
-import { Empty, Loaded } from '../parts/states.tsx';
+import { Empty, LoadedList } from '../parts/states.tsx';
 import { Text, Time } from '../parts/text.tsx';
 import { useSession } from '../session.ts';
 import { useLiveLoad } from '../use-load.ts';
 import { AuditForm } from './audit-form.tsx';
-import { latestAudits, stateOf } from './findings.ts';
+import { stateOf } from './findings.ts';
 
 const RECENT_AUDITS = 20;
 
 export function Audits(): VNode {
   const { client, may } = useSession();
-  const audits = useLiveLoad(() => latestAudits(client, RECENT_AUDITS), []);
+  const audits = useLiveLoad(async () => (await client.listAudits({ limit: RECENT_AUDITS })).audits, []);
   return (
     <Page title="Audit" about="Find and repair faults in the ledger">
       <div class="columns">
         {may('berth:audits:create') && <AuditForm />}
         <Panel title="Recent audits">
-          <Loaded from={audits}>
-            {(found) =>
-              found.length === 0 ? (
-                <Empty title="No audit has been run">
-                  To ask Nova who exists, run <code>berth audit --nova</code>. It appears here too.
-                </Empty>
-              ) : (
-                <ol class="items">
-                  {found.map((audit) => (
-                    <AuditItem key={audit.id} audit={audit} />
-                  ))}
-                </ol>
-              )
+          <LoadedList
+            from={audits}
+            whenNone={
+              <Empty title="No audit has been run">
+                To ask Nova who exists, run <code>berth audit --nova</code>. It appears here too.
+              </Empty>
             }
-          </Loaded>
+          >
+            {(audit) => <AuditItem key={audit.id} audit={audit} />}
+          </LoadedList>
         </Panel>
       </div>
     </Page>

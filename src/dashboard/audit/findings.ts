@@ -4,11 +4,9 @@ import {
   OWNER_FINDING_KINDS,
   type Audit,
   type AuditSummary,
-  type Coverage,
   type Finding,
   type FindingKind,
 } from '../../api/schemas.ts';
-import type { BerthClient } from '../../client/client.ts';
 import { judgedNobody } from '../../frontend/audits.ts';
 import type { BadgeState } from '../parts/badge.tsx';
 
@@ -23,14 +21,6 @@ export const KIND_MEANINGS: Readonly<Record<FindingKind, string>> = {
   rule_breach: 'A consumer is where a rule of the policy forbids.',
   counter_drift: 'A usage counter differs from its allocations.',
 };
-
-export async function latestAudits(
-  client: BerthClient,
-  limit: number,
-  covers?: Coverage,
-): Promise<readonly AuditSummary[]> {
-  return (await client.listAudits({ limit, covers })).audits;
-}
 
 export function stateOf(audit: AuditSummary): BadgeState {
   if (audit.undone_at) return 'undone';

@@ -1,6 +1,6 @@
 // How consumers appear in tables.
 import type { Consumer } from '../../api/schemas.ts';
-import { addTo } from '../../support/collections.ts';
+import { sumAmounts } from '../../frontend/consumers.ts';
 import { amounts } from '../format.ts';
 import type { Column } from '../parts/table.tsx';
 import { ConsumerLink, HostLinks, LabelChips, ProjectLink, Time } from '../parts/text.tsx';
@@ -22,7 +22,11 @@ const project: ConsumerColumn = {
   sort: 'project_id',
   cell: ({ project_id }) => <ProjectLink id={project_id} />,
 };
-const holds: ConsumerColumn = { title: 'Holds', kind: 'wide', cell: (row) => amounts(totalsOf(row)) };
+const holds: ConsumerColumn = {
+  title: 'Holds',
+  kind: 'wide',
+  cell: ({ allocations }) => amounts(sumAmounts(Object.values(allocations).map(({ resources }) => resources))),
+};
 const created: ConsumerColumn = {
   title: 'Created',
   sort: 'created_at',
@@ -44,10 +48,3 @@ export const CONSUMER_COLUMNS: readonly ConsumerColumn[] = [
   },
   created,
 ];
-
-function totalsOf({ allocations }: Consumer): Record<string, number> {
-  const totals = new Map<string, number>();
-  for (const { resources } of Object.values(allocations))
-    for (const [name, amount] of Object.entries(resources)) addTo(totals, name, amount);
-  return Object.fromEntries(totals);
-}

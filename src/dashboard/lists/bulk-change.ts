@@ -1,7 +1,7 @@
 // Labelling and cordoning many at once: first as a dry run, then for real.
 import type { HostState, LabelChanges, LabelRequest, Named } from '../../api/schemas.ts';
 import type { BerthClient } from '../../client/client.ts';
-import { termFor } from '../selectors.ts';
+import { termFor } from '../../support/labels.ts';
 
 export type Selectable = LabelRequest['kind'];
 

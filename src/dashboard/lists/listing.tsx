@@ -8,7 +8,6 @@ import { number } from '../format.ts';
 import { Field, Form, TextInput } from '../parts/form.tsx';
 import { Empty, Loaded, Notice } from '../parts/states.tsx';
 import { Table, type Column, type Sorting } from '../parts/table.tsx';
-import { EVERYTHING } from '../selectors.ts';
 import { useSession } from '../session.ts';
 import { useLoad } from '../use-load.ts';
 import { BulkActions } from './bulk-actions.tsx';
@@ -16,6 +15,8 @@ import { type Selectable, targetOf } from './bulk-change.ts';
 import { FIRST_PAGE, PAGE_ROWS, Pager } from './pager.tsx';
 import { tickColumn } from './tick-column.tsx';
 import { useTicks, type Ticks } from './use-ticks.ts';
+
+const EVERYTHING = '@name=*';
 
 interface Props<Row> {
   readonly kind: Selectable;

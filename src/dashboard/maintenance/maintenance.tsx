@@ -5,7 +5,7 @@ import { count, number, words } from '../format.ts';
 import { Badge } from '../parts/badge.tsx';
 import { Field, Form, TextInput, Tick } from '../parts/form.tsx';
 import { Page, Panel } from '../parts/layout.tsx';
-import { Empty, Failed, Loaded } from '../parts/states.tsx';
+import { Empty, Failed, LoadedList } from '../parts/states.tsx';
 import { Text, Time } from '../parts/text.tsx';
 import { useSession } from '../session.ts';
 import { useAction } from '../use-action.ts';
@@ -67,19 +67,9 @@ function RecentPlans(): VNode {
   const plans = useLiveLoad(async () => (await client.listPlans({ limit: RECENT_PLANS })).plans, []);
   return (
     <Panel title="Recent plans">
-      <Loaded from={plans}>
-        {(found) =>
-          found.length === 0 ? (
-            <Empty title="No plans yet">A previewed drain appears here.</Empty>
-          ) : (
-            <ol class="items">
-              {found.map((plan) => (
-                <PlanItem key={plan.id} {...plan} />
-              ))}
-            </ol>
-          )
-        }
-      </Loaded>
+      <LoadedList from={plans} whenNone={<Empty title="No plans yet">A previewed drain appears here.</Empty>}>
+        {(plan) => <PlanItem key={plan.id} {...plan} />}
+      </LoadedList>
     </Panel>
   );
 }

@@ -1,6 +1,7 @@
 // One plan: first as a preview, then as it runs.
 import type { ComponentChildren, VNode } from 'preact';
 import type { Plan, PlanProgress } from '../../api/schemas.ts';
+import { termFor } from '../../support/labels.ts';
 import { hrefOf } from '../address.ts';
 import { count, number, percent, words } from '../format.ts';
 import { Badge } from '../parts/badge.tsx';
@@ -8,11 +9,9 @@ import { Facts, Figure, Page, Panel } from '../parts/layout.tsx';
 import { Bar } from '../parts/meter.tsx';
 import { Empty, Loaded, Notes, Notice } from '../parts/states.tsx';
 import { HostLinks, Text, Time } from '../parts/text.tsx';
-import { termFor } from '../selectors.ts';
 import { useSession } from '../session.ts';
 import { useLoad, useRefresh } from '../use-load.ts';
-import { Blockers } from './blockers.tsx';
-import { Leftovers } from './leftovers.tsx';
+import { Blockers, Leftovers } from './blockers.tsx';
 import { PlanActions, PreviewAssuming } from './plan-actions.tsx';
 import { Steps } from './steps.tsx';
 

@@ -1,11 +1,10 @@
 // Hosts, sorted into the heat map's groups.
 import type { Host } from '../../api/schemas.ts';
 import { entryOf } from '../../support/collections.ts';
-import { labelIn } from '../../support/labels.ts';
+import { labelIn, termFor } from '../../support/labels.ts';
 import { shortUuid } from '../format.ts';
 import { fullnessOf, type Fullness } from '../fullness.ts';
 import { labelKeysOf } from '../label-keys.ts';
-import { termFor } from '../selectors.ts';
 
 const LABEL_PREFIX = 'label:';
 const NATURAL_ORDER = new Intl.Collator('en', { numeric: true });

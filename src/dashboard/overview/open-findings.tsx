@@ -1,7 +1,13 @@
 import type { VNode } from 'preact';
-import { type AuditSummary, type FindingKind, LEDGER_FINDING_KINDS, OWNER_FINDING_KINDS } from '../../api/schemas.ts';
+import {
+  LEDGER_FINDING_KINDS,
+  OWNER_FINDING_KINDS,
+  type AuditSummary,
+  type Coverage,
+  type FindingKind,
+} from '../../api/schemas.ts';
 import { hrefOf, itemHref } from '../address.ts';
-import { byKind, isOpen, KIND_MEANINGS, latestAudits } from '../audit/findings.ts';
+import { byKind, isOpen, KIND_MEANINGS } from '../audit/findings.ts';
 import { number, words } from '../format.ts';
 import { Panel } from '../parts/layout.tsx';
 import { Empty, Loaded } from '../parts/states.tsx';
@@ -21,11 +27,10 @@ interface Open {
 /** Each kind comes from the last audit that looked for it everywhere. */
 export function OpenFindings(): VNode {
   const { client, may } = useSession();
-  const audits = useLiveLoad(
-    () => Promise.all([latestAudits(client, 1, 'ledger'), latestAudits(client, 1, 'owners')]),
-    [],
-  );
-  const latest = audits.data?.[0][0];
+  const latestOf = async (covers: Coverage): Promise<AuditSummary | undefined> =>
+    (await client.listAudits({ limit: 1, covers })).audits[0];
+  const audits = useLiveLoad(() => Promise.all([latestOf('ledger'), latestOf('owners')]), []);
+  const latest = audits.data?.[0];
   const source = latest && (
     <small>
       <a href={itemHref('audit', latest.id)}>Audit {latest.id}</a> · <Time at={latest.created_at} />
@@ -34,7 +39,7 @@ export function OpenFindings(): VNode {
   return (
     <Panel title="Open findings" actions={source}>
       <Loaded from={audits}>
-        {([[ledger], [owners]]) =>
+        {([ledger, owners]) =>
           ledger ? (
             <Kinds ledger={ledger} owners={owners} />
           ) : (

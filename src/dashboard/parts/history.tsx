@@ -6,7 +6,7 @@ import { words } from '../format.ts';
 import { useSession } from '../session.ts';
 import { useLiveLoad } from '../use-load.ts';
 import { Panel } from './layout.tsx';
-import { Empty, Loaded } from './states.tsx';
+import { Empty, LoadedList } from './states.tsx';
 import { ConsumerLink, HostLink, Text, Time } from './text.tsx';
 
 interface Props {
@@ -24,26 +24,14 @@ export function History(props: Props): VNode | null {
 function Events({ title, about = {}, limit, revision }: Props): VNode {
   const { client } = useSession();
   const events = useLiveLoad(
-    async () => (await client.listEvents({ ...about, latest: true, limit })).events,
+    async () => (await client.listEvents({ ...about, latest: true, limit })).events.toSorted((a, b) => b.id - a.id),
     [about, revision],
   );
   return (
     <Panel title={title}>
-      <Loaded from={events}>
-        {(found) =>
-          found.length === 0 ? (
-            <Empty title="Nothing has happened lately" />
-          ) : (
-            <ol class="items">
-              {found
-                .toSorted((a, b) => b.id - a.id)
-                .map((event) => (
-                  <EventItem key={event.id} event={event} />
-                ))}
-            </ol>
-          )
-        }
-      </Loaded>
+      <LoadedList from={events} whenNone={<Empty title="Nothing has happened lately" />}>
+        {(event) => <EventItem key={event.id} event={event} />}
+      </LoadedList>
     </Panel>
   );
 }

@@ -1,11 +1,10 @@
 // Names, labels and times, and the links that they make.
 import type { ComponentChildren, VNode } from 'preact';
 import type { Labels, Named } from '../../api/schemas.ts';
-import { labelIn } from '../../support/labels.ts';
+import { labelIn, termFor } from '../../support/labels.ts';
 import { compareText, printable } from '../../support/text.ts';
 import { hrefOf, itemHref } from '../address.ts';
 import { ago, shortUuid } from '../format.ts';
-import { termFor } from '../selectors.ts';
 import { useSession } from '../session.ts';
 
 /** Text that someone else chose. It cannot hide a character, or reorder what stands around it. */
