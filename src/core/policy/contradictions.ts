@@ -40,7 +40,7 @@ class Comparer {
 
   *contradiction(a: Rule, b: Rule): Generator<void, string | undefined> {
     if (this.#pauseIsDue()) yield;
-    if (a.kind === 'together' && b.kind === 'apart' && b.atMost === 1) {
+    if (a.kind === 'together' && b.kind === 'apart' && b.maxPerPlace === 1) {
       const sameGroups =
         (this.#implies(a.members, b.members) && isWithin(a.per, b.per)) ||
         (this.#implies(b.members, a.members) && isWithin(b.per, a.per));

@@ -13,9 +13,9 @@ import { findContradiction } from './contradictions.ts';
 import { ruleFrom, withDefaults, type Policy, type PolicyDocument, type Rule, type RuleDocument } from './policy.ts';
 
 const FOREIGN_FIELDS: Record<Rule['kind'], readonly (keyof RuleDocument)[]> = {
-  locate: ['per', 'across', 'at_most'],
+  locate: ['per', 'across', 'max_per_place'],
   apart: ['tiers', 'overflow'],
-  together: ['tiers', 'overflow', 'at_most'],
+  together: ['tiers', 'overflow', 'max_per_place'],
 };
 const PER_BUILT_INS = ['@project', '@type'];
 /** Every replica reads all of the selectors when the policy changes, and tries the rules' on each consumer that does. */

@@ -63,7 +63,7 @@ export class BreachFinder {
 
 function crowded(rule: GroupRule, part: readonly Presence[]): Breach[] {
   const consumers = [...new Set(part.map(({ consumer }) => consumer))];
-  if (consumers.length <= rule.atMost) return [];
+  if (consumers.length <= rule.maxPerPlace) return [];
   return part.map((presence) => {
     const others = consumers.slice(0, 6).filter((uuid) => uuid !== presence.consumer);
     return breach(

@@ -59,7 +59,8 @@ function lacksDomains({ policy }: FleetDraft, kinds: readonly Kind[]): boolean {
   return [...groupBy(memberships, ({ key }) => key).values()].some((members) => {
     const domains = new Set(members.flatMap(({ rule, hosts }) => hosts.map((host) => domainOf(host, rule.across))));
     return (
-      domains.size * members[0].rule.atMost < members.reduce((sum, { hostRequests }) => sum + hostRequests.length, 0)
+      domains.size * members[0].rule.maxPerPlace <
+      members.reduce((sum, { hostRequests }) => sum + hostRequests.length, 0)
     );
   });
 }

@@ -103,8 +103,8 @@ function apart(draft: FleetDraft, { rule, key }: Group, { uuid }: Subject): Rule
     for (const home of draft.homesOf(providers))
       entryOf(others, domainOf(home, rule.across), () => new Set()).add(consumer);
   }
-  const keeps = (host: Tree): boolean => (others.get(domainOf(host, rule.across))?.size ?? 0) < rule.atMost;
-  const other = `${rule.atMost === 1 ? 'another member' : `${rule.atMost} other members`} of rule ${rule.name}`;
+  const keeps = (host: Tree): boolean => (others.get(domainOf(host, rule.across))?.size ?? 0) < rule.maxPerPlace;
+  const other = `${rule.maxPerPlace === 1 ? 'another member' : `${rule.maxPerPlace} other members`} of rule ${rule.name}`;
   const reason = rule.across === undefined ? has(other) : is(`in the same ${rule.across} as ${other}`);
   return { rule, keeps, gates: strictly(rule, keeps, reason) };
 }
