@@ -7,7 +7,7 @@ import type { Database } from '../../server/store/connection/database.ts';
 import { DatabaseUnavailable } from '../../server/store/connection/errors.ts';
 import { Failure } from '../../support/failure.ts';
 import { plural } from '../../support/text.ts';
-import { withLongProgress } from '../output/long-progress.ts';
+import { withLongProgress } from '../output/progress.ts';
 import { printJson, printTable, say } from '../output/print.ts';
 import { cannotUse, withDatabase } from './with-database.ts';
 

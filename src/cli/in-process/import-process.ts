@@ -10,7 +10,7 @@ import {
 import type { DatabaseLocation } from '../../server/store/connection/connect.ts';
 import { Failure } from '../../support/failure.ts';
 import { plural } from '../../support/text.ts';
-import { withLongProgress } from '../output/long-progress.ts';
+import { withLongProgress } from '../output/progress.ts';
 import { printJson, printTable, say, warn } from '../output/print.ts';
 import { withDatabase } from './with-database.ts';
 

@@ -2,7 +2,7 @@ import express, { type Request, type RequestHandler, type Response } from 'expre
 import { Refusal } from '../../core/ledger/refusal.ts';
 import { entryOf } from '../../support/collections.ts';
 import { excerpt, isStorable } from '../../support/text.ts';
-import { unstorable } from './input-text.ts';
+import { unstorable } from './errors.ts';
 import { MAX_DEPTH, parseInPieces } from './json-pieces.ts';
 
 const DEFAULT_MAX_BYTES = 8 * 1024 * 1024;

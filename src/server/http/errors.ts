@@ -1,5 +1,6 @@
 import { STATUS_CODES } from 'node:http';
 import { Refusal } from '../../core/ledger/refusal.ts';
+import { excerpt } from '../../support/text.ts';
 import { escapeHtml } from './html.ts';
 
 /** A refusal that adds headers to the answer, or fields to its error document. */
@@ -47,4 +48,8 @@ export function errorPage({ status, message }: Refusal): string {
   const title = `${status} ${STATUS_CODES[status]}`;
   const detail = escapeHtml(message);
   return `<!doctype html>\n<title>${title}</title>\n<h1>${title}</h1>\n<p>${detail}</p>\n`;
+}
+
+export function unstorable(field: string): Refusal {
+  return new Refusal(400, `Invalid text in ${excerpt(field)}: it must be well-formed UTF-8 without NUL characters.`);
 }

@@ -1,6 +1,6 @@
 import { entryOf } from '../../support/collections.ts';
 import { isStorable } from '../../support/text.ts';
-import { unstorable } from './input-text.ts';
+import { unstorable } from './errors.ts';
 
 /** A query string, with every value of a repeated key. */
 export class Query {

@@ -31,7 +31,7 @@ export const sourceRoutes = [
     checkName(path);
     const { hosts, incomplete = [], unread = [], rules = [] } = body;
     const view = {
-      asOfMs: timeIn(body.as_of),
+      asOfMs: Date.parse(body.as_of),
       incomplete,
       hosts,
       unread,
@@ -45,13 +45,6 @@ export const sourceRoutes = [
     markDryRun(dryRun, sourceView(await deleteSource(service, author, path.name, dryRun))),
   ),
 ];
-
-/** The schema lets through a leap second, and years that PostgreSQL does not have. */
-function timeIn(text: string): number {
-  const ms = Date.parse(text);
-  if (ms >= 0) return ms;
-  throw badField(['as_of'], 'it must be a time since 1970, such as 2026-01-31T12:00:00Z.');
-}
 
 function* guestsFrom(consumers: readonly api.SourceConsumer[]): Generator<void, Guest[]> {
   const guests = new Map<string, Guest>();
