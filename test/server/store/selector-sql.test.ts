@@ -36,7 +36,7 @@ beforeAll(async () => {
     const fields = { project_id: drawn.projectId, consumer_type: drawn.type ?? undefined };
     await must(claim(berth.api.at(drawn.type ? 39 : 37), uuid, { ...holdings, [pool]: { DISK_GB: 1 } }, fields));
     await must(berth.api.patch(`/berth/v1/consumers/${uuid}`, { labels: drawn.labels }));
-    consumers.push({ uuid, ...drawn, hosts: drawn.hosts.map((name) => ({ root: { name } })) });
+    consumers.push({ uuid, ...drawn, hosts: drawn.hosts.map((name) => ({ root: { name, labels: {} } })) });
   }
 });
 
