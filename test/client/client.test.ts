@@ -31,7 +31,7 @@ async function behind(faults, options) {
 let direct;
 beforeAll(async () => {
   direct = clientOn(berth.url);
-  await client.applyFleet({ hosts: [{ name: 'n[1-5]', inventories: { VCPU: 16 } }] });
+  await direct.applyFleet({ hosts: [{ name: 'n[1-5]', inventories: { VCPU: 16 } }] });
 });
 
 test("a scheduler lists candidates, claims, reads and releases through Placement's routes", async () => {
