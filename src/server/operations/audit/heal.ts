@@ -12,7 +12,7 @@ import { paced } from '../../../support/pacing.ts';
 import { saveResults } from '../../store/audits.ts';
 import { readAbsent } from '../../store/claims/consumers.ts';
 import { lockLedger, saveLedger, scopeOf } from '../../store/claims/ledger.ts';
-import type { Queryable } from '../../store/connection/session.ts';
+import { type Queryable, type Transaction } from '../../store/connection/session.ts';
 import { readDeletedSince } from '../../store/journal/events.ts';
 import type { Author } from '../../store/journal/journal.ts';
 import type { Service } from '../service.ts';
@@ -33,11 +33,9 @@ export async function heal({ database, mirror }: Service, author: Author, reques
   const cases: Case[] = [...(mends?.cases ?? [])];
   for (const owners of chunksOf(running, LOOKUP_BATCH)) {
     if (cases.length > MAX_HEALINGS) break;
-    for (const uuid of await readAbsent(
-      database,
-      owners.map((owner) => owner.uuid),
-    ))
-      cases.push({ owner: ownerIndex.get(uuid)!, remedy: claimFor(fleet, ownerIndex.get(uuid)!) });
+    const uuids = owners.map(({ uuid }) => uuid);
+    const absent = new Set(await readAbsent(database, uuids));
+    for (const owner of owners) if (absent.has(owner.uuid)) cases.push({ owner, remedy: claimFor(fleet, owner) });
   }
   if (cases.length > MAX_HEALINGS) {
     throw new Refusal(
@@ -51,17 +49,17 @@ export async function heal({ database, mirror }: Service, author: Author, reques
   const isRecorded = mends && !draft && claimsOf(cases).length > 0;
   const id = isRecorded ? await recordMend(database, author, mends.report, cases) : null;
   const results: Result[] = [];
+  const write = async (transaction: Transaction, batch: readonly Case[]): Promise<Result[]> => {
+    const ledger = await lockLedger(transaction, [scopeOf(claimsOf(batch))]);
+    const own = await settle(transaction, ledger, batch, request);
+    saveLedger(transaction, ledger, [{ author, changes: own.flatMap(({ changes }) => changes ?? []) }]);
+    const placed = own.map((result, index) => ({ ...result, position: results.length + index }));
+    if (id !== null) saveResults(transaction, id, placed);
+    return own;
+  };
   for (const batch of chunksOf(cases, BATCH_SIZE)) {
-    const settled = await database.transaction(async (transaction) => {
-      if (draft) return settle(transaction, draft, batch, request);
-      const ledger = await lockLedger(transaction, [scopeOf(claimsOf(batch))]);
-      const own = await settle(transaction, ledger, batch, request);
-      saveLedger(transaction, ledger, [{ author, changes: own.flatMap(({ changes }) => changes ?? []) }]);
-      const placed = own.map((result, index) => ({ ...result, position: results.length + index }));
-      if (id !== null) saveResults(transaction, id, placed);
-      return own;
-    });
-    results.push(...settled);
+    if (draft) results.push(...(await settle(database, draft, batch, request)));
+    else results.push(...(await database.transaction((transaction) => write(transaction, batch))));
   }
   return {
     dry_run: dryRun,
