@@ -48,19 +48,14 @@ export function remove(ledger: Ledger, finding: Finding, revision: number | null
 
 /** Call it before the change, while the counters still include what is taken. */
 export function undoRecordOf(ledger: Ledger, consumer: Consumer & Stamps, taken: readonly Allocation[]): UndoRecord {
-  const usage = taken.map(({ provider, resourceClass }) => {
-    return {
-      provider,
-      resourceClass,
-      amount: ledger.providers.get(provider)?.inventories.get(resourceClass)?.used ?? 0,
-    };
-  });
+  const usedBy = ({ provider, resourceClass }: Allocation): number =>
+    ledger.providers.get(provider)?.inventories.get(resourceClass)?.used ?? 0;
   return {
     ...recordOf(consumer),
     allocations: holdingsOf(taken),
     created_at: consumer.createdAt.toISOString(),
     placement: consumer.placement,
     source: consumer.source ?? undefined,
-    used_before: holdingsOf(usage),
+    used_before: holdingsOf(taken.map((each) => ({ ...each, amount: usedBy(each) }))),
   };
 }

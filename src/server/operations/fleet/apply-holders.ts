@@ -1,7 +1,6 @@
 // Refuses an apply that would remove what a consumer holds.
 import type { FleetChanges } from '../../../core/fleet-file/changes.ts';
 import { conflictIn, inventoryField } from '../../../core/fleet-file/checks.ts';
-import type { ProviderChange } from '../../../core/fleet-file/merge.ts';
 import type { Tree } from '../../../core/fleet/tree.ts';
 import { lacking } from '../../../core/ledger/provider-comparison.ts';
 import { Refusal } from '../../../core/ledger/refusal.ts';
@@ -13,10 +12,7 @@ import { sumAllocations } from '../../store/providers/inventories.ts';
 
 export async function checkNotHeld(source: Queryable, { hosts, removed }: FleetChanges): Promise<void> {
   await checkHosts(source, removed);
-  await checkClasses(
-    source,
-    hosts.flatMap(({ providers }) => providers),
-  );
+  await checkClasses(source, hosts);
 }
 
 async function checkHosts(source: Queryable, removed: readonly Tree[]): Promise<void> {
@@ -30,9 +26,10 @@ async function checkHosts(source: Queryable, removed: readonly Tree[]): Promise<
   throw new Refusal(409, `${firstFew(names)} cannot be pruned: ${describeHolders(holders)}`, 'berth.host_in_use');
 }
 
-async function checkClasses(source: Queryable, changes: readonly ProviderChange[]): Promise<void> {
+async function checkClasses(source: Queryable, hosts: FleetChanges['hosts']): Promise<void> {
   const losing = new Map(
-    changes
+    hosts
+      .flatMap(({ providers }) => providers)
       .filter(({ before, after }) => before && lacking(after.inventories, before.inventories).length > 0)
       .map((change) => [change.after.uuid, change]),
   );
