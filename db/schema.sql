@@ -250,6 +250,7 @@ CREATE TABLE public.steps (
     lease_expires_at timestamp with time zone,
     attempts jsonb DEFAULT '[]'::jsonb NOT NULL,
     finished_at timestamp with time zone,
+    goal text,
     CONSTRAINT steps_state_check CHECK ((state = ANY (ARRAY['proposed'::text, 'waiting'::text, 'pending'::text, 'running'::text, 'succeeded'::text, 'failed'::text, 'cancelled'::text])))
 );
 

@@ -143,8 +143,9 @@ schemas:
         select: { $ref: 'common.yaml#/schemas/Selector', description: Picks hosts. A drain needs it. }
         stop_blocked: { type: boolean, description: For drain. Stop the consumers that cannot move. }
         assume_same_resources: { type: boolean, description: Move a consumer with no stored request as what it holds. }
+        make_room: { type: boolean, description: For drain and recover. False forbids moving others to make room. }
         max_moves: { type: integer, minimum: 0, maximum: 10000, default: 100, description: For rebalance. }
-        rules_only: { type: boolean, description: For rebalance. Do not even out load. }
+        rules_only: { type: boolean, description: For rebalance. Neither even out load nor free hosts. }
         empty_for_seconds: { type: number, minimum: 0, maximum: 31536000, default: 600, description: For scale-in. }
   PlanSummary:
     type: object
@@ -211,6 +212,13 @@ schemas:
         description: For rebalance. The fullest host's load less the emptiest's.
         required: [before, after]
         properties: { before: { type: number }, after: { type: number } }
+      peaks:
+        type: object
+        description: For drain, recover and rebalance. By class, the highest share in use on any host that it concerns.
+        additionalProperties:
+          type: object
+          required: [before, after]
+          properties: { before: { type: number }, after: { type: number } }
       notes: { $ref: 'common.yaml#/schemas/Texts' }
       note_codes:
         type: array
@@ -289,7 +297,7 @@ schemas:
       <<: &step-fields
         id: { type: integer }
         plan: { type: integer }
-        goal: { $ref: '#/schemas/Goal' }
+        goal: { $ref: '#/schemas/Goal', description: "Its plan's, or `rebalance` for a move that makes room." }
         state: { $ref: '#/schemas/StepState' }
         wave: { type: integer, description: A step waits until the plan's earlier waves have ended. }
         note: { type: [string, 'null'], description: 'Why it was planned again or failed, and which rules it relaxes.' }

@@ -207,7 +207,12 @@ schemas:
         tiers: { type: object, description: 'By locate rule, from 1.', additionalProperties: { type: integer } }
         relaxed:
           { $ref: 'common.yaml#/schemas/Texts', description: 'The rules, not strict, that the host does not keep.' }
-        score: { type: number, description: The weighted mean of the parts. Higher is better. }
+        score:
+          type: number
+          description: Mostly the part of the class that runs out first, less 1 for each of `strands`. Higher is better.
+        strands:
+          $ref: 'common.yaml#/schemas/Texts'
+          description: The scarce classes, such as GPUs, that it would leave with too little beside them. Absent if none.
         parts:
           type: object
           description: By class, the share that would be free (spread) or used (pack).

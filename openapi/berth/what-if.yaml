@@ -27,7 +27,22 @@ paths:
       x-access-rule: berth:headroom
       tags: [Reports]
       summary: Say how many more of a request fit, and what runs out first
+      description: It keeps the strict rules, but does not ask the script.
       parameters:
+        - name: label
+          in: query
+          description: '`key=value`, a label by which rules find the newcomers. Repeatable.'
+          schema: { type: array, items: { type: string, pattern: '^[^=]+=' } }
+        - name: project_id
+          in: query
+          description: The newcomers' project, for the rules.
+          schema: { type: string, maxLength: 255 }
+        - name: survive
+          in: query
+          description: |
+            `host` or `label:KEY`. Count only as many as would still be placed again, with everybody else, after the
+            loss of any one such domain.
+          schema: { type: string, pattern: '^(host|label:.+)$' }
         - name: request
           in: query
           description: An /allocation_candidates query at 1.39. Its limit is ignored.
@@ -71,6 +86,8 @@ schemas:
       count: { type: integer }
       hosts: { type: integer, description: Those with room for at least one. }
       runs_out_first: { type: [string, 'null'], description: The class that ends it on the most hosts. }
+      worst_loss:
+        { type: string, description: 'With `survive`, the host or `key=value` whose loss leaves the least room.' }
       limits:
         type: array
         items:

@@ -288,8 +288,11 @@ export abstract class Methods<CallOptions> {
     return this.call('getResilience', {}, options);
   }
 
-  /** Say how many more of a request fit, and what runs out first. */
-  getHeadroom(request: CandidatesQuery, options?: CallOptions): Promise<Headroom> {
+  /**
+   * Say how many more of a request fit, and what runs out first. It keeps the strict rules, but does not ask
+   * the script.
+   */
+  getHeadroom(request: CandidatesQuery, options?: Query<'getHeadroom'> & CallOptions): Promise<Headroom> {
     return this.call('getHeadroom', { request }, options);
   }
 

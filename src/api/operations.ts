@@ -339,7 +339,17 @@ export interface Operations {
   };
   getHeadroom: {
     path: {};
-    query: {};
+    query: {
+      /** `key=value`, a label by which rules find the newcomers. Repeatable. */
+      readonly label?: readonly string[];
+      /** The newcomers' project, for the rules. */
+      readonly project_id?: string;
+      /**
+       * `host` or `label:KEY`. Count only as many as would still be placed again, with everybody else, after the
+       * loss of any one such domain.
+       */
+      readonly survive?: string;
+    };
     body: undefined;
     reply: Headroom;
   };

@@ -226,8 +226,10 @@ export interface ChoiceExplanation {
   readonly tiers: Readonly<Record<string, number>>;
   /** The rules, not strict, that the host does not keep. */
   readonly relaxed: readonly string[];
-  /** The weighted mean of the parts. Higher is better. */
+  /** Mostly the part of the class that runs out first, less 1 for each of `strands`. Higher is better. */
   readonly score: number;
+  /** The scarce classes, such as GPUs, that it would leave with too little beside them. Absent if none. */
+  readonly strands?: readonly string[];
   /** By class, the share that would be free (spread) or used (pack). */
   readonly parts: Readonly<Record<string, number>>;
   readonly strategy: 'spread' | 'pack';
@@ -238,8 +240,10 @@ export interface ChoiceExplanation {
     readonly tiers: Readonly<Record<string, number>>;
     /** The rules, not strict, that the host does not keep. */
     readonly relaxed: readonly string[];
-    /** The weighted mean of the parts. Higher is better. */
+    /** Mostly the part of the class that runs out first, less 1 for each of `strands`. Higher is better. */
     readonly score: number;
+    /** The scarce classes, such as GPUs, that it would leave with too little beside them. Absent if none. */
+    readonly strands?: readonly string[];
     /** By class, the share that would be free (spread) or used (pack). */
     readonly parts: Readonly<Record<string, number>>;
     readonly host: Named;
@@ -473,6 +477,8 @@ export interface Headroom {
   readonly hosts: number;
   /** The class that ends it on the most hosts. */
   readonly runs_out_first: string | null;
+  /** With `survive`, the host or `key=value` whose loss leaves the least room. */
+  readonly worst_loss?: string;
   readonly limits: readonly {
     readonly resource_class: string;
     readonly hosts: number;
@@ -633,6 +639,7 @@ export interface HostStateEvent {
 export interface HostStep {
   readonly id: number;
   readonly plan: number;
+  /** Its plan's, or `rebalance` for a move that makes room. */
   readonly goal: Goal;
   readonly state: StepState;
   /** A step waits until the plan's earlier waves have ended. */
@@ -815,6 +822,7 @@ export interface Miss {
 export interface MoveStep {
   readonly id: number;
   readonly plan: number;
+  /** Its plan's, or `rebalance` for a move that makes room. */
   readonly goal: Goal;
   readonly state: StepState;
   /** A step waits until the plan's earlier waves have ended. */
@@ -967,9 +975,11 @@ export interface Plan {
     readonly stop_blocked?: boolean;
     /** Move a consumer with no stored request as what it holds. */
     readonly assume_same_resources?: boolean;
+    /** For drain and recover. False forbids moving others to make room. */
+    readonly make_room?: boolean;
     /** For rebalance. The default is `100`. */
     readonly max_moves?: number;
-    /** For rebalance. Do not even out load. */
+    /** For rebalance. Neither even out load nor free hosts. */
     readonly rules_only?: boolean;
     /** For scale-in. The default is `600`. */
     readonly empty_for_seconds?: number;
@@ -983,6 +993,16 @@ export interface Plan {
     readonly before: number;
     readonly after: number;
   } | null;
+  /** For drain, recover and rebalance. By class, the highest share in use on any host that it concerns. */
+  readonly peaks?: Readonly<
+    Record<
+      string,
+      {
+        readonly before: number;
+        readonly after: number;
+      }
+    >
+  >;
   readonly notes: readonly string[];
   /**
    * The causes among the notes that a caller can act on. `no_request`: consumers stay for want of
@@ -1053,9 +1073,11 @@ export interface PlanRequest {
   readonly stop_blocked?: boolean;
   /** Move a consumer with no stored request as what it holds. */
   readonly assume_same_resources?: boolean;
+  /** For drain and recover. False forbids moving others to make room. */
+  readonly make_room?: boolean;
   /** For rebalance. The default is `100`. */
   readonly max_moves?: number;
-  /** For rebalance. Do not even out load. */
+  /** For rebalance. Neither even out load nor free hosts. */
   readonly rules_only?: boolean;
   /** For scale-in. The default is `600`. */
   readonly empty_for_seconds?: number;
@@ -1077,9 +1099,11 @@ export interface PlanSummary {
     readonly stop_blocked?: boolean;
     /** Move a consumer with no stored request as what it holds. */
     readonly assume_same_resources?: boolean;
+    /** For drain and recover. False forbids moving others to make room. */
+    readonly make_room?: boolean;
     /** For rebalance. The default is `100`. */
     readonly max_moves?: number;
-    /** For rebalance. Do not even out load. */
+    /** For rebalance. Neither even out load nor free hosts. */
     readonly rules_only?: boolean;
     /** For scale-in. The default is `600`. */
     readonly empty_for_seconds?: number;
@@ -1475,6 +1499,7 @@ export const STEP_STATES: readonly StepState[] = [
 export interface StopStep {
   readonly id: number;
   readonly plan: number;
+  /** Its plan's, or `rebalance` for a move that makes room. */
   readonly goal: Goal;
   readonly state: StepState;
   /** A step waits until the plan's earlier waves have ended. */

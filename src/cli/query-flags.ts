@@ -1,12 +1,16 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import type { Request } from '../api/schemas.ts';
+import type { Labels } from '../api/schemas.ts';
 import { Failure } from '../support/failure.ts';
 import type { RemoteOptions } from './remote.ts';
 
 /** For a command that takes an /allocation_candidates query as text, as flags, or as both. */
-export function withQuery(command: Command, run: (query: string, options: RemoteOptions) => Promise<void>): Command {
+export function withQuery<Options extends RemoteOptions>(
+  command: Command,
+  run: (query: string, options: Options) => Promise<void>,
+): Command {
   const flags = new QueryFlags(command.argument('[query]', 'an /allocation_candidates query, or its whole URL'));
-  return command.action((given: string | undefined, options: RemoteOptions) => {
+  return command.action((given: string | undefined, options: Options) => {
     const query = flags.queryWith(given);
     if (query === '') throw new Failure('Give a query, or at least one --resource, such as --resource VCPU=4.');
     return run(query, options);
@@ -70,6 +74,16 @@ export class QueryFlags {
       ? (Object.fromEntries([...query.keys()].map((key) => [key, valueOf(key)])) as Request)
       : undefined;
   }
+}
+
+export function labelOption(): Option {
+  return new Option('--label <key=value>', 'a label, by which rules find it; repeatable').argParser(addLabel);
+}
+
+function addLabel(text: string, earlier: Labels = {}): Labels {
+  const [, key, value] = /^([^=]+)=(.*)$/s.exec(text) ?? [];
+  if (key === undefined || value === undefined) throw new InvalidArgumentError('Use key=value, such as app=db.');
+  return { ...earlier, [key]: value };
 }
 
 function spellAmount(value: string): string {

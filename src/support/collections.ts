@@ -70,3 +70,29 @@ export function* filtering<Item>(items: Iterable<Item>, test: (item: Item) => bo
   yield* visiting(items, (item) => test(item) && kept.push(item));
   return kept;
 }
+
+export function sumOf(numbers: readonly number[]): number {
+  return numbers.reduce((sum, number) => sum + number, 0);
+}
+
+/** Unlike Math.max(...numbers), it takes a list of any length. */
+export function highest(numbers: readonly number[]): number {
+  return numbers.reduce((most, number) => Math.max(most, number), -Infinity);
+}
+
+export function lowest(numbers: readonly number[]): number {
+  return numbers.reduce((least, number) => Math.min(least, number), Infinity);
+}
+
+/** The lowest key first. Each key is worked out once. */
+export function sortedBy<Item>(items: Iterable<Item>, keyOf: (item: Item) => number): Item[] {
+  return Array.from(items, (item) => ({ item, key: keyOf(item) }))
+    .toSorted((a, b) => a.key - b.key || 0)
+    .map(({ item }) => item);
+}
+
+/** One piece of work, before which a caller that paces it may pause. */
+export function* computing<Result>(compute: () => Result): Generator<void, Result> {
+  yield;
+  return compute();
+}

@@ -5,7 +5,7 @@ import { ClaimWorkload } from './claims/workload.js';
 import { readState, takeJournal, waitForWriters } from './database.js';
 import { FAULTS, inflict } from './faults.js';
 import { History } from './history.js';
-import { during, waitFor } from './polling.js';
+import { during, waitBriefly, waitFor } from './polling.js';
 import { randomFor } from './random.js';
 import { SchedulingWorkload } from './scheduling/workload.js';
 import { Tally } from './tally.js';
@@ -18,7 +18,15 @@ const PROGRESS_EVERY_ROUNDS = 25;
 /** With `mustFail`, the run ends as soon as those checks have failed. */
 export async function run(deployment, { seed, operations, faults, main, mustFail, atEnd }) {
   const [history, verdicts, tally] = [new History(), new Verdicts(), new Tally()];
-  const context = { deployment, history, verdicts, tally, seed, random: randomFor(seed) };
+  const context = {
+    deployment,
+    history,
+    verdicts,
+    tally,
+    seed,
+    random: randomFor(seed),
+    waitForSteps: mustFail ? waitBriefly : waitFor,
+  };
   const [scheduling, claims] = [new SchedulingWorkload(context), new ClaimWorkload(context)];
   await scheduling.setUp(main, atEnd);
   await claims.setUp();

@@ -20,6 +20,15 @@ export async function setStage(api, hosts, policy = {}) {
   return stage;
 }
 
+export async function stageWithTemplates(api, templates, hosts = {}, policy = {}) {
+  const stage = await setStage(api, hosts, policy);
+  for (const { name } of (await stage.own('templates')).templates)
+    await must(api.delete(`/berth/v1/templates/${name}`));
+  for (const [name, template] of Object.entries(templates))
+    await must(api.put(`/berth/v1/templates/${name}`, template));
+  return stage;
+}
+
 class Stage {
   /** Of providers and consumers. */
   uuids = {};

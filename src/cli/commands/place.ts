@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { InvalidArgumentError, type Command } from 'commander';
+import { type Command } from 'commander';
 import type { Labels, PlacementRequest, Placements, Policy, Request, WantedConsumer } from '../../api/schemas.ts';
 import { type BerthClient, BerthError } from '../../client/client.ts';
 import { consumerTypeFrom } from '../../frontend/consumers.ts';
@@ -10,7 +10,7 @@ import { repeatable, wholeNumber } from '../options.ts';
 import { printPlacements, printRefusal } from '../output/place-report.ts';
 import { warn } from '../output/print.ts';
 import { withProgress } from '../output/progress.ts';
-import { QueryFlags } from '../query-flags.ts';
+import { QueryFlags, labelOption } from '../query-flags.ts';
 import { connect, remoteCommand, type RemoteOptions } from '../remote.ts';
 
 const DEFAULT_OWNER = 'default';
@@ -42,7 +42,7 @@ export function placeCommand(): Command {
     .option('--project <id>', `the project that owns it (default: ${DEFAULT_OWNER})`)
     .option('--user <id>', `the user who owns it (default: ${DEFAULT_OWNER})`)
     .option('--consumer-type <type>', 'its type (default: BERTH)', consumerTypeFrom)
-    .option('--label <key=value>', 'a label, by which rules find it; repeatable', addLabel)
+    .addOption(labelOption())
     .option('--uuid <uuid>', 'its UUID, which makes the request safe to repeat; repeatable', repeatable)
     .option('--count <count>', 'how many alike (default: 1, or one for each --uuid)', wholeNumber(1, 1000))
     .option('--dry-run', 'only say where it would go')
@@ -52,12 +52,6 @@ export function placeCommand(): Command {
     .action((file: string | undefined, options: PlaceOptions) =>
       file === undefined ? fromFlags(flags.document(), options) : fromFile(file, flags.document(), options),
     );
-}
-
-function addLabel(text: string, earlier: Labels = {}): Labels {
-  const [, key, value] = /^([^=]+)=(.*)$/s.exec(text) ?? [];
-  if (key === undefined || value === undefined) throw new InvalidArgumentError('Use key=value, such as app=db.');
-  return { ...earlier, [key]: value };
 }
 
 function fromFile(file: string, request: Request | undefined, options: PlaceOptions): Promise<void> {

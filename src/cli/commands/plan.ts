@@ -14,6 +14,7 @@ interface GoalOptions extends RemoteOptions {
   readonly select?: string;
   readonly stopBlocked?: boolean;
   readonly assumeSameResources?: boolean;
+  readonly makeRoom?: boolean;
   readonly maxMoves?: number;
   readonly rulesOnly?: boolean;
   readonly emptyFor?: number;
@@ -27,6 +28,7 @@ interface ResolveOptions extends WriteFlags {
 
 export const assumeSameResources = (): Option =>
   new Option('--assume-same-resources', 'take a consumer with no stored request to need what it holds');
+const noMakeRoom = (): Option => new Option('--no-make-room', 'move nobody on other hosts to make room');
 const select = (): Option => new Option('--select <selector>', 'the hosts, such as room=a or @name=node-01');
 const id = (name: string, from: string): Argument =>
   new Argument(name, `from "berth plan ${from}"`).argParser(wholeNumber(1, 10 ** 14));
@@ -45,14 +47,20 @@ function goalCommands(): Command[] {
     goalCommand('drain', 'empty hosts for maintenance', '--select @name=node-01')
       .addOption(select().makeOptionMandatory())
       .option('--stop-blocked', 'stop the consumers that cannot move; they keep their allocations')
+      .addOption(noMakeRoom())
       .addOption(assumeSameResources()),
     goalCommand('recover', 'place again the consumers of hosts marked down', '--select room=a')
       .addOption(select())
+      .addOption(noMakeRoom())
       .addOption(assumeSameResources()),
-    goalCommand('rebalance', 'mend breaches of rules, return to preferred tiers, and even out load', '--max-moves 10')
+    goalCommand(
+      'rebalance',
+      'mend breaches of rules, return to preferred tiers, and even out load or free hosts',
+      '--max-moves 10',
+    )
       .addOption(select())
       .option('--max-moves <count>', 'the most moves to propose (default: 100)', wholeNumber(0, 10_000))
-      .option('--rules-only', 'do not even out load')
+      .option('--rules-only', 'neither even out load nor free hosts')
       .addOption(assumeSameResources()),
     goalCommand('scale-in', 'stop the hosts from templates that stand empty', '--empty-for 30m')
       .addOption(select())
@@ -69,6 +77,7 @@ function goalCommand(goal: PlanRequest['goal'], description: string, example: st
         select: options.select,
         stop_blocked: options.stopBlocked,
         assume_same_resources: options.assumeSameResources,
+        make_room: options.makeRoom === false ? false : undefined,
         max_moves: options.maxMoves,
         rules_only: options.rulesOnly,
         empty_for_seconds: options.emptyFor,

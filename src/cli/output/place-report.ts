@@ -38,13 +38,22 @@ function printChoice({ consumer, host, explanation }: Placed, dryRun: boolean): 
   });
 }
 
-function cellsOf({ tiers, relaxed, score, parts }: Omit<ChoiceExplanation['runners_up'][number], 'host'>): Cell[] {
+function cellsOf({
+  tiers,
+  relaxed,
+  score,
+  parts,
+  strands = [],
+}: Omit<ChoiceExplanation['runners_up'][number], 'host'>): Cell[] {
   const listed = (items: readonly string[]): Cell => items.join(', ') || null;
   return [
     listed(Object.entries(tiers).map(([rule, tier]) => `${tier} of ${rule}`)),
     listed(relaxed),
     score.toFixed(3),
-    listed(Object.entries(parts).map(([name, part]) => `${name} ${part.toFixed(3)}`)),
+    listed([
+      ...Object.entries(parts).map(([name, part]) => `${name} ${part.toFixed(3)}`),
+      ...strands.map((name) => `strands ${name}`),
+    ]),
   ];
 }
 

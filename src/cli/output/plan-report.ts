@@ -25,9 +25,13 @@ export function printPlan(plan: Plan, format: Format & { readonly dryRun?: boole
     printJson(plan);
     return;
   }
-  const { steps, blockers, imbalance, notes } = plan;
+  const { steps, blockers, imbalance, peaks = {}, notes } = plan;
   say(headline(plan));
   if (imbalance) say(`Imbalance: ${percent(imbalance.before)} before, ${percent(imbalance.after)} after.`);
+  const changes = Object.entries(peaks).map(
+    ([name, { before, after }]) => `${name} ${percent(before)} to ${percent(after)}`,
+  );
+  if (changes.length > 0) say(`Fullest host, before and after: ${changes.join(', ')}.`);
   if (notes.length > 0) say(...notes);
   if (steps.length > 0) {
     say('');

@@ -52,6 +52,12 @@ export function loosest(request: CandidateRequest): CandidateRequest {
   return { ...request, groups, rootTraits: NO_FILTER, isolate: false, sameSubtree: [] };
 }
 
+/** What a host of the right kind meets, however full it is. */
+export function withoutAmounts(fleet: Fleet, request: CandidateRequest): CandidateRequest {
+  const filters = stagesOf(fleet, request).filter(({ aboutRoom }) => !aboutRoom);
+  return filters.reduce((current, { tighten }) => tighten(current), loosest(request));
+}
+
 /** What a host is comes before how full it is, so that those left at the end are the nearest misses. */
 export function stagesOf(fleet: Fleet, request: CandidateRequest): Stage[] {
   const { groups } = request;

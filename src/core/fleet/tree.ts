@@ -1,5 +1,5 @@
 import { entryOf, groupBy } from '../../support/collections.ts';
-import { DISABLED_TRAIT, type Provider } from '../ledger/provider.ts';
+import { DISABLED_TRAIT, type Provider, isSharing } from '../ledger/provider.ts';
 
 /** A root provider and its descendants. Immutable: a change builds a new tree, so a search can keep the old one. */
 export interface Tree {
@@ -72,6 +72,15 @@ export function isDisabled({ root }: Tree): boolean {
 /** Whether Berth may choose it. A candidates query does not ask this: its caller forbids the trait, or does not. */
 export function takesWork(host: Tree): boolean {
   return isActive(host) && !isDisabled(host);
+}
+
+/** Shared storage or the like, where no consumer is at home. */
+export function isPool({ providers }: Tree): boolean {
+  return providers.every(isSharing);
+}
+
+export function isEmpty({ providers }: Tree): boolean {
+  return providers.every(({ inventories }) => [...inventories.values()].every(({ used }) => used === 0));
 }
 
 export function subtreeOf(top: TreeProvider): TreeProvider[] {

@@ -1,10 +1,13 @@
 // A step's action, from the choices that led to it.
+import type { Goal } from '../../api/schemas.ts';
 import { groupBy, unique } from '../../support/collections.ts';
-import { firstFew, plural } from '../../support/text.ts';
+import { firstFew, plural, compareText } from '../../support/text.ts';
 import type { Tree } from '../fleet/tree.ts';
 import { holdingsOf, type Consumer } from '../ledger/consumer.ts';
 import { holdUuidFor } from '../ledger/holds.ts';
-import type { Move } from './evacuate.ts';
+import type { Move } from '../moves/move.ts';
+import { FleetDraft } from '../scheduling/fleet-draft.ts';
+import { peaksOn, rounded } from '../scheduling/measure.ts';
 import type { Outline } from './plan.ts';
 import {
   type Action,
@@ -21,6 +24,8 @@ export interface NewStep {
   readonly action: Action;
   readonly wave: number;
   readonly note: string | null;
+  /** In place of its plan's. */
+  readonly goal?: Goal;
   /** It fails if it has no result this long after it is queued. */
   readonly timeoutSeconds?: number;
 }
@@ -32,6 +37,15 @@ export interface Proposal {
 
 export function moveStep(move: Move, wave: number): NewStep {
   return { action: moveAction(move), wave, note: relaxationIn(move) };
+}
+
+/** Each class's highest share in use on some hosts of the fleet, and on the same hosts of the draft. */
+export function peaksAround({ table }: FleetDraft, hosts: readonly Tree[]): NonNullable<Outline['peaks']> {
+  const after = peaksOn(hosts.map(({ root }) => table.find(root.uuid)!));
+  const before = [...peaksOn(hosts)].toSorted(([a], [b]) => compareText(a, b));
+  return Object.fromEntries(
+    before.map(([name, share]) => [name, { before: rounded(share), after: rounded(after.get(name) ?? 0) }]),
+  );
 }
 
 /** Null if every rule is kept. */

@@ -4,12 +4,12 @@ import { nameOf } from '../../support/labels.ts';
 import type { Pace } from '../../support/pacing.ts';
 import { describeAmounts } from '../../support/text.ts';
 import type { Gate } from '../candidates/stages.ts';
-import type { Verdict } from '../scheduling/chooser.ts';
+import type { Setback } from '../moves/move.ts';
+import { blockerFor } from '../moves/movers.ts';
 import type { FleetDraft } from '../scheduling/fleet-draft.ts';
 import { explainStuck } from '../scheduling/no-fit.ts';
 import { constraintsOf, gateName } from '../scheduling/rule-constraints.ts';
 import type { Stuck } from '../scheduling/solver.ts';
-import { blockerFor, type Mover } from './movers.ts';
 
 /** A full account looks at every host several times, so only this many get one. */
 const MAX_ACCOUNTS = 200;
@@ -20,10 +20,7 @@ const PREFACES = {
   unsure: 'It could move, but Berth found no arrangement that has room for the others too. ',
 };
 
-export interface Setback {
-  readonly unit: readonly Mover[];
-  readonly verdict: Exclude<Verdict, { kind: 'chosen' }>;
-}
+export type Company = keyof typeof PREFACES;
 
 export class BlockerWriter {
   /** Removes the hosts that are being emptied, in the plan's own words. */
@@ -35,11 +32,7 @@ export class BlockerWriter {
     this.#pace = pace;
   }
 
-  async write(
-    draft: FleetDraft,
-    { unit, verdict }: Setback,
-    company: keyof typeof PREFACES = 'alone',
-  ): Promise<Blocker[]> {
+  async write(draft: FleetDraft, { unit, verdict }: Setback, company: Company = 'alone'): Promise<Blocker[]> {
     const mark = draft.mark();
     for (const { consumer } of unit) draft.setLeaving(consumer.uuid);
     const why =

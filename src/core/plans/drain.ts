@@ -1,15 +1,17 @@
 // Drain and recover: everything on some hosts goes elsewhere.
 import type { Blocker } from '../../api/schemas.ts';
+import { visiting } from '../../support/collections.ts';
 import { firstFew, plural } from '../../support/text.ts';
 import { hostOf, named, treesUsedBy } from '../fleet/hosts.ts';
-import { isActive, type Tree } from '../fleet/tree.ts';
+import { isActive, type Tree, isPool, takesWork } from '../fleet/tree.ts';
 import type { Consumer } from '../ledger/consumer.ts';
+import { type Move, complete } from '../moves/move.ts';
+import { blockerFor, homeOf, sortOut, type MoveTerms, moversOn } from '../moves/movers.ts';
 import type { Chooser } from '../scheduling/chooser.ts';
 import type { FleetDraft } from '../scheduling/fleet-draft.ts';
-import { moveStep, relaxationNotes, stepConsumer, type NewStep, type Proposal } from './actions.ts';
+import { moveStep, relaxationNotes, stepConsumer, type NewStep, type Proposal, peaksAround } from './actions.ts';
 import { BlockerWriter } from './blockers.ts';
-import { emptying, evacuate } from './evacuate.ts';
-import { blockerFor, homeOf, sortOut, type MoveTerms } from './movers.ts';
+import { VAIN_STEPS, emptying, evacuate } from './evacuate.ts';
 import { mayBeStopped } from './plan.ts';
 
 export interface Drain extends MoveTerms {
@@ -17,6 +19,8 @@ export interface Drain extends MoveTerms {
   /** All that hold anything on them. */
   readonly consumers: readonly Consumer[];
   readonly stopBlocked: boolean;
+  /** Gives all who hold anything on other hosts. Without it nobody is moved to make room. */
+  readonly readNeighbours: ((hosts: readonly Tree[]) => Promise<readonly Consumer[]>) | undefined;
   /** For those on several hosts: the providers that each gained last, if the journal still says. */
   readonly lastGained: ReadonlyMap<string, readonly string[]>;
 }
@@ -38,12 +42,21 @@ export async function planDrain(draft: FleetDraft, drain: Drain, chooser: Choose
   }
   const isSource = (consumer: Consumer, host: Tree): boolean =>
     isEmptied(host) && (cameLastTo(consumer) ?? host).root.uuid === host.root.uuid;
+  const working = draft.table.hosts.filter((host) => !isPool(host) && (takesWork(host) || isEmptied(host)));
   const open = hosts.filter(isActive);
   for (const host of open) draft.setState(host, 'cordoned');
   const writer = new BlockerWriter(chooser.pace);
   writer.closed = emptying(new Set(open.map(({ root }) => root.uuid)), 'being emptied');
   const { movers, blockers: immovable } = await chooser.pace(sortOut(draft, consumers, { ...drain, isSource }));
-  const { moves, blockers: stranded } = await evacuate(draft, movers, chooser, writer);
+  const { readNeighbours } = drain;
+  const readMovers =
+    readNeighbours &&
+    (async (others: readonly Tree[]) => chooser.pace(moversOn(draft, others, await readNeighbours(others), drain)));
+  const start = draft.mark();
+  const terms = { chooser, writer, readMovers, vainSteps: VAIN_STEPS, mindsPreferences: true };
+  const { waves, blockers: stranded } = await evacuate(draft, movers, terms);
+  const moves = waves.flat();
+  const makesRoom = (move: Move): boolean => !move.some(({ home }) => isEmptied(home));
 
   const blocked = [...doubled, ...immovable, ...stranded];
   const isStopped = (blocker: Blocker): boolean => drain.stopBlocked && mayBeStopped(blocker);
@@ -60,15 +73,37 @@ export async function planDrain(draft: FleetDraft, drain: Drain, chooser: Choose
       },
     ];
   });
+  const steps = waves.flatMap((own, wave) =>
+    own.map((move) => (makesRoom(move) ? roomStep(move, wave) : moveStep(move, wave))),
+  );
+  draft.rollBack(start);
+  await chooser.pace(visiting(moves, (move) => complete(draft, move)));
   return {
-    steps: [...moves.map((move) => moveStep(move, 0)), ...stops],
+    steps: [...steps, ...stops],
     outline: {
       hosts: hosts.map(named),
       blockers: blocked.filter((each) => !isStopped(each)),
       imbalance: null,
-      notes: [...relaxationNotes(moves), ...evacuationNotes(evacuated)],
+      peaks: peaksAround(draft, working),
+      notes: [
+        ...roomNotes(moves.filter(makesRoom).flat().length),
+        ...relaxationNotes(moves),
+        ...evacuationNotes(evacuated),
+      ],
     },
   };
+}
+
+/** Its source is alive, whatever the plan's goal. */
+function roomStep(move: Move, wave: number): NewStep {
+  const step = moveStep(move, wave);
+  return { ...step, goal: 'rebalance', note: ['It makes room for a later step.', step.note].filter(Boolean).join(' ') };
+}
+
+function roomNotes(count: number): string[] {
+  return count > 0
+    ? [`${plural(count, 'consumer on another host moves', 'consumers on other hosts move')} to make room.`]
+    : [];
 }
 
 /** Its share on the live host is the older one, so that is the stale one, and the consumer died with its host. */

@@ -1,113 +1,150 @@
 // Finds new hosts for consumers that must leave theirs: for a drain, a recovery or a what-if.
 import type { Blocker } from '../../api/schemas.ts';
-import { addTo, zip } from '../../support/collections.ts';
-import { is, type Gate } from '../candidates/stages.ts';
-import { selectsConsumer } from '../labels/selection.ts';
-import { choose, type Chooser, type Verdict } from '../scheduling/chooser.ts';
-import type { FleetDraft } from '../scheduling/fleet-draft.ts';
-import { put, type Choice } from '../scheduling/solver.ts';
-import type { BlockerWriter, Setback } from './blockers.ts';
-import { unitsOf, type Mover } from './movers.ts';
+import { sumOf } from '../../support/collections.ts';
+import { type Gate, is } from '../candidates/stages.ts';
+import { isPool, takesWork } from '../fleet/tree.ts';
+import { Improver, type ReadMovers } from '../moves/improver.ts';
+import type { Unit } from '../moves/layout.ts';
+import { type Move, type Setback, moveOf, moveUnit } from '../moves/move.ts';
+import type { Mover } from '../moves/movers.ts';
+import { RuleMender } from '../moves/rule-mender.ts';
+import { MoveSequence } from '../moves/sequence.ts';
+import type { Chooser } from '../scheduling/chooser.ts';
+import { FleetDraft } from '../scheduling/fleet-draft.ts';
+import { hardestFirst, unitsOf } from '../scheduling/host-request.ts';
+import { BlockerWriter, type Company } from './blockers.ts';
 
 /** More than this are not searched as one group. */
 const MAX_JOINT_MOVERS = 1000;
+/** Only the last of the moves may get another destination to make room, since all after such a one are made again. */
+const MAX_REPLANNED = 256;
+/** Of the search for room. It takes about a second. */
+export const VAIN_STEPS = 4_000_000;
 
-/** Consumers that move together, each with where it goes. */
-export type Move = readonly (Mover & { readonly choice: Choice })[];
-
-export function moveOf(unit: readonly Mover[], choices: readonly Choice[]): Move {
-  return zip(unit, choices).map(([mover, choice]) => ({ ...mover, choice }));
+export interface EvacuationTerms {
+  readonly chooser: Chooser;
+  readonly writer: BlockerWriter;
+  /** Gives those who may be moved to make room. Without it nobody is. */
+  readonly readMovers: ReadMovers | undefined;
+  readonly vainSteps: number;
+  /** False if it only matters whether everybody finds a host. */
+  readonly mindsPreferences: boolean;
 }
 
 export interface Evacuation {
-  readonly moves: readonly Move[];
+  readonly waves: readonly (readonly Move[])[];
   readonly blockers: readonly Blocker[];
+}
+
+/** Moves into room that is free now, and who is left over, with whether they would have found room alone. */
+interface Attempt {
+  readonly moves: readonly Move[];
+  readonly stranded: readonly (Setback & { readonly company: Company })[];
 }
 
 export function emptying(rootUuids: ReadonlySet<string>, words: string): Gate {
   return { constraint: 'the plan', reason: is(words), admits: ({ root }) => !rootUuids.has(root.uuid) };
 }
 
-/** The draft has the holds of a unit that finds hosts, and nothing of one that does not. */
-export async function moveUnit(draft: FleetDraft, unit: readonly Mover[], chooser: Chooser): Promise<Verdict> {
-  const mark = draft.mark();
-  for (const { consumer } of unit) draft.setLeaving(consumer.uuid);
-  const verdict = await choose(
-    draft,
-    unit.map(({ hostRequest }) => hostRequest),
-    chooser,
-  );
-  if (verdict.kind !== 'chosen') draft.rollBack(mark);
-  return verdict;
-}
-
-/**
- * Their hosts must be closed on the draft. Units go one by one, the hardest first. If some are left over only because
- * others took the room, all are searched together.
- */
+/** Their hosts must be closed on the draft. It is left with every destination taken, by a hold or by the consumer. */
 export async function evacuate(
   draft: FleetDraft,
   movers: readonly Mover[],
-  chooser: Chooser,
-  writer: BlockerWriter,
+  terms: EvacuationTerms,
 ): Promise<Evacuation> {
-  const units = hardestFirst(draft, await chooser.pace(unitsOf(draft.policy, movers)));
+  const { chooser, writer } = terms;
   const start = draft.mark();
-  const { moves, setbacks } = await inTurn(draft, units, chooser);
-  if (setbacks.length === 0) return { moves, blockers: [] };
+  const { moves, stranded } = await intoFreeRoom(draft, movers, chooser);
+  const mayMend =
+    terms.mindsPreferences && moves.some((move) => move.some(({ choice }) => choice.option.preference > 0));
+  if (stranded.length === 0 && !mayMend) return { waves: [moves], blockers: [] };
 
   draft.rollBack(start);
-  const [crowdedOut, blockers]: [Setback[], Blocker[]] = [[], []];
-  for (const setback of setbacks) {
-    const verdict = await moveUnit(draft, setback.unit, chooser);
-    draft.rollBack(start);
-    if (verdict.kind === 'chosen') crowdedOut.push(setback);
-    else blockers.push(...(await writer.write(draft, { unit: setback.unit, verdict })));
+  const sequence = new MoveSequence(draft);
+  await chooser.pace(sequence.become(moves));
+  const open = draft.table.hosts.filter((host) => takesWork(host) && !isPool(host));
+  const improver = new Improver(sequence, open, chooser, { maxMoves: Infinity, vainSteps: terms.vainSteps });
+  const replannable = moves.slice(-MAX_REPLANNED);
+  improver.layout.follow(replannable.flat());
+  if (mayMend) await new RuleMender(improver, replannable, chooser.pace).mend();
+  const left = await makeRoom(improver, stranded, terms);
+
+  const blockers: Blocker[] = [];
+  const write = async (isAlone: boolean): Promise<void> => {
+    for (const each of left)
+      if ((each.company === 'alone') === isAlone) blockers.push(...(await writer.write(draft, each, each.company)));
+  };
+  draft.rollBack(start);
+  await write(true);
+  const waves = await chooser.pace(sequence.waves());
+  await write(false);
+  return { waves, blockers };
+}
+
+/** Units go one by one, the hardest first. If some are left over only because others took the room, all are searched together. */
+async function intoFreeRoom(draft: FleetDraft, movers: readonly Mover[], chooser: Chooser): Promise<Attempt> {
+  const units = await chooser.pace(unitsOf(draft.policy, movers, ({ consumer }) => consumer, 'any place'));
+  const start = draft.mark();
+  const [moves, setbacks]: [Move[], Setback[]] = [[], []];
+  for (const unit of hardestFirst(draft.policy, units, (each) => each.map(({ hostRequest }) => hostRequest))) {
+    const verdict = await moveUnit(draft, unit, chooser);
+    if (verdict.kind === 'chosen') moves.push(moveOf(unit, verdict.choices));
+    else setbacks.push({ unit, verdict });
   }
+  if (setbacks.length === 0) return { moves, stranded: [] };
+
+  const [crowdedOut, stranded]: [Setback[], Attempt['stranded'][number][]] = [[], []];
+  for (const setback of setbacks) {
+    draft.rollBack(start);
+    const verdict = await moveUnit(draft, setback.unit, chooser);
+    if (verdict.kind === 'chosen') crowdedOut.push(setback);
+    else stranded.push({ unit: setback.unit, verdict, company: 'alone' });
+  }
+  draft.rollBack(start);
   const hopeful = [...moves, ...crowdedOut.map(({ unit }) => unit)];
   const everyone = hopeful.flat();
   const joint =
     crowdedOut.length > 0 && everyone.length <= MAX_JOINT_MOVERS && (await moveUnit(draft, everyone, chooser));
   if (joint && joint.kind === 'chosen') {
     const choices = [...joint.choices];
-    return { moves: hopeful.map((unit) => moveOf(unit, choices.splice(0, unit.length))), blockers };
+    return { moves: hopeful.map((unit) => moveOf(unit, choices.splice(0, unit.length))), stranded };
   }
-
-  const isProven = joint && joint.kind === 'stuck' && joint.stuck.outcome === 'impossible';
-  for (const { choice } of moves.flat()) put(draft, choice);
-  for (const setback of crowdedOut)
-    blockers.push(...(await writer.write(draft, setback, isProven ? 'crowded' : 'unsure')));
-  return { moves, blockers };
+  const company = joint && joint.kind === 'stuck' && joint.stuck.outcome === 'impossible' ? 'crowded' : 'unsure';
+  return { moves, stranded: [...stranded, ...crowdedOut.map((setback) => ({ ...setback, company }) as const)] };
 }
 
-async function inTurn(
-  draft: FleetDraft,
-  units: readonly Mover[][],
-  chooser: Chooser,
-): Promise<{ moves: Move[]; setbacks: Setback[] }> {
-  const [moves, setbacks]: [Move[], Setback[]] = [[], []];
-  for (const unit of units) {
-    const verdict = await moveUnit(draft, unit, chooser);
-    if (verdict.kind === 'chosen') moves.push(moveOf(unit, verdict.choices));
-    else setbacks.push({ unit, verdict });
+/** Gives those that are still stranded. */
+async function makeRoom(
+  improver: Improver,
+  stranded: Attempt['stranded'],
+  { chooser, readMovers }: EvacuationTerms,
+): Promise<Attempt['stranded']> {
+  const { layout } = improver;
+  const hopeless = new Set<string>();
+  const hasRoomInAll = ({ needs }: Unit): boolean =>
+    needs.every(
+      ({ gauge: { name, free }, amount }) =>
+        layout.sequence.draft.fleet.sharers(name).length > 0 ||
+        sumOf([...layout.open].map((position) => free[position]!)) >= amount,
+    );
+  const rescue = async (movers: readonly Mover[]): Promise<boolean> => {
+    for (const unit of await chooser.pace(layout.unitsAmong(movers))) {
+      const kind = `${unit.kind} ${unit.isBound && unit.movers[0].consumer.uuid}`;
+      if (
+        !hopeless.has(kind) &&
+        hasRoomInAll(unit) &&
+        (await improver.pursue({ kind: 'evacuate', unit }, true, readMovers))
+      )
+        continue;
+      hopeless.add(kind);
+      return false;
+    }
+    return true;
+  };
+  const left = [];
+  for (const each of stranded) {
+    const isWorthTrying = each.verdict.kind === 'stuck' && !improver.isOver;
+    if (!isWorthTrying || !(await improver.allOrNone(() => rescue(each.unit)))) left.push(each);
   }
-  return { moves, setbacks };
-}
-
-/** Those under strict rules, and then by their share of all that has to move. */
-function hardestFirst({ policy }: FleetDraft, units: readonly Mover[][]): Mover[][] {
-  const totals = new Map<string, number>();
-  const amountsIn = (unit: readonly Mover[]): [string, number][] =>
-    unit.flatMap(({ hostRequest }) => Object.entries(hostRequest.amounts));
-  for (const [name, amount] of amountsIn(units.flat())) addTo(totals, name, amount);
-  const isBound = ({ consumer }: Mover): boolean =>
-    policy.rules.some(({ strict, members }) => strict && selectsConsumer(members, consumer));
-  return units
-    .map((unit) => ({
-      unit,
-      bound: Number(unit.some(isBound)),
-      size: amountsIn(unit).reduce((sum, [name, amount]) => sum + amount / (totals.get(name) ?? amount), 0),
-    }))
-    .toSorted((a, b) => b.bound - a.bound || b.size - a.size)
-    .map(({ unit }) => unit);
+  return left;
 }

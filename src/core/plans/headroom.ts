@@ -1,6 +1,6 @@
-// How many more of a request fit. It fills each active host in turn on a draft, many at a time.
+// How many more of a request fit under the rules. It fills each active host in turn on a draft, many at a time.
 import type { Headroom } from '../../api/schemas.ts';
-import { addTo } from '../../support/collections.ts';
+import { addTo, groupBy, sortedBy, sumOf } from '../../support/collections.ts';
 import { compareText, plural } from '../../support/text.ts';
 import { Budget, MAX_STEPS } from '../candidates/budget.ts';
 import { explain } from '../candidates/explain.ts';
@@ -8,85 +8,169 @@ import { SearchPlan } from '../candidates/plan.ts';
 import type { CandidateRequest } from '../candidates/request.ts';
 import { shortagesIn } from '../candidates/shortages.ts';
 import { allocationsIn } from '../candidates/slots.ts';
-import { DISABLED_GATE, loosest, STATE_GATES, stagesOf } from '../candidates/stages.ts';
-import type { Fleet } from '../fleet/fleet.ts';
-import { takesWork } from '../fleet/tree.ts';
-import { amountsOf } from '../ledger/consumer.ts';
+import { DISABLED_GATE, STATE_GATES, withoutAmounts } from '../candidates/stages.ts';
+import { takesWork, type Tree } from '../fleet/tree.ts';
+import type { Subject } from '../labels/selection.ts';
+import { type Allocation } from '../ledger/consumer.ts';
 import { freeIn } from '../ledger/inventory.ts';
 import type { Provider } from '../ledger/provider.ts';
 import { FleetDraft } from '../scheduling/fleet-draft.ts';
+import { hostRequestFor } from '../scheduling/host-request.ts';
+import { documentOf } from '../scheduling/request-document.ts';
+import { type RuleConstraint, constraintsOf, domainOf, learnTiers } from '../scheduling/rule-constraints.ts';
 
 /** Each round builds its host anew. */
 const STEPS_TO_COPY_A_PROVIDER = 10;
 
-export function* headroom(fleet: Fleet, request: CandidateRequest): Generator<void, Headroom> {
-  const draft = new FleetDraft(fleet);
-  const budget = new Budget(10 * MAX_STEPS);
-  const filters = stagesOf(fleet, request).filter(({ aboutRoom }) => !aboutRoom);
-  const rightKind = filters.reduce((current, { tighten }) => tighten(current), loosest(request));
-  const planFor = (wanted: CandidateRequest): SearchPlan => new SearchPlan(fleet, wanted, budget, draft.overlay);
-  const { slots } = planFor(request);
-  const limits = new Map<string, number>();
-  let [count, hosts] = [0, 0];
-  for (const { root } of draft.table.hosts.filter(takesWork)) {
-    yield;
-    const added = yield* fill(draft, root.uuid, () => planFor(request));
-    count += added;
-    if (added > 0) hosts++;
-    const [plan, filled] = [planFor(rightKind), draft.table.find(root.uuid)!];
-    const options = (yield* plan.firstIn(filled)) && plan.optionsIn(filled);
-    for (const { resource_class: name } of options ? shortagesIn(slots, options) : []) addTo(limits, name, 1);
+/** Consumers that are all alike. */
+export interface Newcomers {
+  readonly request: CandidateRequest;
+  readonly subject: Subject;
+}
+
+export interface Tally {
+  readonly count: number;
+  /** By the host's UUID, for those that take any. */
+  readonly byHost: ReadonlyMap<string, number>;
+  /** The number of hosts on which each class, and each rule, ends it. */
+  readonly classes: ReadonlyMap<string, number>;
+  readonly rules: ReadonlyMap<string, number>;
+}
+
+/** It uses the draft up. */
+export function* countMore(draft: FleetDraft, newcomers: Newcomers): Generator<void, Tally> {
+  yield* learnTiers(draft, newcomers.subject);
+  const constraints = constraintsOf(draft, newcomers.subject);
+  const counter = new Counter(draft, newcomers.request, constraints);
+  // Those that must stay together all go to one place, so it is the best place that counts.
+  const togethers = constraints.flatMap(({ rule }) => (rule.kind === 'together' && rule.strict ? rule : []));
+  const places = groupBy(draft.table.hosts.filter(takesWork), (host) =>
+    togethers.map(({ across }) => domainOf(host, across)).join('\n'),
+  );
+  let best: Tally | undefined;
+  for (const hosts of places.values()) {
+    const tally = yield* counter.fillAll(hosts, places.size > 1);
+    if (!best || tally.count > best.count) best = tally;
   }
+  return best ?? (yield* counter.fillAll([], false));
+}
+
+/** `draft` is the one that was counted on. */
+export function* describeTally(
+  draft: FleetDraft,
+  { request, subject }: Newcomers,
+  tally: Tally,
+): Generator<void, Headroom> {
+  const { count, byHost, classes, rules } = tally;
   // Of two that end it on as many hosts, the one with less left over would have done so alone.
-  const amounts = amountsOf(slots.flatMap(({ demands }) => demands));
+  const { amounts } = hostRequestFor(subject, documentOf(request));
   const leftOver = (name: string): number =>
-    draft.table
-      .column(name)
-      .free.reduce((sum, free, position) => sum + (takesWork(draft.table.hosts[position]!) ? free : 0), 0) /
+    sumOf(draft.table.column(name).free.filter((_, position) => takesWork(draft.table.hosts[position]!))) /
     amounts[name]!;
-  const ranked = [...limits].toSorted(
+  const ranked = [...classes].toSorted(
     ([a, first], [b, second]) => second - first || leftOver(a) - leftOver(b) || compareText(a, b),
   );
   const [runsOut] = ranked[0] ?? [null];
-  const summary =
+  const gates = [
+    ...STATE_GATES,
+    DISABLED_GATE,
+    ...constraintsOf(draft, subject).flatMap((constraint) => constraint.gates),
+  ];
+  const sentences =
     count === 0
-      ? `No more fit. ${(yield* explain(fleet, request, { hosts: draft.table.hosts, gates: [...STATE_GATES, DISABLED_GATE] })).summary}.`
-      : `${count} more ${count === 1 ? 'fits' : 'fit'}, on ${plural(hosts, 'host')}.${runsOut ? ` ${runsOut} runs out first.` : ''}`;
+      ? [
+          'No more fit.',
+          `${(yield* explain(draft.fleet, request, { hosts: draft.table.hosts, gates, overlay: draft.overlay })).summary}.`,
+        ]
+      : [
+          `${count} more ${count === 1 ? 'fits' : 'fit'}, on ${plural(byHost.size, 'host')}.`,
+          ...(runsOut ? [`${runsOut} runs out first.`] : []),
+          ...[...rules].map(([name, hosts]) => `The rule ${name} ends it on ${plural(hosts, 'host')}.`),
+        ];
   return {
     count,
-    hosts,
+    hosts: byHost.size,
     runs_out_first: runsOut,
     limits: ranked.map(([name, each]) => ({ resource_class: name, hosts: each })),
-    summary,
+    summary: sentences.join(' '),
   };
 }
 
-/** Among several providers it draws on the roomiest, half its room at a time, so that none is left over alone. */
-function* fill(draft: FleetDraft, rootUuid: string, currentPlan: () => SearchPlan): Generator<void, number> {
-  for (let count = 0; ;) {
-    const [plan, host] = [currentPlan(), draft.table.find(rootUuid)!];
-    plan.budget.spend(STEPS_TO_COPY_A_PROVIDER * host.providers.length);
-    const found = yield* plan.firstIn(host, (providers) => providers.toSorted((a, b) => roomOn(b) - roomOn(a)));
-    if (!found) return count;
-    const allocations = allocationsIn(plan.slots, found);
-    const most = Math.min(
-      ...allocations.map(({ provider, resourceClass, amount }) =>
-        Math.floor(freeIn(draft.provider(provider)!.inventories.get(resourceClass)!) / amount),
-      ),
-    );
-    // Past this, doubles cannot count one by one, so the room would never run out.
-    if (most > Number.MAX_SAFE_INTEGER) return count + most;
-    const times = host.providers.length > 1 ? Math.ceil(most / 2) : most;
-    draft.count(
-      allocations.map((each) => ({ ...each, amount: each.amount * times })),
-      1,
-    );
-    draft.keepChanges();
-    count += times;
-    yield;
+class Counter {
+  readonly #draft: FleetDraft;
+  readonly #request: CandidateRequest;
+  readonly #rightKind: CandidateRequest;
+  readonly #constraints: readonly RuleConstraint[];
+  readonly #budget = new Budget(10 * MAX_STEPS);
+  #added: Allocation[] = [];
+
+  constructor(draft: FleetDraft, request: CandidateRequest, constraints: readonly RuleConstraint[]) {
+    this.#draft = draft;
+    this.#request = request;
+    this.#rightKind = withoutAmounts(draft.fleet, request);
+    this.#constraints = constraints;
+  }
+
+  *fillAll(hosts: readonly Tree[], givesBack: boolean): Generator<void, Tally> {
+    const [byHost, classes, rules] = [new Map<string, number>(), new Map<string, number>(), new Map<string, number>()];
+    const { slots } = this.#planFor(this.#request);
+    /** By rule and place, how many have been added. */
+    const taken = new Map<string, number>();
+    for (const host of hosts) {
+      yield;
+      const allowances = this.#constraints.map(({ rule, roomOn, gates }) => {
+        const place = `${rule.name}\n${rule.kind === 'apart' ? domainOf(host, rule.across) : ''}`;
+        const room = !gates.every(({ admits }) => admits(host)) ? 0 : rule.strict ? roomOn(host) : Infinity;
+        return { name: rule.name, place, room: room - (taken.get(place) ?? 0) };
+      });
+      const [tightest = { name: '', room: Infinity }] = sortedBy(allowances, ({ room }) => room);
+      const added = yield* this.#fill(host.root.uuid, tightest.room);
+      if (added > 0) byHost.set(host.root.uuid, added);
+      for (const { place } of allowances) addTo(taken, place, added);
+      if (added >= tightest.room) addTo(rules, tightest.name, 1);
+      if (tightest.room <= 0) continue;
+      const [plan, filled] = [this.#planFor(this.#rightKind), this.#draft.table.find(host.root.uuid)!];
+      const options = (yield* plan.firstIn(filled)) && plan.optionsIn(filled);
+      for (const { resource_class: name } of options ? shortagesIn(slots, options) : []) addTo(classes, name, 1);
+    }
+    if (givesBack) this.#draft.count(this.#added, -1);
+    this.#added = [];
+    return { count: sumOf([...byHost.values()]), byHost, classes, rules };
+  }
+
+  /** Among several providers it draws on the roomiest, half its room at a time, so that none is left over alone. */
+  *#fill(rootUuid: string, allowed: number): Generator<void, number> {
+    const draft = this.#draft;
+    let count = 0;
+    while (count < allowed) {
+      const [plan, host] = [this.#planFor(this.#request), draft.table.find(rootUuid)!];
+      plan.budget.spend(STEPS_TO_COPY_A_PROVIDER * host.providers.length);
+      const found = yield* plan.firstIn(host, (providers) => providers.toSorted((a, b) => freeOn(b) - freeOn(a)));
+      if (!found) break;
+      const allocations = allocationsIn(plan.slots, found);
+      const most = Math.min(
+        ...allocations.map(({ provider, resourceClass, amount }) =>
+          Math.floor(freeIn(draft.provider(provider)!.inventories.get(resourceClass)!) / amount),
+        ),
+      );
+      // Past this, doubles cannot count one by one, so the room would never run out.
+      if (Math.min(most, allowed) > Number.MAX_SAFE_INTEGER) return count + most;
+      const times = Math.min(allowed - count, host.providers.length > 1 ? Math.ceil(most / 2) : most);
+      const added = allocations.map((each) => ({ ...each, amount: each.amount * times }));
+      this.#added.push(...added);
+      draft.count(added, 1);
+      draft.keepChanges();
+      count += times;
+      yield;
+    }
+    return count;
+  }
+
+  #planFor(request: CandidateRequest): SearchPlan {
+    return new SearchPlan(this.#draft.fleet, request, this.#budget, this.#draft.overlay);
   }
 }
 
-function roomOn({ inventories }: Provider): number {
+function freeOn({ inventories }: Provider): number {
   return [...inventories.values()].reduce((sum, inventory) => sum + freeIn(inventory), 0);
 }

@@ -9,7 +9,7 @@ import { migrationOf } from '../ledger/stand-ins.ts';
 import { FleetDraft } from '../scheduling/fleet-draft.ts';
 import { constraintsOf } from '../scheduling/rule-constraints.ts';
 import { isAsPlanned, isStillThere, type Whereabouts } from './arrival.ts';
-import { mayNeverMove } from './movers.ts';
+import { mayNeverMove } from '../moves/movers.ts';
 import {
   consumersOf,
   type ConsumerStep,
@@ -92,7 +92,7 @@ function moveFault(
   if (destination?.root.state !== 'active')
     return `The destination ${to.name} is ${destination?.root.state ?? 'gone'}.`;
   if (isDisabled(destination)) return `The destination ${to.name} is disabled.`;
-  const broken = constraintsOf(draft, consumer).find(({ rule, keeps }) => rule.strict && !keeps(destination));
+  const broken = constraintsOf(draft, consumer).find(({ rule, roomOn }) => rule.strict && roomOn(destination) <= 0);
   if (broken) return `On ${to.name} it would now break the rule ${broken.rule.name}.`;
   // Starting a second copy of something that is running again would be worse than doing nothing.
   const isBack = goal === 'recover' && from.state === 'down' && draft.table.find(from.uuid)?.root.state !== 'down';

@@ -10,7 +10,7 @@ export function mayBeStopped({ cause }: Blocker): boolean {
 }
 
 /** What a plan says beside its steps. */
-export type Outline = Pick<PlanView, 'hosts' | 'blockers' | 'imbalance' | 'notes' | 'note_codes'>;
+export type Outline = Pick<PlanView, 'hosts' | 'blockers' | 'imbalance' | 'peaks' | 'notes' | 'note_codes'>;
 
 /** How the ledger stood when a plan ended. */
 export interface Verdict {

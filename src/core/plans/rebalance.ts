@@ -1,28 +1,32 @@
-// Rebalance: first the moves that rules ask for, then those that even out load.
-//
-// Two drafts keep track. On `held` a move is a hold, and its source is still taken: that says what may be chosen.
-// On `final` every move is over: that says what is gained. A wave ends when no further move gains anything. The next
-// starts from its result, and the last wave is empty, which is why a second rebalance finds nothing to do.
+// Rebalance: first the moves that rules ask for, then those that even out load or free hosts. It goes round until a
+// round finds nothing. A round depends on nothing but where everybody is, which is why a second rebalance finds nothing too.
 import type { Blocker } from '../../api/schemas.ts';
-import { groupBy } from '../../support/collections.ts';
-import { plural } from '../../support/text.ts';
-import type { Tree } from '../fleet/tree.ts';
+import { filtering, highest, lowest, groupBy } from '../../support/collections.ts';
+import { firstFew, plural } from '../../support/text.ts';
+import { type Tree, isEmpty, isPool } from '../fleet/tree.ts';
 import type { Consumer } from '../ledger/consumer.ts';
 import { isHold } from '../ledger/holds.ts';
 import { isMigration } from '../ledger/stand-ins.ts';
+import { evenOut } from '../moves/even-out.ts';
+import { freeHosts } from '../moves/free-hosts.ts';
+import { Improver } from '../moves/improver.ts';
+import { Layout, loadAt } from '../moves/layout.ts';
+import { type MoveTerms, sortOut } from '../moves/movers.ts';
+import { RuleMender } from '../moves/rule-mender.ts';
+import { MoveSequence } from '../moves/sequence.ts';
 import type { Chooser } from '../scheduling/chooser.ts';
 import { FleetDraft } from '../scheduling/fleet-draft.ts';
-import { moveStep, relaxationNotes, type NewStep, type Proposal } from './actions.ts';
-import { BlockerWriter, type Setback } from './blockers.ts';
-import { type Move, moveOf, moveUnit } from './evacuate.ts';
-import { Gains, type Aim } from './gains.ts';
-import { sortOut, unitsOf, type Mover, type MoveTerms } from './movers.ts';
+import { unitsOf } from '../scheduling/host-request.ts';
+import { rounded } from '../scheduling/measure.ts';
+import { breachOn, constraintsOf } from '../scheduling/rule-constraints.ts';
+import { type Proposal, moveStep, peaksAround, relaxationNotes } from './actions.ts';
+import { BlockerWriter } from './blockers.ts';
 import type { NoteCode } from './plan.ts';
 
-const MAX_WAVES = 20;
-/** Attempts that came to nothing, times hosts. It takes about ten seconds. */
-const MAX_VAIN_LOOKS = 50_000_000;
-const SEARCH_LIMIT_NOTE = 'The search was stopped at its limit, and more moves may help.';
+/** It takes about ten seconds. */
+const VAIN_STEPS = 15_000_000;
+/** If only a second move of somebody would help further, a search of up to this many moves begins again, with one more held back. */
+const RESTARTS = { attempts: 8, moves: 50 };
 
 export interface Rebalance extends MoveTerms {
   /** Hosts that take work. Moves are from and to these alone. */
@@ -33,149 +37,126 @@ export interface Rebalance extends MoveTerms {
   readonly rulesOnly: boolean;
 }
 
-export function planRebalance(draft: FleetDraft, rebalance: Rebalance, chooser: Chooser): Promise<Proposal> {
-  return new Rebalancer(draft, rebalance, chooser).plan();
+interface Search {
+  readonly sequence: MoveSequence;
+  readonly improver: Improver;
+  readonly mender: RuleMender;
+  readonly immovable: readonly Blocker[];
+  /** Before any move. */
+  readonly imbalance: number;
 }
 
-class Rebalancer {
-  readonly #held: FleetDraft;
-  readonly #final: FleetDraft;
-  readonly #terms: Rebalance;
-  readonly #chooser: Chooser;
-  readonly #gains: Gains;
-  readonly #consumers: Map<string, Consumer>;
-  /** Of the present wave: the moves, who can still move and with whom, and who could not mend a breach. */
-  #moves: Move[] = [];
-  #units = new Map<Mover, Mover[]>();
-  #setbacks: Setback[] = [];
-  #movesLeft: number;
-  #vainLooks = 0;
-  /** Why it ended before there was nothing left to gain. */
-  #cutShort: string | undefined;
-
-  constructor(draft: FleetDraft, terms: Rebalance, chooser: Chooser) {
-    this.#held = draft;
-    this.#final = new FleetDraft(draft.fleet);
-    this.#terms = terms;
-    this.#chooser = chooser;
-    this.#gains = new Gains(this.#final, terms.hosts);
-    this.#consumers = new Map(
-      terms.consumers
-        .filter((consumer) => !isHold(consumer) && !isMigration(consumer))
-        .map((consumer) => [consumer.uuid, consumer]),
-    );
-    this.#movesLeft = terms.maxMoves;
+export async function planRebalance(draft: FleetDraft, terms: Rebalance, chooser: Chooser): Promise<Proposal> {
+  const { pace } = chooser;
+  const hosts = terms.hosts.filter((host) => !isPool(host));
+  const consumers = terms.consumers.filter((consumer) => !isHold(consumer) && !isMigration(consumer));
+  const start = draft.mark();
+  const heldBack = new Set<string>();
+  let search: Search;
+  let needsSecondRun: boolean;
+  for (let attempt = 1; ; attempt++) {
+    search = await improve(draft, { ...terms, hosts, consumers }, heldBack, chooser);
+    const { improver, sequence } = search;
+    const isInDoubt = improver.tied.size > 0 && !improver.isOutOfSteps && !improver.isShortOfMoves;
+    needsSecondRun = isInDoubt && (await findsMore(sequence, { ...terms, hosts, consumers }, chooser));
+    if (!needsSecondRun || attempt === RESTARTS.attempts || sequence.movedCount > RESTARTS.moves) break;
+    const moved = sequence.snapshot().flat();
+    const next = [...improver.tied, ...moved].find(({ consumer }) => !heldBack.has(consumer.uuid));
+    if (!next) break;
+    heldBack.add(next.consumer.uuid);
+    draft.rollBack(start);
   }
 
-  async plan(): Promise<Proposal> {
-    const before = this.#gains.imbalance();
-    const [steps, moves]: [NewStep[], Move[]] = [[], []];
-    let immovable: Blocker[] = [];
-    for (let wave = 0; wave < MAX_WAVES && (wave === 0 || this.#moves.length > 0); wave++) {
-      const mark = this.#held.mark();
-      immovable = await this.#planWave();
-      steps.push(...this.#moves.map((move) => moveStep(move, wave)));
-      moves.push(...this.#moves);
-      this.#held.rollBack(mark);
-      for (const move of this.#moves)
-        for (const moved of complete(this.#held, move)) this.#consumers.set(moved.uuid, moved);
-    }
-    const blockers = immovable.filter((blocker) => {
-      const consumer = this.#consumers.get(blocker.consumer);
-      return consumer && this.#gains.isInBreach(consumer);
-    });
-    const writer = new BlockerWriter(this.#chooser.pace);
-    for (const setback of this.#setbacks) blockers.push(...(await writer.write(this.#held, setback)));
-    const unasked = immovable.filter(({ cause }) => cause === 'no_request').length;
-    const notes = [
-      this.#cutShort ?? (this.#moves.length > 0 && `The limit of ${MAX_WAVES} waves was reached, and more may help.`),
-      unasked > 0 && `${plural(unasked, 'consumer has', 'consumers have')} no stored request, and so cannot move.`,
-      ...relaxationNotes(moves),
-    ].filter((note) => note !== false);
-    const codes: NoteCode[] = [];
-    if (this.#cutShort === SEARCH_LIMIT_NOTE) codes.push('search_limit');
-    if (unasked > 0) codes.push('no_request');
-    const imbalance = { before, after: this.#gains.imbalance() };
-    return { steps, outline: { hosts: [], blockers, imbalance, notes, note_codes: codes } };
-  }
-
-  async #planWave(): Promise<Blocker[]> {
-    const { movers, blockers } = await this.#chooser.pace(sortOut(this.#held, this.#consumers.values(), this.#terms));
-    const units = await this.#chooser.pace(unitsOf(this.#held.policy, movers));
-    [this.#moves, this.#setbacks] = [[], []];
-    this.#units = new Map(units.flatMap((unit) => unit.map((mover) => [mover, unit] as const)));
-    for (const aim of ['breach', 'preference'] as const) for (const mover of movers) await this.#try(mover, aim);
-    if (!this.#terms.rulesOnly) await this.#evenOut(movers);
-    return blockers;
-  }
-
-  /** Takes from the fullest host that still has somebody worth moving, the largest first. */
-  async #evenOut(movers: readonly Mover[]): Promise<void> {
-    const queues = new Map<string, Mover[]>(groupBy(movers, ({ home }) => home.root.uuid));
-    for (let hasMoved = true; hasMoved;) {
-      hasMoved = false;
-      for (const source of this.#gains.overloaded(queues.keys())) {
-        const queue = this.#gains.smallestFirst(queues.get(source) ?? []);
-        for (let mover; !hasMoved && (mover = queue.pop());) hasMoved = await this.#try(mover, 'load');
-        if (queue.length > 0) queues.set(source, queue);
-        else queues.delete(source);
-        if (hasMoved) break;
-      }
-    }
-  }
-
-  /** Alone if the rules let it, and otherwise with those that must stay with it. */
-  async #try(mover: Mover, aim: Aim): Promise<boolean> {
-    await this.#chooser.pace(nothing());
-    const unit = this.#units.get(mover);
-    if (!unit || this.#cutShort || !this.#gains.couldGain(mover, aim)) return false;
-    const alone = await this.#move([mover], aim);
-    const isWhole = unit.length > 1 && unit.every((mate) => this.#units.has(mate));
-    const hasMoved = alone === true || (isWhole && (await this.#move(unit, aim)) === true);
-    if (!hasMoved && aim === 'breach' && typeof alone === 'object') this.#setbacks.push(alone);
-    if (!hasMoved && (this.#vainLooks += this.#terms.hosts.length) > MAX_VAIN_LOOKS) {
-      this.#cutShort ??= SEARCH_LIMIT_NOTE;
-    }
-    return hasMoved;
-  }
-
-  async #move(movers: readonly Mover[], aim: Aim): Promise<boolean | Setback> {
-    // Packing now would only make work for the evening out.
-    const strategy = this.#terms.rulesOnly ? undefined : ('spread' as const);
-    const unit = movers.map((mover) => ({
-      ...mover,
-      hostRequest: { ...mover.hostRequest, strategy, only: this.#gains.hostsFor(mover, movers, aim) },
-    }));
-    const [heldMark, finalMark] = [this.#held.mark(), this.#final.mark()];
-    const verdict = await moveUnit(this.#held, unit, this.#chooser);
-    if (verdict.kind !== 'chosen') return { unit, verdict };
-    const move = moveOf(unit, verdict.choices);
-    const isGain = this.#gains.isGain(unit, aim, () => complete(this.#final, move));
-    if (!isGain || unit.length > this.#movesLeft) {
-      if (isGain)
-        this.#cutShort = `The limit of ${plural(this.#terms.maxMoves, 'move')} was reached, and more would help.`;
-      this.#held.rollBack(heldMark);
-      this.#final.rollBack(finalMark);
-      return false;
-    }
-    this.#movesLeft -= unit.length;
-    this.#moves.push(move);
-    for (const mover of movers) this.#units.delete(mover);
-    return true;
-  }
+  const { sequence, improver, mender, immovable, imbalance } = search;
+  const waves = await pace(sequence.waves());
+  const byUuid = new Map(consumers.map((consumer) => [consumer.uuid, consumer]));
+  const blockers = await pace(
+    filtering(immovable, ({ consumer: uuid, host }) => {
+      const consumer = byUuid.get(uuid);
+      return consumer !== undefined && breachOn(constraintsOf(draft, consumer), draft.table.find(host.uuid)!) > 0;
+    }),
+  );
+  const writer = new BlockerWriter(pace);
+  for (const setback of mender.setbacks()) blockers.push(...(await writer.write(draft, setback)));
+  const unasked = immovable.filter(({ cause }) => cause === 'no_request').length;
+  const { isOutOfSteps, isShortOfMoves } = improver;
+  const notes = [
+    isShortOfMoves && `The limit of ${plural(terms.maxMoves, 'move')} was reached, and more would help.`,
+    isOutOfSteps && 'The search was stopped at its limit, and more moves may help.',
+    needsSecondRun && 'A second rebalance would help, since nobody moves twice in one plan.',
+    unasked > 0 && `${plural(unasked, 'consumer has', 'consumers have')} no stored request, and so cannot move.`,
+    ...freeingNotes(draft, hosts),
+    ...relaxationNotes(waves.flat()),
+  ].filter((note) => note !== false);
+  const codes: NoteCode[] = [];
+  if (isOutOfSteps) codes.push('search_limit');
+  if (unasked > 0) codes.push('no_request');
+  return {
+    steps: waves.flatMap((moves, wave) => moves.map((move) => moveStep(move, wave))),
+    outline: {
+      hosts: [],
+      blockers,
+      imbalance: { before: imbalance, after: imbalanceOf(improver.layout) },
+      peaks: peaksAround(draft, hosts),
+      notes,
+      note_codes: codes,
+    },
+  };
 }
 
-/** Gives the consumers as they are afterwards. */
-function complete(draft: FleetDraft, move: Move): Consumer[] {
-  return move.map(({ consumer, choice }) => {
-    const moved = { ...consumer, allocations: choice.allocations };
-    draft.remove(consumer);
-    draft.add(moved);
-    return moved;
-  });
+/** Those `heldBack` move for load only once the others have. */
+async function improve(
+  draft: FleetDraft,
+  terms: Rebalance,
+  heldBack: ReadonlySet<string>,
+  chooser: Chooser,
+): Promise<Search> {
+  const { pace } = chooser;
+  const { movers, blockers: immovable } = await pace(sortOut(draft, terms.consumers, terms));
+  const sequence = new MoveSequence(draft);
+  const improver = new Improver(sequence, terms.hosts, chooser, { maxMoves: terms.maxMoves, vainSteps: VAIN_STEPS });
+  const { layout } = improver;
+  const imbalance = imbalanceOf(layout);
+  const mender = new RuleMender(
+    improver,
+    await pace(unitsOf(draft.policy, movers, ({ consumer }) => consumer, 'any place')),
+    pace,
+  );
+  const packs = draft.policy.document.strategy === 'pack';
+  const byTurn = groupBy(movers, ({ consumer }) => heldBack.has(consumer.uuid));
+  for (const some of [byTurn.get(false), byTurn.get(true)].filter((each) => each !== undefined)) {
+    layout.addHosts(layout.open, some);
+    for (let hasChanged = true; hasChanged && !improver.isOver;) {
+      improver.tied.clear();
+      hasChanged = await mender.mend();
+      if (!terms.rulesOnly && (await evenOut(improver, packs, pace))) hasChanged = true;
+      if (!terms.rulesOnly && packs && (await freeHosts(improver, pace))) hasChanged = true;
+    }
+  }
+  return { sequence, improver, mender, immovable, imbalance };
 }
 
-/** Pacing it lets other requests in, if they are due. */
-function* nothing(): Generator<void> {
-  yield;
+/** Whether a rebalance would find a move once those of the sequence are over. */
+async function findsMore(sequence: MoveSequence, terms: Rebalance, chooser: Chooser): Promise<boolean> {
+  const moved = new Map(
+    sequence
+      .snapshot()
+      .flat()
+      .map(({ consumer, choice }) => [consumer, choice.allocations]),
+  );
+  const consumers = terms.consumers.map((each) => ({ ...each, allocations: moved.get(each) ?? each.allocations }));
+  const { improver } = await improve(sequence.draft, { ...terms, consumers, maxMoves: 0 }, new Set(), chooser);
+  return improver.isShortOfMoves;
+}
+
+function imbalanceOf({ open, loadGauges }: Layout): number {
+  const loads = [...open]
+    .map((position) => highest(loadGauges.map((gauge) => loadAt(gauge, position)).filter(Number.isFinite)))
+    .filter(Number.isFinite);
+  return loads.length > 0 ? rounded(highest(loads) - lowest(loads)) : 0;
+}
+
+function freeingNotes(draft: FleetDraft, hosts: readonly Tree[]): string[] {
+  const freed = hosts.filter((host) => !isEmpty(host) && isEmpty(draft.table.find(host.root.uuid)!));
+  return freed.length > 0 ? [`It empties ${firstFew(freed.map(({ root }) => root.name))}.`] : [];
 }

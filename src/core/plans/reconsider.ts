@@ -1,9 +1,12 @@
 // Whether the steps of a preview still make sense when their turn comes, and what they become if the fleet has changed.
 import type { PlanSummary } from '../../api/schemas.ts';
+import type { Goal } from '../../api/schemas.ts';
 import { compareText, describeAmounts, firstFew } from '../../support/text.ts';
 import type { Tree } from '../fleet/tree.ts';
 import type { Claim } from '../ledger/claims.ts';
 import { allocationsOf, amountsOf } from '../ledger/consumer.ts';
+import { type Move, moveOf, moveUnit } from '../moves/move.ts';
+import { sortOut, type MoveTerms } from '../moves/movers.ts';
 import type { Chooser } from '../scheduling/chooser.ts';
 import type { FleetDraft } from '../scheduling/fleet-draft.ts';
 import { residentFor } from '../scheduling/host-request.ts';
@@ -11,8 +14,6 @@ import type { Choice } from '../scheduling/solver.ts';
 import { moveAction, relaxationIn } from './actions.ts';
 import { holderOfSource, isStillThere, type Whereabouts } from './arrival.ts';
 import { BlockerWriter } from './blockers.ts';
-import { type Move, moveOf, moveUnit } from './evacuate.ts';
-import { sortOut, type MoveTerms } from './movers.ts';
 import type { Outline } from './plan.ts';
 import {
   type ConsumerStep,
@@ -32,7 +33,7 @@ export type Reconsidered =
       readonly holds: readonly Claim[];
     };
 
-type Terms = Pick<PlanSummary, 'goal' | 'request'> & { readonly outline: Outline };
+type Terms = Pick<PlanSummary, 'request'> & { readonly outline: Outline };
 
 /** The consumers that some steps name, as they are now. */
 export interface Situation extends Whereabouts {
@@ -47,7 +48,7 @@ export async function reconsider(
   chooser: Chooser,
 ): Promise<Reconsidered[]> {
   const writer = new BlockerWriter(chooser.pace);
-  const terms = { ...plan, emptied: new Set(plan.outline.hosts.map(({ uuid }) => uuid)) };
+  const emptied = new Set(plan.outline.hosts.map(({ uuid }) => uuid));
   const verdicts: Reconsidered[] = [];
   for (const step of steps) {
     const left = keeping(step, (each) => isStillThere(situation, each));
@@ -55,14 +56,17 @@ export async function reconsider(
       verdicts.push({ state: 'cancelled', note: 'It has been released or moved since the preview.' });
     else if (left.kind === 'stop')
       verdicts.push({ action: { kind: 'stop', consumers: step.consumers }, note: step.note, choices: [], holds: [] });
-    else verdicts.push(await reconsiderMove(draft, terms, left.consumers, situation, chooser, writer));
+    else
+      verdicts.push(
+        await reconsiderMove(draft, { ...plan, goal: step.goal, emptied }, left.consumers, situation, chooser, writer),
+      );
   }
   return verdicts;
 }
 
 async function reconsiderMove(
   draft: FleetDraft,
-  { goal, request, emptied }: Terms & { readonly emptied: ReadonlySet<string> },
+  { goal, request, emptied }: Terms & { readonly goal: Goal; readonly emptied: ReadonlySet<string> },
   previewed: readonly MovedConsumer[],
   situation: Situation,
   chooser: Chooser,
@@ -73,6 +77,7 @@ async function reconsiderMove(
   const terms: MoveTerms = {
     assumeSameResources: request.assume_same_resources ?? false,
     isRecovery: goal === 'recover',
+    reason: goal === 'rebalance' ? 'rebalance' : 'evacuation',
     inMotion: situation.inMotion,
     isSource: ({ uuid }, { root }) => byUuid.get(uuid)?.from.uuid === root.uuid,
   };

@@ -1,12 +1,14 @@
 // The whole choice: the rules and the strategy, then the operator's script, and new hosts only as a last resort.
 import type { ChoiceExplanation, LogLine } from '../../api/schemas.ts';
+import { groupBy } from '../../support/collections.ts';
 import type { Pace } from '../../support/pacing.ts';
 import { named } from '../fleet/hosts.ts';
+import { solveWithGrowth } from './cheapest-hosts.ts';
 import type { FleetDraft } from './fleet-draft.ts';
 import type { HostRequest } from './host-request.ts';
-import { LEVEL, Ranking, type Option } from './ranking.ts';
+import { Ranking, type Option } from './ranking.ts';
 import type { ScriptOutcome } from './script-contract.ts';
-import { firstPassBudget, put, solve, type Choice, type SolverSettings, type Stuck } from './solver.ts';
+import { firstPassBudget, put, solve, type Choice, type SolverSettings, type Stuck, choiceOf } from './solver.ts';
 
 export const RUNNERS_UP = 3;
 
@@ -68,11 +70,14 @@ function* solveThriftily(
   settings: SolverSettings,
 ): Generator<void, Choice[] | Stuck> {
   const solution = yield* solve(draft, hostRequests, { ...settings, growth: undefined });
-  return 'outcome' in solution && settings.growth ? yield* solve(draft, hostRequests, settings) : solution;
+  const { growth } = settings;
+  return 'outcome' in solution && growth
+    ? yield* solveWithGrowth(draft, hostRequests, { ...settings, growth })
+    : solution;
 }
 
 /**
- * The script runs once for each consumer, so its choices are never taken back. The solver's are the defaults for as
+ * The script decides once for each consumer, so its choices are never taken back. The solver's are the defaults for as
  * long as it agrees with them; after that, the rest are solved again when a default is needed.
  */
 async function chooseByScript(
@@ -92,23 +97,19 @@ async function chooseByScript(
       firstPassBudget(draft, [hostRequest]),
       chooser.growth,
     );
-    const shortlist = await chooser.pace(candidatesOf(ranking));
-    if (shortlist.length === 0)
-      return { kind: 'stuck', stuck: { outcome: 'gave_up', before: choices, hostRequest }, log };
-    const { target, refusal, log: lines } = await consult(draft, hostRequest, shortlist);
+    const answer = await askByLevel(draft, ranking, chooser, consult);
+    if (!answer) return { kind: 'stuck', stuck: { outcome: 'gave_up', before: choices, hostRequest }, log };
+    const { shortlist, target, refusal, log: lines } = answer;
     log.push(...lines.map((line) => ({ consumer: hostRequest.subject.uuid, ...line })));
     if (refusal !== undefined) return { kind: 'refused', hostRequest, message: refusal, log };
 
-    const option = shortlist.find(({ host }) => host.root.name === target);
-    if (option && option.host.root.uuid !== defaults[0]?.option.host.root.uuid) {
-      defaults = [
-        {
-          ranking,
-          option,
-          shortlist: shortlist.slice(0, chooser.shortlistSize),
-          allocations: (await chooser.pace(ranking.waysOn(option.host)()))!,
-        },
-      ];
+    const isDefault = ({ host }: Option): boolean => host.root.uuid === defaults[0]?.option.host.root.uuid;
+    const picked = shortlist.find(({ host }) => host.root.name === target);
+    // The default may be among the hosts that the script has refused.
+    const option = picked ?? (answer.hasRefused ? (shortlist.find(isDefault) ?? shortlist[0]) : undefined);
+    if (option && !isDefault(option)) {
+      const allocations = (await chooser.pace(ranking.waysOn(option.host)()))!;
+      defaults = [choiceOf(ranking, option, shortlist.slice(0, chooser.shortlistSize), allocations)];
     } else if (defaults.length === 0) {
       const mark = draft.mark();
       const rest = await chooser.pace(solveThriftily(draft, hostRequests.slice(index), chooser));
@@ -118,15 +119,29 @@ async function chooseByScript(
       }
       defaults = rest;
     }
-    choices.push({ ...defaults[0]!, byScript: option !== undefined });
+    choices.push({ ...defaults[0]!, byScript: picked !== undefined });
     put(draft, defaults[0]!);
     defaults = defaults.slice(1);
   }
   return { kind: 'chosen', choices, log };
 }
 
-/** Hosts that are starting, or could be, are shown only when there is no better sort. */
-function* candidatesOf(ranking: Ranking): Generator<void, Option[]> {
-  const options = yield* ranking.best(Infinity);
-  return options.filter(({ level }) => level <= Math.max(options[0]?.level ?? level, LEVEL.active));
+/**
+ * The script is shown the active hosts, those that are starting only if it refuses them, and then those that could be
+ * started. Undefined if there are none at all.
+ */
+async function askByLevel(
+  draft: FleetDraft,
+  ranking: Ranking,
+  { pace }: Chooser,
+  consult: Consult,
+): Promise<(ScriptOutcome & { shortlist: Option[]; hasRefused: boolean }) | undefined> {
+  let answer;
+  for (const shortlist of groupBy(await pace(ranking.best(Infinity)), ({ level }) => level).values()) {
+    const outcome = await consult(draft, ranking.hostRequest, shortlist);
+    const log: ScriptOutcome['log'] = [...(answer?.log ?? []), ...outcome.log];
+    answer = { ...outcome, log, shortlist, hasRefused: answer !== undefined };
+    if (outcome.refusal === undefined) break;
+  }
+  return answer;
 }

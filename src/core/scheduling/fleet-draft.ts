@@ -75,6 +75,11 @@ export class FleetDraft {
     this.#set(this.residents, resident.uuid, null);
   }
 
+  /** For the rules alone: no amount is counted. Without a host it is nowhere. */
+  relocate(resident: Resident, host: Tree | undefined): void {
+    this.#enrol(resident, host && { ...memberFor(resident), providers: [host.root.uuid] });
+  }
+
   /** One that is about to move no longer ties those that must stay with it to where it is. */
   setLeaving(consumer: string): void {
     this.#set(this.#leaving, consumer, true);

@@ -1,9 +1,11 @@
 // The hosts that templates could add.
 import { addTo, entryOf } from '../../support/collections.ts';
 import { compareText } from '../../support/text.ts';
+import { Fleet } from '../fleet/fleet.ts';
 import { hostFrom, type Template } from '../fleet/host-spec.ts';
 import { buildTrees, type Tree } from '../fleet/tree.ts';
 import type { FleetDraft } from './fleet-draft.ts';
+import { HostTable } from './host-table.ts';
 
 export interface Offer {
   readonly template: Template;
@@ -13,24 +15,30 @@ export interface Offer {
 }
 
 export class Growth {
-  readonly #newUuid: () => string;
+  readonly #newUuid: (() => string) | undefined;
   /** A template's next host stays the same host, however often a search considers it. */
-  readonly #hosts = new Map<string, Tree>();
+  readonly #hosts = new Map<string, Tree[]>();
 
-  constructor(newUuid: () => string) {
+  constructor(newUuid: (() => string) | undefined) {
     this.#newUuid = newUuid;
+  }
+
+  /** It fills the hosts that are starting, and offers no more. */
+  exhausted(): Growth {
+    return new Growth(undefined);
   }
 
   /** The cheapest first. */
   offers({ fleet, table }: FleetDraft): Offer[] {
+    const newUuid = this.#newUuid;
+    if (!newUuid) return [];
     const counts = new Map<string | null, number>();
     for (const { root } of table.hosts) addTo(counts, root.template, 1);
     return fleet.templates
       .toSorted((a, b) => a.cost - b.cost || compareText(a.name, b.name))
       .map((template) => {
         const count = counts.get(template.name) ?? 0;
-        const make = (): Tree => buildTrees(hostFrom(template, this.#newUuid))[0]!;
-        const host = entryOf(this.#hosts, `${count} ${template.name}`, make);
+        const host = this.#nextHost(template, table, newUuid);
         const deleted = host.providers.flatMap(({ inventories, traits }) => [
           ...[...inventories.keys()].filter((name) => !fleet.vocabulary.resource_class.has(name)),
           ...[...traits].filter((name) => !fleet.vocabulary.trait.has(name)),
@@ -42,6 +50,19 @@ export class Growth {
         return { template, host, fault };
       });
   }
+
+  #nextHost(template: Template, table: HostTable, newUuid: () => string): Tree {
+    const offered = entryOf(this.#hosts, template.name, () => []);
+    const taken = new Set(table.uuids.slice(table.fleetSize));
+    let host = offered.find(({ root }) => !taken.has(root.uuid));
+    if (!host) offered.push((host = buildTrees(hostFrom(template, newUuid))[0]!));
+    return host;
+  }
+}
+
+/** Zero for one that is from no template. */
+export function costOf({ templates }: Fleet, { root }: Tree): number {
+  return templates.find(({ name }) => name === root.template)?.cost ?? 0;
 }
 
 /** Whether a host is on its way from a template, rather than marked as provisioning by hand. */

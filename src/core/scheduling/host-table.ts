@@ -1,4 +1,4 @@
-import { entryOf } from '../../support/collections.ts';
+import { entryOf, addTo, highest } from '../../support/collections.ts';
 import { compareText } from '../../support/text.ts';
 import type { Fleet } from '../fleet/fleet.ts';
 import type { Tree } from '../fleet/tree.ts';
@@ -7,8 +7,14 @@ import { capacityOf, freeIn } from '../ledger/inventory.ts';
 /** One class's figures for every host, children included, by the host's position. */
 export interface Column {
   readonly capacity: number[];
+  readonly used: number[];
   readonly free: number[];
 }
+
+/** Nearly every consumer needs these, so a host without one is only set up in another way. */
+const EVERYDAY_CLASSES = new Set(['VCPU', 'PCPU', 'MEMORY_MB', 'DISK_GB']);
+/** A class is rare if no more than this share of the hosts have it. */
+const RARE_SHARE = 0.75;
 
 /** The table of each fleet as it was last seen. Few hosts change from one placement to the next. */
 const latest = new WeakMap<Fleet, HostTable>();
@@ -19,6 +25,8 @@ export class HostTable {
   readonly uuids: string[];
   /** The fleet's hosts come first, in the order of their names, and then any that are put here. */
   readonly fleetSize: number;
+  /** Among the fleet's hosts. */
+  readonly rareClasses: ReadonlySet<string>;
   readonly #positions: ReadonlyMap<string, number>;
   readonly #columns = new Map<string, Column>();
   /** The fleet's table, which keeps columns from one copy to the next. */
@@ -29,6 +37,7 @@ export class HostTable {
     this.hosts = Array.isArray(from) ? from : from.hosts.slice();
     this.uuids = source?.uuids.slice() ?? this.hosts.map(({ root }) => root.uuid);
     this.fleetSize = this.hosts.length;
+    this.rareClasses = source?.rareClasses ?? rareAmong(this.hosts);
     this.#positions = source ? source.#positions : new Map(this.uuids.map((uuid, position) => [uuid, position]));
     this.#source = source;
   }
@@ -54,7 +63,8 @@ export class HostTable {
   column(resourceClass: string): Column {
     return entryOf(this.#columns, resourceClass, () => {
       const known = this.#source?.column(resourceClass);
-      const column = { capacity: known?.capacity.slice() ?? [], free: known?.free.slice() ?? [] };
+      const { capacity = [], used = [], free = [] } = known ?? {};
+      const column = { capacity: capacity.slice(), used: used.slice(), free: free.slice() };
       const knownHosts = this.#source?.hosts ?? [];
       this.hosts.forEach(
         (host, position) => host === knownHosts[position] || fill(column, position, host, resourceClass),
@@ -76,13 +86,14 @@ export class HostTable {
     this.uuids.pop();
   }
 
-  /** False if hosts have come, gone or been renamed. */
+  /** False if hosts have come, gone, been renamed, or gained or lost a class. */
   #follow({ trees }: Fleet): boolean {
     if (trees.size !== this.hosts.length) return false;
     for (let position = 0; position < this.hosts.length; position++) {
       const host = trees.get(this.uuids[position]!);
-      if (host === this.hosts[position]) continue;
-      if (!host || host.root.name !== this.hosts[position]?.root.name) return false;
+      const known = this.hosts[position]!;
+      if (host === known) continue;
+      if (host?.root.name !== known.root.name || !haveSameClasses(host, known)) return false;
       this.put(host);
     }
     return true;
@@ -90,13 +101,35 @@ export class HostTable {
 }
 
 function fill(column: Column, position: number, host: Tree, resourceClass: string): void {
-  let [capacity, free] = [0, 0];
+  let [capacity, used, free] = [0, 0, 0];
   for (const { inventories } of host.providers) {
     const inventory = inventories.get(resourceClass);
     if (!inventory) continue;
     capacity += capacityOf(inventory);
+    used += inventory.used;
     free += freeIn(inventory);
   }
   column.capacity[position] = capacity;
+  column.used[position] = used;
   column.free[position] = free;
+}
+
+export function classesOf({ root, byClass }: Tree): ReadonlyMap<string, unknown> {
+  return byClass ?? root.inventories;
+}
+
+function haveSameClasses(a: Tree, b: Tree): boolean {
+  const [first, second] = [classesOf(a), classesOf(b)];
+  for (const name of first.keys()) if (!second.has(name)) return false;
+  return first.size === second.size;
+}
+
+function rareAmong(hosts: readonly Tree[]): Set<string> {
+  const counts = new Map<string, number>();
+  for (const host of hosts) for (const name of classesOf(host).keys()) addTo(counts, name, 1);
+  // Providers of storage or bandwidth alone do not make the others' classes rare.
+  const most = highest([...counts.values()]);
+  return new Set(
+    [...counts.keys()].filter((name) => !EVERYDAY_CLASSES.has(name) && counts.get(name)! <= RARE_SHARE * most),
+  );
 }

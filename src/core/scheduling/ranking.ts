@@ -12,8 +12,8 @@ import type { Allocation } from '../ledger/consumer.ts';
 import type { FleetDraft } from './fleet-draft.ts';
 import { isStarting, type Growth } from './growth.ts';
 import type { HostRequest } from './host-request.ts';
+import { NO_ROOM, scoreParts, scorerFor, strandedOn } from './measure.ts';
 import { constraintsOf, preferenceFor, tierOf, type RuleConstraint } from './rule-constraints.ts';
-import { NO_ROOM, scoreParts, scorerFor } from './scoring.ts';
 
 /** Counts before the rules' preferences: nothing is started while something that exists will do. */
 export const LEVEL = { preferred: 0, active: 1, starting: 2, new: 3 } as const;
@@ -86,15 +86,15 @@ export class Ranking {
 
   /** The names of the rules that a host does not keep. */
   relaxedOn(host: Tree): string[] {
-    return this.constraints.filter(({ keeps }) => !keeps(host)).map(({ rule }) => rule.name);
+    return this.constraints.filter(({ roomOn }) => roomOn(host) <= 0).map(({ rule }) => rule.name);
   }
 
-  standingOf(host: Tree): Pick<ChoiceExplanation, 'tiers' | 'relaxed' | 'score' | 'parts'> {
+  standingOf(host: Tree): Pick<ChoiceExplanation, 'tiers' | 'relaxed' | 'score' | 'parts' | 'strands'> {
     const located = this.constraints.flatMap(({ rule }) => (rule.kind === 'locate' ? rule : []));
     return {
       tiers: Object.fromEntries(located.map((rule) => [rule.name, tierOf(rule, host) + 1])),
       relaxed: this.relaxedOn(host),
-      ...scoreParts(this.#draft.policy, this.hostRequest, host),
+      ...scoreParts(this.#draft, this.hostRequest, host),
     };
   }
 
@@ -102,7 +102,7 @@ export class Ranking {
   *#preferredOption(): Generator<void, Option | undefined> {
     const { preferred } = this.hostRequest;
     const host = preferred === undefined ? undefined : this.#draft.table.find(preferred);
-    const option = host && this.#optionFor(host, scoreParts(this.#draft.policy, this.hostRequest, host).score);
+    const option = host && this.#optionFor(host, scoreParts(this.#draft, this.hostRequest, host).score);
     return option && (yield* this.#fits(host)) ? option : undefined;
   }
 
@@ -112,9 +112,9 @@ export class Ranking {
     const { budget } = this.#plan;
     const ruleCost = this.constraints.reduce((sum, { rule }) => sum + (rule.kind === 'locate' ? rule.cost : 1), 0);
     const scoreAt = scorerFor(this.#draft, this.hostRequest);
-    const pinned = this.constraints
-      .find(({ hosts }) => hosts)
-      ?.hosts?.flatMap((uuid) => table.positionOf(uuid) ?? [])
+    const { pinned: sole } = this.hostRequest;
+    const pinned = (sole === undefined ? this.constraints.find(({ hosts }) => hosts)?.hosts : [sole])
+      ?.flatMap((uuid) => table.positionOf(uuid) ?? [])
       .toSorted((a, b) => a - b);
     const size = pinned?.length ?? table.hosts.length;
     const topLevel = this.hostRequest.preferred === undefined ? LEVEL.active : LEVEL.preferred;
@@ -129,7 +129,8 @@ export class Ranking {
         if (score < floor || score === NO_ROOM) continue;
         // The fleet's own hosts come in the order of their names, and are known to its indexes.
         if (position < table.fleetSize && (score === floor || !this.#plan.mayAnchor(table.uuids[position]!))) continue;
-        const option = this.#optionFor(table.hosts[position]!, score);
+        const host = table.hosts[position]!;
+        const option = this.#optionFor(host, score - strandedOn(this.#draft, host, this.hostRequest.amounts).length);
         budget.hastenPause(ruleCost);
         if (option && !(last && compare(option, last) > 0)) return option;
         if (budget.pauseIsDue()) return 'pause';

@@ -11,8 +11,11 @@ import type { FleetDraft } from './fleet-draft.ts';
 
 export interface RuleConstraint {
   readonly rule: Rule;
-  /** Whether the rule holds on a host. If it does not and the host is admitted, the rule is relaxed. */
-  readonly keeps: (host: Tree) => boolean;
+  /**
+   * How many more such consumers the rule lets onto a host: below 0 if too many are there already. Where there is no
+   * room and the host is admitted, the rule is relaxed.
+   */
+  readonly roomOn: (host: Tree) => number;
   /** What no host may fail. */
   readonly gates: readonly Gate[];
   /** The UUIDs of the only hosts that could pass, where that is known without looking at all of them. */
@@ -21,6 +24,8 @@ export interface RuleConstraint {
 
 const GROUP_CONSTRAINTS: Record<GroupRule['kind'], typeof apart> = { apart, together };
 const TERMS_BETWEEN_PAUSES = 10_000;
+/** What one member too many in a place adds to a preference. All of them together stay below one more relaxed rule. */
+const CROWDING = 2 ** -16;
 
 /** Trees and rules are immutable, so an answer lasts as long as both do. */
 const tiers = new WeakMap<Rule, WeakMap<Tree, number>>();
@@ -60,14 +65,22 @@ export function domainOf({ root }: Tree, across: string | undefined): string {
   return value === undefined ? root.uuid : `${across}=${value}`;
 }
 
-/** Orders hosts by earliest tier, rule by rule, and then by fewest relaxed rules. Zero is the best there is. */
+/** Orders hosts by earliest tier, rule by rule, then by fewest relaxed rules, and least crowding. Zero is the best. */
 export function preferenceFor(constraints: readonly RuleConstraint[], host: Tree): number {
   let [tier, relaxed] = [0, 0];
-  for (const { rule, keeps } of constraints) {
+  for (const { rule, roomOn } of constraints) {
     if (rule.kind === 'locate') tier = tier * (rule.tiers.length + 1) + tierOf(rule, host);
-    if (!rule.strict && !keeps(host)) relaxed++;
+    const room = rule.strict ? Infinity : roomOn(host);
+    if (room <= 0) relaxed += 1 - room * CROWDING;
   }
   return tier * (constraints.length + 1) + relaxed;
+}
+
+/** By how much the strict rules are broken on a host. Zero if they are kept. */
+export function breachOn(constraints: readonly RuleConstraint[], host: Tree): number {
+  let excess = 0;
+  for (const { rule, roomOn } of constraints) if (rule.strict) excess += Math.max(0, 1 - roomOn(host));
+  return excess;
 }
 
 export const gateName = ({ name }: Rule): string => `rule ${name}`;
@@ -83,7 +96,7 @@ function locate(draft: FleetDraft, rule: LocateRule): RuleConstraint {
       admits: (host) => tierOf(rule, host) <= open,
     });
   }
-  return { rule, keeps, gates };
+  return { rule, roomOn: allOrNone(keeps), gates };
 }
 
 function firstOpenTier({ table }: FleetDraft, rule: LocateRule): number {
@@ -95,18 +108,19 @@ function firstOpenTier({ table }: FleetDraft, rule: LocateRule): number {
   return first;
 }
 
-/** A member on the move is in two places, and the others keep away from both. */
+/** A member on the move is in two places, and a strict rule keeps the others from both. Otherwise only the end counts. */
 function apart(draft: FleetDraft, { rule, key }: Group, { uuid }: Subject): RuleConstraint {
   const others = new Map<string, Set<string>>();
-  for (const { consumer, providers } of draft.membersOf(key).values()) {
-    if (consumer === uuid) continue;
+  const members = draft.membersOf(key);
+  for (const { consumer, providers, isHold } of members.values()) {
+    if (consumer === uuid || (!rule.strict && !isHold && members.has(holdUuidFor(consumer)))) continue;
     for (const home of draft.homesOf(providers))
       entryOf(others, domainOf(home, rule.across), () => new Set()).add(consumer);
   }
-  const keeps = (host: Tree): boolean => (others.get(domainOf(host, rule.across))?.size ?? 0) < rule.maxPerPlace;
+  const roomOn = (host: Tree): number => rule.maxPerPlace - (others.get(domainOf(host, rule.across))?.size ?? 0);
   const other = `${rule.maxPerPlace === 1 ? 'another member' : `${rule.maxPerPlace} other members`} of rule ${rule.name}`;
   const reason = rule.across === undefined ? has(other) : is(`in the same ${rule.across} as ${other}`);
-  return { rule, keeps, gates: strictly(rule, keeps, reason) };
+  return { rule, roomOn, gates: strictly(rule, (host) => roomOn(host) > 0, reason) };
 }
 
 /**
@@ -127,7 +141,12 @@ function together(draft: FleetDraft, { rule, key }: Group, { uuid }: Subject): R
     `not ${where} the other members of rule ${rule.name}${leads.length > 1 ? ' both before and after their move' : ''}`,
   );
   const isPinned = rule.strict && rule.across === undefined;
-  return { rule, keeps, gates: strictly(rule, keeps, reason), hosts: isPinned && leads[0] ? [...leads[0]] : undefined };
+  return {
+    rule,
+    roomOn: allOrNone(keeps),
+    gates: strictly(rule, keeps, reason),
+    hosts: isPinned && leads[0] ? [...leads[0]] : undefined,
+  };
 }
 
 function leadingDomains(draft: FleetDraft, { across }: GroupRule, members: readonly Member[]): Set<string> {
@@ -136,6 +155,10 @@ function leadingDomains(draft: FleetDraft, { across }: GroupRule, members: reado
     for (const home of draft.homesOf(providers)) addTo(sizes, domainOf(home, across), 1);
   const largest = [...sizes.values()].reduce((most, size) => Math.max(most, size), 0);
   return new Set([...sizes].filter(([, size]) => size === largest).map(([domain]) => domain));
+}
+
+function allOrNone(keeps: (host: Tree) => boolean): RuleConstraint['roomOn'] {
+  return (host) => (keeps(host) ? Infinity : 0);
 }
 
 function strictly(rule: Rule, admits: Gate['admits'], reason: Gate['reason']): Gate[] {

@@ -1,10 +1,12 @@
-// Finds hosts for several consumers at once: the best for each in turn, and backtracking only if that fails.
+// Finds hosts for several consumers at once: the best for each in turn, the hardest first, and backtracking only if that fails.
+import { unique } from '../../support/collections.ts';
 import { Budget, BudgetSpent } from '../candidates/budget.ts';
+import type { Tree } from '../fleet/tree.ts';
 import type { Allocation } from '../ledger/consumer.ts';
 import { isHopeless } from './counting.ts';
 import type { FleetDraft } from './fleet-draft.ts';
 import type { Growth } from './growth.ts';
-import { kindOf, residentFor, type HostRequest } from './host-request.ts';
+import { kindOf, residentFor, type HostRequest, hardestFirst, largestFirst } from './host-request.ts';
 import { LEVEL, Ranking, RANKING_STEPS, type Option } from './ranking.ts';
 import { learnTiers } from './rule-constraints.ts';
 
@@ -20,6 +22,8 @@ export interface Choice {
   /** The best few, which may include the chosen one. */
   readonly shortlist: readonly Option[];
   readonly byScript?: boolean;
+  /** Its host while still empty, if that is started for this request. */
+  readonly starts?: Tree | undefined;
 }
 
 export interface Stuck {
@@ -35,8 +39,8 @@ export interface SolverSettings {
   readonly growth?: Growth | undefined;
 }
 
-export function put(draft: FleetDraft, { ranking, option, allocations }: Choice): void {
-  if (option.level === LEVEL.new) draft.putHost(option.host.providers);
+export function put(draft: FleetDraft, { ranking, starts, allocations }: Choice): void {
+  if (starts && !draft.table.find(starts.root.uuid)) draft.putHost(starts.providers);
   draft.add(residentFor(ranking.hostRequest, allocations));
 }
 
@@ -45,43 +49,73 @@ export function firstPassBudget(draft: FleetDraft, hostRequests: readonly HostRe
   return new Budget(BACKTRACKING_STEPS + parts * (RANKING_STEPS + STEPS_PER_LOOK * draft.table.hosts.length));
 }
 
-/** Leaves the choices on the draft if it finds them all, and otherwise leaves the draft as it was. */
+/** Gives the choices in the order of the requests. It leaves them on the draft, or else the draft as it was. */
 export function* solve(
   draft: FleetDraft,
   hostRequests: readonly HostRequest[],
   settings: SolverSettings,
 ): Generator<void, Choice[] | Stuck> {
   const mark = draft.mark();
+  const queue = hostRequests.length > 1 ? hardestFirst(draft.policy, hostRequests, (each) => [each]) : hostRequests;
   const before: Choice[] = [];
   let outcome: Stuck['outcome'] = 'impossible';
   try {
-    const budget = firstPassBudget(draft, hostRequests);
-    for (const hostRequest of hostRequests) {
+    const budget = firstPassBudget(draft, queue);
+    for (const hostRequest of queue) {
       yield* learnTiers(draft, hostRequest.subject);
       const ranking = new Ranking(draft, hostRequest, budget, settings.growth);
       const shortlist = yield* ranking.best(settings.shortlistSize);
       const [option] = shortlist;
       if (!option) break;
-      const choice = { ranking, option, shortlist, allocations: (yield* ranking.waysOn(option.host)())! };
+      const choice = choiceOf(ranking, option, shortlist, (yield* ranking.waysOn(option.host)())!);
       put(draft, choice);
       before.push(choice);
     }
-    if (before.length === hostRequests.length) return before;
+    if (before.length === queue.length) return inOrderOf(hostRequests, before);
     draft.rollBack(mark);
-    const stuck = hostRequests[before.length]!;
+    const stuck = queue[before.length]!;
     if (before.length === 0 || (yield* new Ranking(draft, stuck, budget, settings.growth).best(1)).length === 0) {
       return { outcome, before: [], hostRequest: stuck };
     }
-    if (settings.growth || !(yield* isHopeless(draft, hostRequests, new Budget(settings.backtrackingSteps)))) {
-      const choices = yield* new Backtracker(draft, hostRequests, settings).from(0);
-      if (choices) return choices;
+    if (settings.growth || !(yield* isHopeless(draft, queue, new Budget(settings.backtrackingSteps)))) {
+      const bySize = largestFirst(queue, ({ amounts }) => [amounts]);
+      const choices = yield* new Backtracker(draft, bySize, settings).from(0);
+      if (choices) return inOrderOf(hostRequests, choices);
     }
   } catch (error) {
     draft.rollBack(mark);
     if (!(error instanceof BudgetSpent)) throw error;
     outcome = 'gave_up';
   }
-  return { outcome, before, hostRequest: hostRequests[before.length]! };
+  return { outcome, before, hostRequest: queue[before.length]! };
+}
+
+export function choiceOf(
+  ranking: Ranking,
+  option: Option,
+  shortlist: readonly Option[],
+  allocations: readonly Allocation[],
+): Choice {
+  return { ranking, option, shortlist, allocations, starts: option.level === LEVEL.new ? option.host : undefined };
+}
+
+/** Every choice on one of `started` then says so, since any of them may be the first to be put on a draft. */
+export function withStarts(choices: readonly Choice[], started: readonly Tree[]): Choice[] {
+  const byUuid = new Map(started.map((host) => [host.root.uuid, host]));
+  return choices.map((choice) => ({ ...choice, starts: byUuid.get(choice.option.host.root.uuid) }));
+}
+
+export function hostsStartedBy(choices: readonly Choice[]): Tree[] {
+  return unique(choices.flatMap(({ starts }) => starts ?? []));
+}
+
+function inOrderOf(hostRequests: readonly HostRequest[], choices: Choice[]): Choice[] {
+  if (choices.length === 1) return choices;
+  const byRequest = new Map(choices.map((choice) => [choice.ranking.hostRequest, choice]));
+  return withStarts(
+    hostRequests.map((each) => byRequest.get(each)!),
+    hostsStartedBy(choices),
+  );
 }
 
 class Backtracker {
@@ -115,7 +149,7 @@ class Backtracker {
         const key = `${this.#kinds[depth]} ${JSON.stringify(allocations)}`;
         this.#budget.spend(RANKING_STEPS >> 4);
         if (this.#deadEnds.has(key)) continue;
-        const [choice, mark] = [{ ranking, option, allocations, shortlist }, this.#draft.mark()];
+        const [choice, mark] = [choiceOf(ranking, option, shortlist, allocations), this.#draft.mark()];
         put(this.#draft, choice);
         const rest = yield* this.from(depth + 1);
         if (rest) return [choice, ...rest];

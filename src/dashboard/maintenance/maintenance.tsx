@@ -30,9 +30,9 @@ export function Maintenance({ params }: { params: Params }): VNode {
 function DrainForm({ select: given }: { select: string | undefined }): VNode {
   const { client } = useSession();
   const { busy, error, run } = useAction();
-  const preview = ({ select, assume, stop }: Params): void =>
+  const preview = ({ select, assume, stop, direct }: Params): void =>
     run(async () => {
-      const options = { assume_same_resources: Boolean(assume), stop_blocked: Boolean(stop) };
+      const options = { assume_same_resources: Boolean(assume), stop_blocked: Boolean(stop), make_room: !direct };
       goTo(itemHref('maintenance', (await client.createPlan({ goal: 'drain', select, ...options })).id));
     });
   return (
@@ -50,6 +50,7 @@ function DrainForm({ select: given }: { select: string | undefined }): VNode {
         </Field>
         <Tick name="assume">Move consumers that Berth did not place, assuming the same resources</Tick>
         <Tick name="stop">Stop the consumers that cannot move</Tick>
+        <Tick name="direct">Move nobody on other hosts to make room</Tick>
         <Failed error={error} />
         <div class="row">
           <button class="primary" aria-busy={busy}>

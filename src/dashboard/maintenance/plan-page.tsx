@@ -69,6 +69,7 @@ function factsOf({
   request,
   hosts,
   imbalance,
+  peaks = {},
   actor,
   created_at,
   started_at,
@@ -81,6 +82,12 @@ function factsOf({
     ),
     Hosts: hosts.length > HOSTS_NAMED ? number(hosts.length) : hosts.length > 0 && <HostLinks hosts={hosts} />,
     Imbalance: imbalance && `${percent(imbalance.before)} → ${percent(imbalance.after)}`,
+    ...Object.fromEntries(
+      Object.entries(peaks).map(([name, { before, after }]) => [
+        `Peak ${name}`,
+        `${percent(before)} → ${percent(after)}`,
+      ]),
+    ),
     Previewed: (
       <>
         <Time at={created_at} /> by <Text>{actor}</Text>

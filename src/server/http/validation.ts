@@ -104,7 +104,7 @@ function querySchema({ parameters }: Operation): Schema {
     required: [...(required as string[]), ...named.filter((parameter) => parameter.required).map(({ name }) => name)],
     properties: asLists([
       ...Object.entries(properties as Schema),
-      ...named.map(({ name, schema }) => [name, schema] as const),
+      ...named.map(({ name, schema }) => [name, schema.items ?? schema] as const),
     ]),
     patternProperties: asLists(Object.entries(patternProperties as Schema)),
   };

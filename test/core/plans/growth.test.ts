@@ -1,6 +1,6 @@
 import { useBerth, useReplicas } from '../../support/berth.ts';
 import { claim, must, tally, times } from '../../support/ledger.ts';
-import { alike, setStage } from '../../support/stage.ts';
+import { alike, stageWithTemplates } from '../../support/stage.ts';
 import { describeOnPostgres } from '../../support/store.ts';
 import { until } from '../../support/waiting.ts';
 
@@ -15,20 +15,12 @@ const large = {
   children: [{ name: '{host}-gpu', inventories: { PGPU: 1 } }],
 };
 
-async function stageWith(api, templates, hosts = {}, policy = {}) {
-  const stage = await setStage(api, hosts, policy);
-  for (const { name } of (await stage.own('templates')).templates)
-    await must(api.delete(`/berth/v1/templates/${name}`));
-  for (const [name, template] of Object.entries(templates))
-    await must(api.put(`/berth/v1/templates/${name}`, template));
-  return stage;
-}
 const fleetOf = async (stage) =>
   (await stage.own('hosts')).hosts.map(({ name, template, state }) => `${template ?? name} ${state}`);
 const kindOf = ([name]) => name.replace(/-.*/, '');
 
 test('a real host comes first, then one that is starting, then the cheapest template that fits', async () => {
-  const stage = await stageWith(berth.api, { small, large }, alike(1, { VCPU: 2 }));
+  const stage = await stageWithTemplates(berth.api, { small, large }, alike(1, { VCPU: 2 }));
   expect(await stage.placed({ a: { VCPU: 2 } }, grow)).toEqual(['n1']);
   expect((await stage.place({ b: {} })).code).toBe('berth.no_fit');
   expect(kindOf(await stage.placed({ b: {} }, { ...grow, dry_run: true }))).toBe('small');
@@ -56,18 +48,21 @@ test('a real host comes first, then one that is starting, then the cheapest temp
 
 test('new hosts are under the same rules, and a group that cannot be whole starts none', async () => {
   const rules = [{ name: 'zones', kind: 'apart', select: 'app', across: 'room' }];
-  const stage = await stageWith(berth.api, { small, large }, {}, { rules });
+  const stage = await stageWithTemplates(berth.api, { small, large }, {}, { rules });
   const vm = { labels: { app: 'web' } };
   expect((await stage.place({ a: vm, b: vm, c: vm }, grow)).code).toBe('berth.no_fit');
   expect(await fleetOf(stage)).toEqual([]);
-  expect((await stage.placed({ a: vm, b: vm }, grow)).map((name) => kindOf([name]))).toEqual(['small', 'large']);
+  expect((await stage.placed({ a: vm, b: vm }, grow)).map((name) => kindOf([name])).toSorted()).toEqual([
+    'large',
+    'small',
+  ]);
 });
 
 test.each([
   ['fails', 900, async (stage) => must(stage.report(await stage.lease(), 'failed')), 'failed.'],
   ['times out', 1, async (stage) => until(async () => (await fleetOf(stage)).length === 0), 'did not start in time.'],
 ])('a start that %s removes the host, releases its consumers and queues a stop', async (_, seconds, end, words) => {
-  const stage = await stageWith(berth.api, { large: { ...large, start_timeout_seconds: seconds } });
+  const stage = await stageWithTemplates(berth.api, { large: { ...large, start_timeout_seconds: seconds } });
   const [name] = await stage.placed({ a: {}, b: {} }, grow);
   await end(stage);
   expect([await fleetOf(stage), await stage.whereabouts()]).toEqual([[], {}]);
@@ -81,7 +76,7 @@ test.each([
 });
 
 test('a host that was put into service by hand outlasts its start', async () => {
-  const stage = await stageWith(berth.api, { small });
+  const stage = await stageWithTemplates(berth.api, { small });
   const [name] = await stage.placed({ a: {} }, grow);
   const taken = await stage.lease();
   await stage.mark('active', name);
@@ -93,7 +88,7 @@ test.each([
   ['retired', (uuid) => berth.api.delete(`/berth/v1/hosts/${uuid}`)],
   ["deleted through Placement's routes", (uuid) => berth.api.delete(`/resource_providers/${uuid}`)],
 ])('a machine whose host is %s while it starts is stopped', async (_, remove) => {
-  const stage = await stageWith(berth.api, { small });
+  const stage = await stageWithTemplates(berth.api, { small });
   const [name] = await stage.placed({ a: {} }, grow);
   const taken = await stage.lease();
   await must(berth.api.delete(`/allocations/${stage.uuids.a}`));
@@ -106,7 +101,7 @@ test.each([
 });
 
 test('a failed start releases the whole of an all-or-none placement, and nobody else', async () => {
-  const stage = await stageWith(berth.api, { small }, alike(1, { VCPU: 5 }));
+  const stage = await stageWithTemplates(berth.api, { small }, alike(1, { VCPU: 5 }));
   await stage.placed({ before: {} });
   expect((await stage.placed({ a: { VCPU: 4 }, b: { VCPU: 8 } }, grow)).map((name) => kindOf([name]))).toEqual([
     'n1',
@@ -117,7 +112,7 @@ test('a failed start releases the whole of an all-or-none placement, and nobody 
 });
 
 test('a stop waits for an executor that may still be starting the host', async () => {
-  const stage = await stageWith(berth.api, { small });
+  const stage = await stageWithTemplates(berth.api, { small });
   await stage.placed({ a: {} }, grow);
   const { step } = await stage.lease({ lease_seconds: 3600 });
   await must(berth.api.post(`/berth/v1/steps/${step.id}/result`, { outcome: 'failed', force: true }));
@@ -129,7 +124,7 @@ describe('scale-in', () => {
   let stage;
   let host;
   beforeEach(async () => {
-    stage = await stageWith(berth.api, { small }, { fixed: { inventories: { DISK_GB: 1 } } });
+    stage = await stageWithTemplates(berth.api, { small }, { fixed: { inventories: { DISK_GB: 1 } } });
     await stage.placed({ stays: { VCPU: 8 } }, grow);
     host = (await must(stage.place({ goes: {} }, grow))).placements[0].host;
     for (let taken; (taken = await stage.lease()).step;) await must(stage.report(taken));
@@ -180,7 +175,7 @@ describe('scale-in', () => {
 });
 
 async function expectThrift(api, maxHosts, placed) {
-  const stage = await stageWith(api(0), { small: { ...small, max_hosts: maxHosts } });
+  const stage = await stageWithTemplates(api(0), { small: { ...small, max_hosts: maxHosts } });
   const answers = await times(100, (index) => stage.place({ [`vm${index}`]: {} }, grow, api(index)));
   const hosts = Math.ceil(placed / 8);
   expect([tally(answers)[200], (await fleetOf(stage)).length, (await stage.lease()).open]).toEqual([

@@ -20,8 +20,8 @@ const split = { name: 'split', kind: 'apart', select: 'app=db' };
 const home = { name: 'home', kind: 'locate', select: 'app=db', tiers: ['room=a', 'room=b'] };
 
 test('it evens out load within --max-moves, and then proposes nothing', async () => {
-  const stage = await setStage(berth.api, alike(3, { VCPU: 12 }), { strategy: 'pack' });
-  await stage.placed(Object.fromEntries([1, 2, 3, 4, 5, 6].map((index) => [`vm${index}`, { VCPU: 2 }])));
+  const stage = await setStage(berth.api, alike(3, { VCPU: 12 }));
+  await stage.placeOn('n1', Object.fromEntries([1, 2, 3, 4, 5, 6].map((index) => [`vm${index}`, { VCPU: 2 }])));
   expect(await stage.plan({ ...rebalance, max_moves: 1 })).toMatchObject({
     steps: [{}],
     notes: [expect.stringContaining('limit of 1 move')],
@@ -68,8 +68,8 @@ test('a move into room that another move frees waits for it', async () => {
   ]);
 });
 
-test('on random fleets no step overfills a host or adds a breach, and a second run finds nothing', async () => {
-  let moves = 0;
+test('on random fleets no step overfills a host or adds a breach, nobody moves twice, and a second run finds nothing', async () => {
+  let [moves, unfinished] = [0, 0];
   const property = async (providers, policy, hostRequests) => {
     // Packed with no rules, so that there is something to mend.
     const seeding = new FleetDraft(fleetUnder(providers, { strategy: 'pack' }));
@@ -99,7 +99,9 @@ test('on random fleets no step overfills a host or adds a breach, and a second r
       return finish(finder.finish()).filter(({ strict }) => strict).length;
     };
 
-    const { steps } = await propose();
+    const { steps, outline } = await propose();
+    const movers = steps.flatMap(({ action }) => action.consumers.map(({ uuid }) => uuid));
+    expect(new Set(movers).size).toBe(movers.length);
     for (const wave of new Set(steps.map((step) => step.wave))) {
       const own = steps.filter((step) => step.wave === wave).map(({ action }) => action.consumers);
       const arrivals = own.flat().map(({ uuid, toAllocations }) => ({
@@ -112,9 +114,13 @@ test('on random fleets no step overfills a host or adds a breach, and a second r
       consumers = consumers.map((consumer) => arrivals.find(({ uuid }) => uuid === consumer.uuid) ?? consumer);
       expect(breaches()).toBeLessThanOrEqual(before);
     }
-    expect((await propose()).steps).toEqual([]);
+    // Where one has to step aside first and could then go somewhere better, both cannot hold, and the plan says so.
+    const needsSecond = outline.notes.some((note) => note.startsWith('A second rebalance'));
+    expect((await propose()).steps.length > 0).toBe(needsSecond);
+    unfinished += Number(needsSecond);
     moves += steps.length;
   };
   await fc.assert(fc.asyncProperty(anyHosts, anyPolicy, anyHostRequests(8, 2), property), { seed: 9, numRuns: 1500 });
   expect(moves).toBeGreaterThan(1000);
+  expect(unfinished).toBeLessThan(8);
 });

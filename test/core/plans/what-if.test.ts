@@ -97,3 +97,44 @@ describe('headroom', () => {
     expect((await stage.place({ more: { request } })).code).toBe('berth.no_fit');
   });
 });
+
+describe('headroom under rules, and after a loss', () => {
+  const rules = [
+    { name: 'hosts', kind: 'apart', select: 'app=db' },
+    { name: 'rooms', kind: 'apart', select: 'app=web', across: 'room', max_per_place: 2 },
+    { name: 'near', kind: 'together', select: 'app=gang', across: 'room' },
+    { name: 'home', kind: 'locate', select: '@project=lab', tiers: ['room=c'] },
+  ];
+  let stage;
+  beforeAll(async () => {
+    stage = await setStage(berth.api, threeRooms(), { rules });
+    await stage.placeOn('n1', { db: { VCPU: 4, labels: { app: 'db' } } });
+  });
+
+  test.each([
+    ['', { count: 22 }],
+    ['label=app=db', { count: 5, summary: expect.stringContaining('The rule hosts ends it on 6 hosts.') }],
+    ['label=app=web&label=tier=', { count: 6 }],
+    ['label=app=gang', { count: 8, hosts: 2 }],
+    ['project_id=lab', { count: 8 }],
+    ['survive=host', { count: 18 }],
+    ['survive=label:room', { count: 14 }],
+    ['survive=label:room&label=app=db', { count: 3 }],
+    ['survive=host&project_id=lab', { count: 4, worst_loss: 'n5' }],
+    ['survive=label:room&project_id=lab', { count: 0, worst_loss: 'room=c' }],
+  ])('%s', async (query, expected) => {
+    expect(await stage.own(`headroom?resources=VCPU:2&${query}`)).toMatchObject(expected);
+  });
+
+  test.each(['survive=room', 'survive=label:rom', 'label=app'])('%s is refused', async (query) => {
+    expect((await berth.api.get(`/berth/v1/headroom?resources=VCPU:2&${query}`)).status).toBe(400);
+  });
+
+  test('with that many placed the fleet is resilient, and with one more it is not', async () => {
+    await stage.placed(Object.fromEntries(Array.from({ length: 14 }, (_, index) => [`vm${index}`, { VCPU: 2 }])));
+    expect((await stage.own('resilience?by=label:room')).resilient).toBe(true);
+    await stage.placed({ more: { VCPU: 2 } });
+    expect((await stage.own('resilience?by=label:room')).resilient).toBe(false);
+    expect((await stage.own('headroom?resources=VCPU:2&survive=label:room')).summary).toContain('too little room');
+  });
+});

@@ -135,8 +135,9 @@ describe('a group', () => {
   });
 
   test('takes back an early choice that leaves a later one no room', async () => {
-    const stage = await setStage(berth.api, alike(2, { VCPU: 4 }));
-    expect(await stage.placed({ a: { VCPU: 2 }, b: { VCPU: 2 }, c: { VCPU: 4 } })).toEqual(['n1', 'n1', 'n2']);
+    const stage = await setStage(berth.api, alike(2, { VCPU: 6 }));
+    const group = { a: { VCPU: 2 }, b: { VCPU: 2 }, c: { VCPU: 2 }, d: { VCPU: 3 }, e: { VCPU: 3 } };
+    expect(await stage.placed(group)).toEqual(['n2', 'n2', 'n2', 'n1', 'n1']);
   });
 
   test('one larger than the fleet is impossible, without trying every order', async () => {

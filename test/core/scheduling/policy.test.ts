@@ -135,7 +135,7 @@ describe('the script', () => {
     const stage = await setStage(berth.api, alike(2, { VCPU: 4 }), { script: script('log_info(1)') });
     const answer = await must(stage.place({ a: { VCPU: 2 }, b: { VCPU: 2 }, c: { VCPU: 4 } }));
     expect([answer.placements.map(({ host }) => host.name), said(answer)]).toEqual([
-      ['n1', 'n1', 'n2'],
+      ['n2', 'n2', 'n1'],
       [1, 1, 1],
     ]);
   });

@@ -43,7 +43,7 @@ test('no strict rule is broken, and "impossible" is said exactly when brute forc
       seen[result.outcome ?? 'solved']++;
       if (!result.outcome && result.some(({ option, shortlist }) => option !== shortlist[0])) seen.backtracked++;
     }),
-    { seed: 6, numRuns: 4000 },
+    { seed: 6, numRuns: 6500 },
   );
   expect(Math.min(...Object.values(seen))).toBeGreaterThan(100);
 });

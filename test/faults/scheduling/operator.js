@@ -1,6 +1,5 @@
 // An operator makes one plan after another, starts it, sometimes cancels it, and waits for its end.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { waitFor } from '../polling.js';
 import { KINDS } from './caller.js';
 import { HOSTS, POOL, TEMPLATE } from './fleet.js';
 
@@ -8,14 +7,16 @@ export class Operator {
   #random;
   #caller;
   #onEnd;
+  #waitForSteps;
   #turn;
 
   /** `onEnd` gets each plan's id as soon as the plan is known to have ended. */
-  constructor(index, random, caller, onEnd) {
+  constructor(index, random, caller, { onEnd, waitForSteps }) {
     this.#turn = index;
     this.#random = random;
     this.#caller = caller;
     this.#onEnd = onEnd;
+    this.#waitForSteps = waitForSteps;
   }
 
   step() {
@@ -60,7 +61,11 @@ export class Operator {
       await sleep(this.#random.between(0, 300));
       await this.#caller.insist(KINDS.cancel, `POST ${path}/cancel`);
     }
-    await waitFor(`plan ${plan.id} to end`, async () => (await this.#caller.read(path)).state !== 'running', 200);
+    await this.#waitForSteps(
+      `plan ${plan.id} to end`,
+      async () => (await this.#caller.read(path)).state !== 'running',
+      200,
+    );
     this.#onEnd(plan.id);
   }
 }

@@ -1,7 +1,7 @@
 // The clients of Berth's own routes, and the model that follows them from round to round.
 import { takeJournal } from '../database.js';
 import { send } from '../http.js';
-import { during, waitFor } from '../polling.js';
+import { during } from '../polling.js';
 import { randomFor } from '../random.js';
 import { CASES } from '../tally.js';
 import { CHECKS } from '../verdicts.js';
@@ -37,7 +37,7 @@ export class SchedulingWorkload {
   #succeeded;
 
   constructor(context) {
-    const { seed, history, deployment } = context;
+    const { seed, history, deployment, waitForSteps } = context;
     const random = (name) => randomFor(`${seed}/${name}`);
     const caller = new Caller(history, deployment.replicas);
     const platform = new Platform(random('platform'), caller);
@@ -46,7 +46,10 @@ export class SchedulingWorkload {
     this.#platform = platform;
     this.#clients = [
       ...Array.from({ length: TENANTS }, (_, n) => new Tenant(random(`tenant ${n}`), caller, platform)),
-      ...Array.from({ length: OPERATORS }, (_, n) => new Operator(n, random(`operator ${n}`), caller, onEnd)),
+      ...Array.from(
+        { length: OPERATORS },
+        (_, n) => new Operator(n, random(`operator ${n}`), caller, { onEnd, waitForSteps }),
+      ),
       new Auditor(random('auditor'), caller, platform),
     ];
     this.#rival = new Rival(caller, platform);
@@ -67,13 +70,13 @@ export class SchedulingWorkload {
 
   /** Runs the clients until `work` is done, and then the executors until no step is open. */
   async during(work) {
-    const { deployment } = this.#context;
+    const { deployment, waitForSteps } = this.#context;
     let steps;
     this.executors.open();
     this.#rival.isHurrying = false;
     await during([this.#rival], async () => {
       await during(this.#clients, () => work().then(() => (this.#rival.isHurrying = true)));
-      await waitFor(
+      await waitForSteps(
         'the open steps to end',
         async () => (steps = await readStepCounts(deployment.cluster)).open === 0,
         100,

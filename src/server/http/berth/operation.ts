@@ -42,11 +42,12 @@ export function markDryRun<Body>(dryRun: boolean, body: Body): Body & { dry_run?
   return { ...body, ...(dryRun && { dry_run: true }) };
 }
 
-/** Of a parameter that is repeated, the last value counts. */
+/** Of a parameter that is repeated, the last value counts, unless it is a list. */
 function valuesIn(query: Query | undefined, parameters: readonly Parameter[]): Record<string, unknown> {
   const values = parameters.map(({ name, in: place, schema }): [string, unknown] => {
     const text = place === 'query' ? query?.last(name) : undefined;
     if (text === undefined) return [name, schema.default];
+    if (schema.type === 'array') return [name, query?.all(name)];
     return [name, schema.type === 'integer' ? Number(text) : schema.type === 'boolean' ? text === 'true' : text];
   });
   return Object.fromEntries(values);

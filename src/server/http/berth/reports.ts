@@ -1,4 +1,6 @@
+import { randomUUID } from 'node:crypto';
 import { usageBy } from '../../../core/fleet/capacity.ts';
+import { DEFAULT_TYPE } from '../../../core/ledger/consumer.ts';
 import { Refusal } from '../../../core/ledger/refusal.ts';
 import { listEvents } from '../../operations/browse.ts';
 import { consumerUuidFor } from '../../operations/claims/find-consumer.ts';
@@ -14,7 +16,16 @@ export const reportRoutes = [
 
   operation('explain', ({ service, candidateRequest }) => explainRequest(service, candidateRequest())),
 
-  operation('getHeadroom', ({ service, candidateRequest }) => countHeadroom(service, candidateRequest())),
+  operation(
+    'getHeadroom',
+    ({ service, candidateRequest, query: { label = [], project_id: projectId = '', survive } }) => {
+      const labels = Object.fromEntries(
+        label.map((text) => [text.slice(0, text.indexOf('=')), text.slice(text.indexOf('=') + 1)]),
+      );
+      const subject = { uuid: randomUUID(), projectId, type: DEFAULT_TYPE, labels };
+      return countHeadroom(service, { request: candidateRequest(), subject }, survive);
+    },
+  ),
 
   operation('getResilience', ({ service, query }) =>
     judgeResilience(service, query.by, query.assume_same_resources ?? false),

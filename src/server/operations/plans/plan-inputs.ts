@@ -3,9 +3,10 @@ import pLimit from 'p-limit';
 import type { Tree } from '../../../core/fleet/tree.ts';
 import type { Consumer } from '../../../core/ledger/consumer.ts';
 import { Refusal } from '../../../core/ledger/refusal.ts';
+import { motionsOf, type MoveTerms } from '../../../core/moves/movers.ts';
 import { heldMoves } from '../../../core/plans/actions.ts';
-import { motionsOf, type MoveTerms } from '../../../core/plans/movers.ts';
 import { scanHolders, scanMigrations } from '../../store/claims/consumer-scans.ts';
+import type { Queryable } from '../../store/connection/session.ts';
 import { readOpenSteps } from '../../store/plans/steps.ts';
 import { tooBusy } from '../scheduling/under-rules.ts';
 import type { Service } from '../service.ts';
@@ -27,21 +28,26 @@ export function readPlanInputs(
   hosts: readonly Tree[],
 ): Promise<{ consumers: Consumer[]; inMotion: MoveTerms['inMotion'] }> {
   return database.snapshot(async (snapshot) => {
-    const consumers: Consumer[] = [];
-    for await (const page of scanHolders(
-      snapshot,
-      hosts.flatMap(({ providers }) => providers.map(({ uuid }) => uuid)),
-    )) {
-      if (consumers.push(...page) <= MAX_CONSUMERS) continue;
-      throw new Refusal(
-        400,
-        `More than ${MAX_CONSUMERS} consumers are concerned, which is the limit.`,
-        'berth.search_too_large',
-      );
-    }
+    const consumers = await readHolders(snapshot, hosts);
     const migrations: Consumer[] = [];
     for await (const page of scanMigrations(snapshot)) migrations.push(...page);
     const held = heldMoves(await readOpenSteps(snapshot)).map(({ uuid }) => uuid);
     return { consumers, inMotion: motionsOf(held, migrations) };
   });
+}
+
+export async function readHolders(snapshot: Queryable, hosts: readonly Tree[]): Promise<Consumer[]> {
+  const consumers: Consumer[] = [];
+  for await (const page of scanHolders(
+    snapshot,
+    hosts.flatMap(({ providers }) => providers.map(({ uuid }) => uuid)),
+  )) {
+    if (consumers.push(...page) <= MAX_CONSUMERS) continue;
+    throw new Refusal(
+      400,
+      `More than ${MAX_CONSUMERS} consumers are concerned, which is the limit.`,
+      'berth.search_too_large',
+    );
+  }
+  return consumers;
 }

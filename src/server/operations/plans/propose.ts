@@ -7,9 +7,9 @@ import { selectsHost } from '../../../core/labels/selection.ts';
 import { parseSelector } from '../../../core/labels/selector.ts';
 import { isInService } from '../../../core/ledger/provider.ts';
 import { badField, inField, Refusal } from '../../../core/ledger/refusal.ts';
+import { homeOf } from '../../../core/moves/movers.ts';
 import { stepHost, type Proposal } from '../../../core/plans/actions.ts';
 import { planDrain } from '../../../core/plans/drain.ts';
-import { homeOf } from '../../../core/plans/movers.ts';
 import type { Plan } from '../../../core/plans/plan.ts';
 import { planRebalance } from '../../../core/plans/rebalance.ts';
 import { isHostStep } from '../../../core/plans/step.ts';
@@ -23,7 +23,7 @@ import { insertPlan } from '../../store/plans/plans.ts';
 import { insertSteps, readOpenSteps } from '../../store/plans/steps.ts';
 import { chooserFor } from '../scheduling/chooser-for.ts';
 import type { Author, Service } from '../service.ts';
-import { inTurn, readPlanInputs } from './plan-inputs.ts';
+import { inTurn, readPlanInputs, readHolders } from './plan-inputs.ts';
 import { getPlan } from './read.ts';
 
 const STEPS_A_STATEMENT = 500;
@@ -33,8 +33,8 @@ const DEFAULT_EMPTY_FOR_SECONDS = 600;
 type Planner = (service: Service, fleet: Fleet, picked: readonly Tree[], request: PlanRequest) => Promise<Proposal>;
 
 const GOALS: Record<PlanRequest['goal'], { options: readonly string[]; plan: Planner }> = {
-  drain: { options: ['stop_blocked', 'assume_same_resources'], plan: empty },
-  recover: { options: ['assume_same_resources'], plan: recover },
+  drain: { options: ['stop_blocked', 'assume_same_resources', 'make_room'], plan: empty },
+  recover: { options: ['assume_same_resources', 'make_room'], plan: recover },
   rebalance: { options: ['assume_same_resources', 'max_moves', 'rules_only'], plan: rebalance },
   'scale-in': { options: ['empty_for_seconds'], plan: scaleIn },
 };
@@ -83,9 +83,14 @@ async function empty(service: Service, fleet: Fleet, hosts: readonly Tree[], req
   const terms = {
     assumeSameResources: request.assume_same_resources ?? false,
     isRecovery: request.goal === 'recover',
+    reason: 'evacuation',
     stopBlocked: request.stop_blocked ?? false,
-  };
-  const chooser = chooserFor(service.scripts, draft, service.database, { reason: 'evacuation', pace: pacer() });
+    readNeighbours:
+      request.make_room === false
+        ? undefined
+        : (others: readonly Tree[]) => service.database.snapshot((snapshot) => readHolders(snapshot, others)),
+  } as const;
+  const chooser = chooserFor(service.scripts, draft, service.database, { pace: pacer() });
   return planDrain(draft, { hosts, consumers, inMotion, lastGained, ...terms }, chooser);
 }
 
@@ -117,15 +122,12 @@ async function rebalance(
     consumers: consumers.filter((consumer) => rootUuids.has(homeOf(draft, consumer)?.root.uuid ?? '')),
     inMotion,
     isRecovery: false,
+    reason: 'rebalance' as const,
     assumeSameResources: request.assume_same_resources ?? false,
     maxMoves: request.max_moves ?? DEFAULT_MAX_MOVES,
     rulesOnly: request.rules_only ?? false,
   };
-  return planRebalance(
-    draft,
-    terms,
-    chooserFor(service.scripts, draft, service.database, { reason: 'rebalance', pace: pacer() }),
-  );
+  return planRebalance(draft, terms, chooserFor(service.scripts, draft, service.database, { pace: pacer() }));
 }
 
 async function scaleIn(

@@ -4,7 +4,7 @@ import { applyClaims, verdictOf, type ConsumerChange } from '../../../core/ledge
 import { holdUuidFor } from '../../../core/ledger/holds.ts';
 import { Refusal } from '../../../core/ledger/refusal.ts';
 import { consumersAndHolds } from '../../../core/plans/actions.ts';
-import { motionsOf } from '../../../core/plans/movers.ts';
+import { motionsOf } from '../../../core/moves/movers.ts';
 import { reconsider, type Reconsidered, type Situation } from '../../../core/plans/reconsider.ts';
 import type { ConsumerStep, Step } from '../../../core/plans/step.ts';
 import type { FleetDraft } from '../../../core/scheduling/fleet-draft.ts';
@@ -87,8 +87,7 @@ export function chooseAgain(
   plan: PlanHead,
   batch: Batch,
 ): Promise<Reconsidered[]> {
-  const reason = plan.goal === 'rebalance' ? 'rebalance' : 'evacuation';
-  const chooser = chooserFor(scripts, draft, source, { reason, pace: pacer() });
+  const chooser = chooserFor(scripts, draft, source, { pace: pacer() });
   return reconsider(draft, plan, batch.steps, { ...batch, fleet: draft.fleet }, chooser);
 }
 

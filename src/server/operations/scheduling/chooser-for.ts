@@ -9,13 +9,7 @@ import type { Resident } from '../../../core/policy/rule-groups.ts';
 import { RUNNERS_UP, type Chooser, type Consult } from '../../../core/scheduling/chooser.ts';
 import type { FleetDraft } from '../../../core/scheduling/fleet-draft.ts';
 import { Growth } from '../../../core/scheduling/growth.ts';
-import type {
-  Lookups,
-  Reason,
-  ScriptHost,
-  ScriptInstance,
-  ScriptRunner,
-} from '../../../core/scheduling/script-contract.ts';
+import type { Lookups, ScriptHost, ScriptInstance, ScriptRunner } from '../../../core/scheduling/script-contract.ts';
 import { BACKTRACKING_STEPS } from '../../../core/scheduling/solver.ts';
 import { entryOf } from '../../../support/collections.ts';
 import type { Pace } from '../../../support/pacing.ts';
@@ -30,7 +24,8 @@ const MAX_INSTANCES = 50_000;
 const scriptHosts = new WeakMap<Tree, ScriptHost>();
 
 interface Purpose {
-  readonly reason: Reason;
+  /** Only a new placement is explained. */
+  readonly isExplained?: boolean;
   readonly pace: Pace;
   readonly allowNewHosts?: boolean;
 }
@@ -40,21 +35,20 @@ export function chooserFor(
   runner: ScriptRunner,
   { policy }: FleetDraft,
   source: Queryable,
-  { reason, pace, allowNewHosts }: Purpose,
+  { isExplained, pace, allowNewHosts }: Purpose,
 ): Chooser {
   const { script } = policy.document;
   return {
     pace,
-    // Only a new placement is explained.
-    shortlistSize: reason === 'new' ? 1 + RUNNERS_UP : 1,
+    shortlistSize: isExplained ? 1 + RUNNERS_UP : 1,
     backtrackingSteps: BACKTRACKING_STEPS,
     growth: allowNewHosts ? new Growth(randomUUID) : undefined,
-    consult: script === null ? undefined : consultFor(runner, script, source, reason),
+    consult: script === null ? undefined : consultFor(runner, script, source),
   };
 }
 
-function consultFor(runner: ScriptRunner, script: string, source: Queryable, reason: Reason): Consult {
-  return (draft, { subject: { uuid, projectId, labels }, amounts }, options) => {
+function consultFor(runner: ScriptRunner, script: string, source: Queryable): Consult {
+  return (draft, { subject: { uuid, projectId, labels }, amounts, reason = 'new' }, options) => {
     const hosts = options.map(({ host }) => host);
     const request = { name: uuid, project: projectId, labels, resources: amounts, reason };
     return runner.run(

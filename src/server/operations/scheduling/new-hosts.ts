@@ -3,8 +3,8 @@ import { named } from '../../../core/fleet/hosts.ts';
 import type { Tree } from '../../../core/fleet/tree.ts';
 import { stepHost } from '../../../core/plans/actions.ts';
 import type { FleetDraft } from '../../../core/scheduling/fleet-draft.ts';
-import { LEVEL } from '../../../core/scheduling/ranking.ts';
 import type { Choice } from '../../../core/scheduling/solver.ts';
+import { hostsStartedBy } from '../../../core/scheduling/solver.ts';
 import type { AuthoredChanges } from '../../store/claims/ledger.ts';
 import type { Transaction } from '../../store/connection/session.ts';
 import { record } from '../../store/journal/journal.ts';
@@ -16,7 +16,7 @@ import { creationEntry } from '../providers/providers.ts';
 
 /** They are written first, so that claims on them are locked and checked like any others. */
 export async function addNewHosts(transaction: Transaction, choices: readonly Choice[]): Promise<Tree[]> {
-  const hosts = choices.filter(({ option }) => option.level === LEVEL.new).map(({ option }) => option.host);
+  const hosts = hostsStartedBy(choices);
   if (hosts.length > 0)
     await insertProviders(
       transaction,

@@ -98,7 +98,11 @@ async function decideAll(
   const pace = pacer();
   for (const { wanted, allowNewHosts } of orders) {
     decisions.push(
-      await decidePlacement(draft, wanted, chooserFor(scripts, draft, source, { reason: 'new', allowNewHosts, pace })),
+      await decidePlacement(
+        draft,
+        wanted,
+        chooserFor(scripts, draft, source, { isExplained: true, allowNewHosts, pace }),
+      ),
     );
   }
   return { draft, decisions };

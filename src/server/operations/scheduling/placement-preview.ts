@@ -32,7 +32,7 @@ export async function previewPlacement(
   const decision = await decidePlacement(
     draft,
     wanted,
-    chooserFor(scripts, draft, database, { reason: 'new', allowNewHosts, pace: pacer() }),
+    chooserFor(scripts, draft, database, { isExplained: true, allowNewHosts, pace: pacer() }),
   );
   if (decision instanceof Refusal) throw decision;
   const settled = new Map<string, Settled>([...stored, ...decision.claims].map((each) => [each.uuid, each]));

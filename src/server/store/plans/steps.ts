@@ -26,7 +26,8 @@ interface StepRow extends StepStatus {
 async function selectSteps(source: Queryable, rest: string, values: unknown[]): Promise<Step[]> {
   const rows = await source.query<{ step: StepRow }>(
     `SELECT to_json(step) AS step FROM (
-       SELECT id, plan_id AS plan, (SELECT goal FROM plans WHERE plans.id = plan_id) AS goal, state, wave, action, note,
+       SELECT id, plan_id AS plan, coalesce(goal, (SELECT goal FROM plans WHERE plans.id = plan_id)) AS goal,
+         state, wave, action, note,
          executor, CASE WHEN state = 'running' THEN ${isoTime('lease_expires_at')} END AS "leaseExpiresAt",
          ${isoTime('finished_at')} AS "finishedAt", attempts,
          lease, state = 'running' AND lease_expires_at > clock_timestamp() AS "isLeaseLive"
@@ -137,9 +138,10 @@ export function insertSteps(
   notBefore: string | null = null,
 ): void {
   transaction.send(
-    `INSERT INTO steps (plan_id, state, wave, host_uuids, action, note, deadline, lease_expires_at)
-     SELECT $1, $2, wave, hosts, action, note, now() + "timeoutSeconds" * interval '1 second', $4
-     FROM json_to_recordset($3) AS step (wave integer, hosts uuid[], action json, note text, "timeoutSeconds" float8)`,
+    `INSERT INTO steps (plan_id, state, goal, wave, host_uuids, action, note, deadline, lease_expires_at)
+     SELECT $1, $2, goal, wave, hosts, action, note, now() + "timeoutSeconds" * interval '1 second', $4
+     FROM json_to_recordset($3)
+       AS step (goal text, wave integer, hosts uuid[], action json, note text, "timeoutSeconds" float8)`,
     [
       plan,
       state,

@@ -1,6 +1,5 @@
 // Which consumers may be moved, as what, and with whom.
 import type { Blocker } from '../../api/schemas.ts';
-import { entryOf } from '../../support/collections.ts';
 import { labelIn, MOVE_LABEL } from '../../support/labels.ts';
 import { namesUsedBy } from '../candidates/request.ts';
 import { homesOf, named, sharesAt } from '../fleet/hosts.ts';
@@ -10,10 +9,10 @@ import { isHold } from '../ledger/holds.ts';
 import { isSharing } from '../ledger/provider.ts';
 import { isMigration, migrationOf, standsFor } from '../ledger/stand-ins.ts';
 import { placementOf, sameResources } from '../ledger/stored-request.ts';
-import { groupsOf, type Policy } from '../policy/policy.ts';
 import type { FleetDraft } from '../scheduling/fleet-draft.ts';
 import { hostRequestFor, type HostRequest } from '../scheduling/host-request.ts';
 import { requestFrom } from '../scheduling/request-document.ts';
+import type { Reason } from '../scheduling/script-contract.ts';
 
 export interface Mover {
   readonly consumer: Consumer;
@@ -25,6 +24,7 @@ export interface MoveTerms {
   readonly assumeSameResources: boolean;
   /** Only a recovery takes consumers off a host that is down. */
   readonly isRecovery: boolean;
+  readonly reason: Reason;
   /** The consumers that are being moved already, each with a sentence that says by whom. */
   readonly inMotion: ReadonlyMap<string, string>;
   /** Picks among a consumer's hosts. It has several if it was evacuated onto one that then died too. */
@@ -77,37 +77,26 @@ export function* sortOut(
     const request = placementOf(draft.fleet, consumer)?.request;
     const obstacle = obstacleFor(consumer, homes, terms) ?? requestFault(draft, request, terms);
     if (obstacle) blockers.push(blockerFor(consumer, home, obstacle));
-    else movers.push({ consumer, home, hostRequest: requestToMove(draft, consumer, home, request) });
+    else movers.push({ consumer, home, hostRequest: requestToMove(draft, consumer, home, request, terms) });
   }
   return { movers, blockers };
 }
 
-/** Those that strict together rules bind, directly or through others, form one unit. */
-export function* unitsOf(policy: Policy, movers: readonly Mover[]): Generator<void, Mover[][]> {
-  const keys = new Map<Mover, string[]>();
-  const unvisited = new Map<string, Mover[]>();
-  for (const mover of movers) {
-    yield;
-    const groups = groupsOf(policy, mover.consumer).filter(({ rule }) => rule.kind === 'together' && rule.strict);
-    keys.set(
-      mover,
-      groups.map(({ key }) => key),
-    );
-    for (const { key } of groups) entryOf(unvisited, key, () => []).push(mover);
-  }
-  const units: Mover[][] = [];
-  for (const first of keys.keys()) {
-    const unit = new Set([first]);
-    for (const mover of unit) {
-      for (const key of keys.get(mover) ?? []) {
-        for (const mate of unvisited.get(key) ?? []) unit.add(mate);
-        unvisited.delete(key);
-      }
-      keys.delete(mover);
-    }
-    units.push([...unit]);
-  }
-  return units;
+/** Those among the holders of some live hosts who are at home there, and may be moved to make room. */
+export function* moversOn(
+  draft: FleetDraft,
+  hosts: readonly Tree[],
+  holders: readonly Consumer[],
+  { assumeSameResources, inMotion }: Pick<MoveTerms, 'assumeSameResources' | 'inMotion'>,
+): Generator<void, Mover[]> {
+  const rootUuids = new Set(hosts.map(({ root }) => root.uuid));
+  const { movers } = yield* sortOut(draft, holders, {
+    assumeSameResources,
+    inMotion,
+    isRecovery: false,
+    reason: 'rebalance',
+  });
+  return movers.filter(({ home }) => rootUuids.has(home.root.uuid));
 }
 
 type Obstacle = Pick<Blocker, 'cause' | 'detail'>;
@@ -150,6 +139,7 @@ function requestToMove(
   consumer: Consumer,
   home: Tree,
   request: RequestDocument | undefined,
+  { reason }: MoveTerms,
 ): HostRequest {
   const shares = consumer.allocations.filter(({ provider: uuid }) => {
     const provider = draft.provider(uuid);
@@ -158,5 +148,6 @@ function requestToMove(
   return {
     ...hostRequestFor(consumer, request ?? sameResources(sharesAt(draft.fleet, consumer.allocations, home))),
     shares,
+    reason,
   };
 }
