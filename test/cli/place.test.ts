@@ -16,7 +16,9 @@ beforeAll(async () => {
 
 test('it prints the host, and why', async () => {
   const { stdout } = await place('--resource VCPU=4 --dry-run');
-  expect(stdout).toMatch(/^Would place \S+ on big, .*\n.*\nchosen +big .*VCPU 0.938\nrunner-up +small .*VCPU 0.500\n/);
+  expect(stdout).toMatch(
+    /^Would place \S+ on small, .*\n.*\nchosen +small .*VCPU 0.500\nrunner-up +big .*VCPU 0.938, strands PGPU/,
+  );
   expect(await consumerCount()).toBe(0);
 });
 

@@ -41,7 +41,7 @@ export class ChainSearch {
     chain.forgetBest();
     for (const depth of depths) {
       yield* this.#extend(depth, depth.crowding, this.steps + depth.steps);
-      if (chain.best?.length === 1 && this.#aim.kind !== 'relieve') break;
+      if (this.#aim.kind !== 'relieve' && isShortEnough(chain.best)) break;
     }
     return chain.best;
   }
@@ -153,4 +153,9 @@ export class ChainSearch {
     for (const key of unit.groups) this.steps += 16 + draft.membersOf(key).size;
     return rulesFor(draft, unit, mustLeave ? undefined : this.#layout.hostAt(unit.position));
   }
+}
+
+/** Whether it moves at most one consumer that the plan would otherwise leave alone. */
+export function isShortEnough(links: readonly Link[] | undefined): boolean {
+  return links !== undefined && links.slice(1).filter(({ unit }) => !unit.hasMoved).length <= 1;
 }

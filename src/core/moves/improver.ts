@@ -5,7 +5,7 @@ import type { Chooser } from '../scheduling/chooser.ts';
 import { type HostRequest, pinnedTo } from '../scheduling/host-request.ts';
 import { peaksOn } from '../scheduling/measure.ts';
 import type { Aim } from './aim.ts';
-import { ChainSearch, type Depth } from './chain-search.ts';
+import { ChainSearch, type Depth, isShortEnough } from './chain-search.ts';
 import type { Link } from './chain.ts';
 import { Layout, loadAt } from './layout.ts';
 import type { Mover } from './movers.ts';
@@ -13,13 +13,13 @@ import { type Conflict, MoveSequence } from './sequence.ts';
 
 const SINGLE_MOVE: Depth = { links: 1, crowding: 0, breadth: 8, steps: Infinity };
 const chainsOf = (links: number): Depth => ({ links, crowding: links, breadth: 8, steps: 15_000 });
-const LOAD_DEPTHS = [SINGLE_MOVE, chainsOf(2), chainsOf(3)];
+const LOAD_DEPTHS = [2, 3].map(chainsOf);
 /** The last is for a large consumer, for which many small ones must leave. */
-const ROOM_DEPTHS = [SINGLE_MOVE, ...[2, 3, 4, 5, 6].map(chainsOf), { ...chainsOf(64), crowding: 1, breadth: 1 }];
+const ROOM_DEPTHS = [...[2, 3, 4, 5, 6].map(chainsOf), { ...chainsOf(64), crowding: 1, breadth: 1 }];
 /** Chains for one aim that the sequence may refuse. */
 const MAX_ATTEMPTS = 16;
-/** How often the consumers of more hosts are read for one aim, and of how many. */
-const READS = { times: 2, hosts: 64 };
+/** Of how many more hosts the consumers are read for one aim, the first time and the second. */
+const READS = [16, 64];
 /** What the sequence takes to make one move, in the search's steps. */
 const STEPS_A_MOVE = 100;
 
@@ -28,7 +28,7 @@ export const DEEP_SEARCHES = 8;
 
 export interface Bounds {
   readonly maxMoves: number;
-  /** For searches that come to nothing. A million take about a quarter of a second. */
+  /** For searches that come to nothing. A million take about a second. */
   readonly vainSteps: number;
 }
 
@@ -70,13 +70,17 @@ export class Improver {
   /** Unless `isDeep`, it looks at single moves only. Without `readMovers`, only those in the layout make way. */
   async pursue(aim: Aim, isDeep: boolean, readMovers?: ReadMovers): Promise<boolean> {
     const search = new ChainSearch(this.layout, aim);
-    let depths = !isDeep ? [SINGLE_MOVE] : aim.kind === 'relieve' ? LOAD_DEPTHS : ROOM_DEPTHS;
+    const deep = aim.kind === 'relieve' ? LOAD_DEPTHS : ROOM_DEPTHS;
+    const share = this.#bounds.vainSteps / deep.length;
+    let depths = [
+      SINGLE_MOVE,
+      ...(isDeep ? deep : []).map((depth) => ({ ...depth, steps: Math.min(depth.steps, share) })),
+    ];
     for (let [attempts, reads] = [0, 0]; attempts < MAX_ATTEMPTS; attempts++) {
       this.layout.missed.clear();
       const chain = await this.#chooser.pace(search.run(depths));
-      const isShortest = chain && chain.filter(({ unit }) => !unit.hasMoved).length <= 2;
-      if (readMovers && !isShortest && this.layout.missed.size > 0 && reads++ < READS.times) {
-        await this.#read([...this.layout.missed].slice(0, READS.hosts), readMovers);
+      if (readMovers && !isShortEnough(chain) && this.layout.missed.size > 0 && reads < READS.length) {
+        await this.#read([...this.layout.missed].slice(0, READS[reads++]), readMovers);
         continue;
       }
       if (!chain) break;

@@ -1,17 +1,19 @@
 // Which consumers may be moved, as what, and with whom.
 import type { Blocker } from '../../api/schemas.ts';
+import { entryOf } from '../../support/collections.ts';
 import { labelIn, MOVE_LABEL } from '../../support/labels.ts';
 import { namesUsedBy } from '../candidates/request.ts';
+import { Fleet } from '../fleet/fleet.ts';
 import { homesOf, named, sharesAt } from '../fleet/hosts.ts';
 import { isActive, isDown, type Tree } from '../fleet/tree.ts';
 import type { Consumer, RequestDocument } from '../ledger/consumer.ts';
+import type { Allocation } from '../ledger/consumer.ts';
 import { isHold } from '../ledger/holds.ts';
 import { isSharing } from '../ledger/provider.ts';
 import { isMigration, migrationOf, standsFor } from '../ledger/stand-ins.ts';
 import { placementOf, sameResources } from '../ledger/stored-request.ts';
 import type { FleetDraft } from '../scheduling/fleet-draft.ts';
 import { hostRequestFor, type HostRequest } from '../scheduling/host-request.ts';
-import { requestFrom } from '../scheduling/request-document.ts';
 import type { Reason } from '../scheduling/script-contract.ts';
 
 export interface Mover {
@@ -67,6 +69,8 @@ export function* sortOut(
   terms: MoveTerms,
 ): Generator<void, { movers: Mover[]; blockers: Blocker[] }> {
   const [movers, blockers]: [Mover[], Blocker[]] = [[], []];
+  // Most consumers ask for one of a few things.
+  const parsed = new Map<string, ReturnType<typeof parse>>();
   for (const consumer of consumers) {
     yield;
     // By the fleet, not the draft: a host that only a what-if has taken down has not been evacuated.
@@ -74,10 +78,15 @@ export function* sortOut(
     const source = homes.find((host) => terms.isSource?.(consumer, host)) ?? homes[0];
     const home = draft.provider(source?.root.uuid ?? '')?.tree;
     if (!home) continue;
-    const request = placementOf(draft.fleet, consumer)?.request;
-    const obstacle = obstacleFor(consumer, homes, terms) ?? requestFault(draft, request, terms);
+    const stored = placementOf(draft.fleet, consumer)?.request;
+    const document = stored ?? sameResources(sharesAt(draft.fleet, consumer.allocations, home));
+    const { fault, ...asked } = entryOf(parsed, JSON.stringify(document), () => parse(draft.fleet, consumer, document));
+    const obstacle = obstacleFor(consumer, homes, terms) ?? (stored || terms.assumeSameResources ? fault : NO_REQUEST);
     if (obstacle) blockers.push(blockerFor(consumer, home, obstacle));
-    else movers.push({ consumer, home, hostRequest: requestToMove(draft, consumer, home, request, terms) });
+    else {
+      const hostRequest = { ...asked, subject: consumer, shares: sharesOf(draft, consumer), reason: terms.reason };
+      movers.push({ consumer, home, hostRequest });
+    }
   }
   return { movers, blockers };
 }
@@ -101,6 +110,11 @@ export function* moversOn(
 
 type Obstacle = Pick<Blocker, 'cause' | 'detail'>;
 
+const NO_REQUEST: Obstacle = {
+  cause: 'no_request',
+  detail: "It was claimed through Placement's routes, so it has no stored request.",
+};
+
 function obstacleFor(
   consumer: Consumer,
   homes: readonly Tree[],
@@ -119,35 +133,22 @@ function obstacleFor(
   return mayNeverMove(consumer) ? { cause: 'never_move', detail: `It has the label ${MOVE_LABEL}=never.` } : undefined;
 }
 
-function requestFault(
-  { fleet }: FleetDraft,
-  request: RequestDocument | undefined,
-  { assumeSameResources }: MoveTerms,
-): Obstacle | undefined {
-  if (!request) {
-    const detail = "It was claimed through Placement's routes, so it has no stored request.";
-    return assumeSameResources ? undefined : { cause: 'no_request', detail };
-  }
-  const { classes, traits } = namesUsedBy(requestFrom(request));
+function parse(
+  fleet: Fleet,
+  consumer: Consumer,
+  document: RequestDocument,
+): HostRequest & { fault: Obstacle | undefined } {
+  const hostRequest = hostRequestFor(consumer, document);
+  const { classes, traits } = namesUsedBy(hostRequest.request);
   const { resource_class: knownClasses, trait: knownTraits } = fleet.vocabulary;
   const unknown = classes.find((name) => !knownClasses.has(name)) ?? traits.find((name) => !knownTraits.has(name));
-  return unknown ? { cause: 'no_request', detail: `Its request names ${unknown}, which no longer exists.` } : undefined;
+  const detail = `Its request names ${unknown}, which no longer exists.`;
+  return { ...hostRequest, fault: unknown ? { cause: 'no_request', detail } : undefined };
 }
 
-function requestToMove(
-  draft: FleetDraft,
-  consumer: Consumer,
-  home: Tree,
-  request: RequestDocument | undefined,
-  { reason }: MoveTerms,
-): HostRequest {
-  const shares = consumer.allocations.filter(({ provider: uuid }) => {
+function sharesOf(draft: FleetDraft, { allocations }: Consumer): Allocation[] {
+  return allocations.filter(({ provider: uuid }) => {
     const provider = draft.provider(uuid);
     return provider && isSharing(provider) && isActive(provider.tree);
   });
-  return {
-    ...hostRequestFor(consumer, request ?? sameResources(sharesAt(draft.fleet, consumer.allocations, home))),
-    shares,
-    reason,
-  };
 }

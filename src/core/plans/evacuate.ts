@@ -18,8 +18,8 @@ import { BlockerWriter, type Company } from './blockers.ts';
 const MAX_JOINT_MOVERS = 1000;
 /** Only the last of the moves may get another destination to make room, since all after such a one are made again. */
 const MAX_REPLANNED = 256;
-/** Of the search for room. It takes about a second. */
-export const VAIN_STEPS = 4_000_000;
+/** Of the search for room. It takes about half a second. */
+export const VAIN_STEPS = 500_000;
 
 export interface EvacuationTerms {
   readonly chooser: Chooser;
@@ -55,8 +55,12 @@ export async function evacuate(
   const { chooser, writer } = terms;
   const start = draft.mark();
   const { moves, stranded } = await intoFreeRoom(draft, movers, chooser);
+  const choices = moves.flatMap((move) => move.map(({ choice }) => choice));
+  // A script that chose a later tier knew of the earlier one.
   const mayMend =
-    terms.mindsPreferences && moves.some((move) => move.some(({ choice }) => choice.option.preference > 0));
+    terms.mindsPreferences &&
+    choices.some(({ option }) => option.preference > 0) &&
+    !choices.some(({ byScript }) => byScript);
   if (stranded.length === 0 && !mayMend) return { waves: [moves], blockers: [] };
 
   draft.rollBack(start);

@@ -1,17 +1,18 @@
 // How many more of a request fit under the rules. It fills each active host in turn on a draft, many at a time.
 import type { Headroom } from '../../api/schemas.ts';
-import { addTo, groupBy, sortedBy, sumOf } from '../../support/collections.ts';
+import { addTo, groupBy, sortedBy, sumOf, entryOf } from '../../support/collections.ts';
 import { compareText, plural } from '../../support/text.ts';
 import { Budget, MAX_STEPS } from '../candidates/budget.ts';
 import { explain } from '../candidates/explain.ts';
 import { SearchPlan } from '../candidates/plan.ts';
 import type { CandidateRequest } from '../candidates/request.ts';
+import { namesUsedBy } from '../candidates/request.ts';
 import { shortagesIn } from '../candidates/shortages.ts';
 import { allocationsIn } from '../candidates/slots.ts';
 import { DISABLED_GATE, STATE_GATES, withoutAmounts } from '../candidates/stages.ts';
 import { takesWork, type Tree } from '../fleet/tree.ts';
 import type { Subject } from '../labels/selection.ts';
-import { type Allocation } from '../ledger/consumer.ts';
+import type { Allocation } from '../ledger/consumer.ts';
 import { freeIn } from '../ledger/inventory.ts';
 import type { Provider } from '../ledger/provider.ts';
 import { FleetDraft } from '../scheduling/fleet-draft.ts';
@@ -102,6 +103,8 @@ class Counter {
   readonly #rightKind: CandidateRequest;
   readonly #constraints: readonly RuleConstraint[];
   readonly #budget = new Budget(10 * MAX_STEPS);
+  readonly #plans = new Map<CandidateRequest, SearchPlan>();
+  readonly #mayBorrow: boolean;
   #added: Allocation[] = [];
 
   constructor(draft: FleetDraft, request: CandidateRequest, constraints: readonly RuleConstraint[]) {
@@ -109,6 +112,7 @@ class Counter {
     this.#request = request;
     this.#rightKind = withoutAmounts(draft.fleet, request);
     this.#constraints = constraints;
+    this.#mayBorrow = namesUsedBy(request).classes.some((name) => draft.fleet.sharers(name).length > 0);
   }
 
   *fillAll(hosts: readonly Tree[], givesBack: boolean): Generator<void, Tally> {
@@ -167,7 +171,10 @@ class Counter {
   }
 
   #planFor(request: CandidateRequest): SearchPlan {
-    return new SearchPlan(this.#draft.fleet, request, this.#budget, this.#draft.overlay);
+    const { fleet, overlay } = this.#draft;
+    // A plan keeps the sharing providers as it finds them.
+    if (this.#mayBorrow) this.#plans.clear();
+    return entryOf(this.#plans, request, () => new SearchPlan(fleet, request, this.#budget, overlay));
   }
 }
 

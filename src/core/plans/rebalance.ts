@@ -24,7 +24,7 @@ import { BlockerWriter } from './blockers.ts';
 import type { NoteCode } from './plan.ts';
 
 /** It takes about ten seconds. */
-const VAIN_STEPS = 15_000_000;
+const VAIN_STEPS = 10_000_000;
 /** If only a second move of somebody would help further, a search of up to this many moves begins again, with one more held back. */
 const RESTARTS = { attempts: 8, moves: 50 };
 
@@ -83,7 +83,7 @@ export async function planRebalance(draft: FleetDraft, terms: Rebalance, chooser
   const notes = [
     isShortOfMoves && `The limit of ${plural(terms.maxMoves, 'move')} was reached, and more would help.`,
     isOutOfSteps && 'The search was stopped at its limit, and more moves may help.',
-    needsSecondRun && 'A second rebalance would help, since nobody moves twice in one plan.',
+    needsSecondRun && 'A second rebalance may help, since nobody moves twice in one plan.',
     unasked > 0 && `${plural(unasked, 'consumer has', 'consumers have')} no stored request, and so cannot move.`,
     ...freeingNotes(draft, hosts),
     ...relaxationNotes(waves.flat()),

@@ -10,7 +10,7 @@ import { isPool } from '../fleet/tree.ts';
 import type { Consumer } from '../ledger/consumer.ts';
 import { isHold } from '../ledger/holds.ts';
 import type { Move } from '../moves/move.ts';
-import { sortOut, type MoveTerms, moversOn } from '../moves/movers.ts';
+import { sortOut, type MoveTerms, moversOn, type Mover } from '../moves/movers.ts';
 import type { Strategy } from '../policy/policy.ts';
 import type { FleetDraft } from '../scheduling/fleet-draft.ts';
 import { domainOf } from '../scheduling/rule-constraints.ts';
@@ -60,12 +60,18 @@ export async function* recoveries(
   const residents = await pace(byHost(draft, consumers));
   const holdersOf = (hosts: readonly Tree[]): Consumer[] =>
     unique(hosts.flatMap(({ root }) => residents.get(root.uuid) ?? []));
+  const movable = new Map<string, Mover[]>();
+  function* moversOnAll(hosts: readonly Tree[]): Generator<void, Mover[]> {
+    for (const host of hosts.filter(({ root }) => !movable.has(root.uuid)))
+      movable.set(host.root.uuid, yield* moversOn(draft, [host], holdersOf([host]), { assumeSameResources, inMotion }));
+    return hosts.flatMap(({ root }) => movable.get(root.uuid)!);
+  }
   const share = Math.min(1, SEARCHES / domains.size);
   const writer = new BlockerWriter(pace);
   const terms: EvacuationTerms = {
     chooser: { pace, shortlistSize: 1, backtrackingSteps: BACKTRACKING_STEPS * share },
     writer,
-    readMovers: (hosts) => pace(moversOn(draft, hosts, holdersOf(hosts), { assumeSameResources, inMotion })),
+    readMovers: (hosts) => pace(moversOnAll(hosts)),
     vainSteps: VAIN_STEPS * share,
     mindsPreferences: false,
   };

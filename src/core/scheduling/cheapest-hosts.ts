@@ -127,7 +127,7 @@ class HostSearch {
     draft.putHost(host.providers);
     for (const units of kinds) {
       for (const unit of units) {
-        if (scorerFor(draft, unit[0])(position) === NO_ROOM) break;
+        if (scorerFor(draft, unit[0])(position, NO_ROOM) === NO_ROOM) break;
         this.#trials += unit.length;
         const solution = yield* solve(
           draft,

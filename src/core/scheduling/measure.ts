@@ -7,7 +7,7 @@
 //   5. Load is low (spread), or high (pack).   loadOf
 //   6. Few consumers move, and small ones.     sizeOn
 import type { ChoiceExplanation } from '../../api/schemas.ts';
-import { entryOf, highest, lowest, sumOf, unique, zip } from '../../support/collections.ts';
+import { entryOf, highest, lowest, sumOf, zip } from '../../support/collections.ts';
 import { type Figures, figuresOf } from '../fleet/capacity.ts';
 import type { Tree } from '../fleet/tree.ts';
 import type { Amounts } from '../ledger/consumer.ts';
@@ -37,7 +37,9 @@ function weightsAmong(policy: Policy, classes: readonly string[]): number[] {
 
 /** The classes that count in the load of some hosts, with their weights. An idle GPU makes no host look empty. */
 export function loadWeightsOn(draft: FleetDraft, hosts: readonly Tree[]): Map<string, number> {
-  const classes = unique(hosts.flatMap((host) => [...classesOf(host).keys()])).filter((name) => !isScarce(draft, name));
+  const present = new Set<string>();
+  for (const host of hosts) for (const name of classesOf(host).keys()) present.add(name);
+  const classes = [...present].filter((name) => !isScarce(draft, name));
   return new Map(zip(classes, weightsAmong(draft.policy, classes)).filter(([, weight]) => weight > 0));
 }
 
@@ -46,11 +48,14 @@ export function loadOf(peak: number, mean: number): number {
   return peak + MEAN_PART * (mean - peak);
 }
 
-/** Scores the host at a position of the draft's table by its load. A class that it would borrow does not count. */
+/**
+ * Scores the host at a position of the draft's table by its load. A class that it would borrow does not count.
+ * It may give NO_ROOM for any host that scores below `floor`.
+ */
 export function scorerFor(
   { table, policy, fleet }: FleetDraft,
   { amounts, strategy = policy.document.strategy }: HostRequest,
-): (position: number) => number {
+): (position: number, floor: number) => number {
   const packs = strategy === 'pack';
   const weights = weightsAmong(policy, Object.keys(amounts));
   const demands = zip(Object.entries(amounts), weights).map(([[name, amount], weight]) => {
@@ -58,7 +63,8 @@ export function scorerFor(
     return { capacity, free, amount, weight, mayBorrow: fleet.sharers(name).length > 0 };
   });
   // This runs for every host in every placement, so it makes no object.
-  return (position) => {
+  return (position, floor) => {
+    const most = packs ? Infinity : (1 - floor) / (1 - MEAN_PART);
     let peak = 0;
     let sum = 0;
     let count = 0;
@@ -68,6 +74,7 @@ export function scorerFor(
       if (left < 0 && !mayBorrow) return NO_ROOM;
       if (left < 0) continue;
       const share = weight * (1 - left / capacity[position]!);
+      if (share > most) return NO_ROOM;
       if (share > peak) peak = share;
       sum += share;
       count++;

@@ -125,7 +125,7 @@ export class Ranking {
       const floor = last?.level === topLevel && last.preference === 0 ? last.score : NO_ROOM;
       while (index < size) {
         const position = pinned ? pinned[index++]! : index++;
-        const score = scoreAt(position);
+        const score = scoreAt(position, floor);
         if (score < floor || score === NO_ROOM) continue;
         // The fleet's own hosts come in the order of their names, and are known to its indexes.
         if (position < table.fleetSize && (score === floor || !this.#plan.mayAnchor(table.uuids[position]!))) continue;
