@@ -26,7 +26,7 @@ const whereabouts = async () =>
   Object.fromEntries(
     (await query('/instances?recursion=1&all-projects=true')).map(({ name, location }) => [name, location]),
   );
-const { sync, assertAgreement, start, finish, killExecutor } = checksFor('incus', whereabouts);
+const { sync, assertAgreement, start, finish, roll, killExecutor } = checksFor('incus', whereabouts);
 const drain = (name) => start('drain', '--select', `@name=${name}`);
 const schedulerOf = async (name) => (await query(`/cluster/members/${name}`)).config['scheduler.instance'];
 
@@ -97,6 +97,15 @@ await berth(0, 'audit', 'undo', audit);
 assert.equal((await consumer('till')).project_id, 'shop');
 await sync();
 
+// A roll. Incus itself says that each member is empty, and closed to its scheduler, when its command runs.
+const isReady = `test -z "$(incus list --all-projects -c L -f csv | grep -x "$BERTH_HOST")" &&
+  test "$(incus cluster get "$BERTH_HOST" scheduler.instance)" = manual`;
+writeFileSync(join(scratch, 'maintain'), `${isReady}\n`);
+await roll(`bash ${join(scratch, 'maintain')}`);
+assert.deepEqual(await Promise.all(['n1', 'n2', 'n3'].map(schedulerOf)), [undefined, undefined, undefined]);
+if ((await whereabouts()).pinned !== 'n1') await incus('move pinned --target n1');
+await sync();
+
 // A killed executor, and then a move that Incus refuses because its destination has just died.
 const interrupted = await drain('n1');
 // An empty container moves in a moment, and the executor then waits half a second before it looks again.
@@ -125,4 +134,4 @@ execFileSync(`${folder}/run`, ['revive', port, '3'], { stdio: 'ignore' });
 await until('n3 is back', async () => (await query('/cluster/members/n3')).status === 'Online');
 await assertAgreement('when the dead host is back');
 assert.equal((await host('n3')).state, 'down');
-console.log('Incus: syncs and drains agree, through a refused move, a killed executor and a dead member.');
+console.log('Incus: syncs, drains and a roll agree, through a refused move, a killed executor and a dead member.');

@@ -41,7 +41,7 @@ async function boot(name, on, { group, metadata, flavorRef = '1' } = {}) {
   await reaches(name, 'ACTIVE');
 }
 
-const { sync, assertAgreement, start, finish, killExecutor } = checksFor('nova', async () =>
+const { sync, assertAgreement, start, finish, roll, killExecutor } = checksFor('nova', async () =>
   Object.fromEntries((await servers()).map((each) => [each.name, nodeOf(each)])),
 );
 const drain = (name) => start('drain', '--select', `@name=${name}`);
@@ -88,6 +88,18 @@ assert.deepEqual(
 );
 assert.ok(
   (await berth(3, 'plan', 'drain', '--select', '@name=compute2')).blockers.some(({ cause }) => cause === 'never_move'),
+);
+// A roll stops the locked server for the command, and starts it again.
+await roll(
+  'test "$(openstack server show db2 -c status -f value)" = SHUTOFF',
+  '--select',
+  '@name=compute2',
+  '--stop-blocked',
+  '--no-rebalance',
+);
+assert.deepEqual(
+  [(await server('db2')).status, (await server('db2')).metadata, (await service('compute2')).status],
+  ['ACTIVE', {}, 'enabled'],
 );
 await act('db2', { unlock: null }, 'ACTIVE');
 for (const name of ['renamed', 'big']) await nova('DELETE', `/servers/${(await server(name)).id}`);
@@ -141,4 +153,4 @@ await setService('compute1', { forced_down: true });
 await sync();
 await finish(await start('recover'), 'succeeded');
 assert.equal(nodeOf(await server('db1')), 'compute3.test');
-console.log('Nova: syncs, drains and a recovery agree, through a roll-back, a time-out and a killed executor.');
+console.log('Nova: syncs, drains, a roll and a recovery agree, through a roll-back, a time-out and a killed executor.');

@@ -67,7 +67,19 @@ export function checksFor(platform, whereabouts) {
     assert.equal((await closed)[1], 'SIGKILL');
   }
 
-  return { sync, assertAgreement, start, finish, killExecutor };
+  /** Rolls every host. The moves must be the preview's. */
+  async function roll(maintain, ...flags) {
+    const plan = await start('roll', ...flags);
+    const ended = await finish(plan, 'succeeded', '--maintain', maintain, '--check', 'true');
+    const [previewed, made] = [plan, ended].map(({ steps }) =>
+      steps.flatMap(({ kind, consumers }) => consumers.map(({ uuid, to }) => `${kind} ${uuid} ${to?.name}`)).toSorted(),
+    );
+    assert.deepEqual(made, previewed);
+    assert.deepEqual((await berth(0, 'hosts', '--select', '@state!=active')).hosts, []);
+    return ended;
+  }
+
+  return { sync, assertAgreement, start, finish, roll, killExecutor };
 }
 
 export async function assertOneLine(args, env, pattern) {

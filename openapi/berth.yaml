@@ -52,6 +52,9 @@ paths:
   /berth/v1/plans/{id}/start: { $ref: 'berth/plans.yaml#/paths/Start' }
   /berth/v1/plans/{id}/cancel: { $ref: 'berth/plans.yaml#/paths/Cancel' }
   /berth/v1/steps/lease: { $ref: 'berth/plans.yaml#/paths/Lease' }
+  /berth/v1/plans/{id}/pause: { $ref: 'berth/plans.yaml#/paths/Pause' }
+  /berth/v1/plans/{id}/resume: { $ref: 'berth/plans.yaml#/paths/Resume' }
+  /berth/v1/steps/{id}/retry: { $ref: 'berth/plans.yaml#/paths/Retry' }
   /berth/v1/steps/{id}/renew: { $ref: 'berth/plans.yaml#/paths/Renew' }
   /berth/v1/steps/{id}/result: { $ref: 'berth/plans.yaml#/paths/Result' }
   /berth/v1/resilience: { $ref: 'berth/what-if.yaml#/paths/Resilience' }

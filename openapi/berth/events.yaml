@@ -168,7 +168,7 @@ schemas:
     <<: *event-object
     properties:
       <<: *event-fields
-      kind: { type: string, enum: [plan.started, plan.cancelled] }
+      kind: { type: string, enum: [plan.started, plan.cancelled, plan.paused, plan.resumed] }
       before: &plan
         type: [object, 'null']
         required: [plan, goal]

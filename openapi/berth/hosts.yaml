@@ -127,6 +127,20 @@ schemas:
         type: array
         description: Each is followed by its descendants.
         items: { $ref: '#/schemas/Provider' }
+      last_maintenance: { $ref: '#/schemas/Maintenance' }
+  Maintenance:
+    type: object
+    description: The last result of a roll's `maintain_host` step on a host.
+    required: [at, by, executor, plan, step, outcome, note]
+    additionalProperties: false
+    properties:
+      at: { $ref: 'common.yaml#/schemas/Time' }
+      by: { type: string, description: Who made the plan. }
+      executor: { $ref: 'common.yaml#/schemas/OptionalText' }
+      plan: { type: integer }
+      step: { type: integer }
+      outcome: { type: string, enum: [succeeded, failed] }
+      note: { $ref: 'common.yaml#/schemas/OptionalText' }
   Provider:
     type: object
     required: [uuid, name, parent_uuid, generation, inventories, traits, aggregates]

@@ -72,6 +72,45 @@ paths:
         - $ref: 'common.yaml#/parameters/DryRun'
       responses: *answers
 
+  Pause:
+    parameters: *id
+    post:
+      operationId: pausePlan
+      x-access-rule: berth:plans:cancel
+      tags: [Plans]
+      x-repeatable: true
+      summary: Offer no more of a running plan's steps
+      description: Steps that are running finish, holds stay, and what a roll has stopped is still started again.
+      responses: *answers
+
+  Resume:
+    parameters: *id
+    post:
+      operationId: resumePlan
+      x-access-rule: berth:plans:start
+      tags: [Plans]
+      x-repeatable: true
+      summary: Go on with a paused plan
+      description: A roll tries the hosts that have failed again.
+      parameters:
+        - name: skip
+          in: query
+          description: Go on without them. They stay cordoned.
+          schema: { type: boolean }
+      responses: *answers
+
+  Retry:
+    parameters: *id
+    post:
+      operationId: retryStep
+      x-access-rule: berth:plans:start
+      tags: [Plans]
+      summary: Try a failed step again
+      description: |
+        In a roll its host is planned again and comes next, and a pause that its failure caused ends. A plan that has
+        ended runs again. It is 409 `berth.step_not_failed` for any other step.
+      responses: *answers
+
   Lease:
     post:
       operationId: leaseStep
@@ -131,22 +170,39 @@ paths:
 schemas:
   Goal:
     type: string
-    enum: [drain, recover, rebalance, scale-in, grow]
+    enum: [drain, recover, rebalance, scale-in, grow, roll]
     description: Berth makes a `grow` plan itself, for a host that a placement starts.
   PlanRequest:
     type: object
     required: [goal]
     additionalProperties: false
     properties:
-      goal: { type: string, enum: [drain, recover, rebalance, scale-in] }
+      goal: { type: string, enum: [drain, recover, rebalance, scale-in, roll] }
       <<: &plan-options
         select: { $ref: 'common.yaml#/schemas/Selector', description: Picks hosts. A drain needs it. }
-        stop_blocked: { type: boolean, description: For drain. Stop the consumers that cannot move. }
+        stop_blocked: { type: boolean, description: For drain and roll. Stop the consumers that cannot move. }
         assume_same_resources: { type: boolean, description: Move a consumer with no stored request as what it holds. }
-        make_room: { type: boolean, description: For drain and recover. False forbids moving others to make room. }
+        make_room: { type: boolean, description: For all that empty hosts. False forbids moving others to make room. }
         max_moves: { type: integer, minimum: 0, maximum: 10000, default: 100, description: For rebalance. }
         rules_only: { type: boolean, description: For rebalance. Neither even out load nor free hosts. }
         empty_for_seconds: { type: number, minimum: 0, maximum: 31536000, default: 600, description: For scale-in. }
+        by:
+          {
+            type: string,
+            pattern: '^(host|label:.+)$',
+            description: 'For roll. `label:KEY`: no batch spans two values.',
+          }
+        batch:
+          { type: integer, minimum: 1, maximum: 1000, description: For roll. The most hosts at once; 1 by default. }
+        max_failures:
+          {
+            type: integer,
+            minimum: 1,
+            maximum: 1000000,
+            description: For roll. It pauses when this many hosts have failed; 1 by default.,
+          }
+        drain: { type: boolean, description: For roll. False moves and cordons nothing. }
+        rebalance: { type: boolean, description: For roll. False leaves out the evening out at its end. }
   PlanSummary:
     type: object
     required: [id, goal, state, actor, created_at, started_at, cancelled_at, request, progress]
@@ -156,12 +212,13 @@ schemas:
       goal: { $ref: '#/schemas/Goal' }
       state:
         type: string
-        enum: [proposed, running, done, incomplete, cancelled]
+        enum: [proposed, running, paused, done, incomplete, cancelled]
         description: '`done` and `incomplete` say whether the goal held, by the ledger, when the plan ended.'
       actor: { type: string }
       created_at: { $ref: 'common.yaml#/schemas/Time' }
       started_at: { $ref: 'common.yaml#/schemas/OptionalTime' }
       cancelled_at: { $ref: 'common.yaml#/schemas/OptionalTime' }
+      pause_reason: { type: string, description: Why it is paused. }
       request: { type: object, properties: *plan-options }
       progress: { $ref: '#/schemas/PlanProgress' }
   PlanProgress:
@@ -205,7 +262,9 @@ schemas:
     additionalProperties: false
     properties:
       <<: *plan-fields
-      hosts: { type: array, description: Those to empty or stop., items: { $ref: 'common.yaml#/schemas/Named' } }
+      hosts:
+        { type: array, description: 'Those to empty, stop or maintain.', items: { $ref: 'common.yaml#/schemas/Named' } }
+      domains: { type: array, description: 'For roll, in their order.', items: { $ref: '#/schemas/RollDomain' } }
       blockers: { type: array, items: { $ref: '#/schemas/Blocker' } }
       imbalance:
         type: [object, 'null']
@@ -236,6 +295,25 @@ schemas:
       left_count: { type: integer }
       steps: { type: array, items: { $ref: '#/schemas/Step' } }
       dry_run: { $ref: 'common.yaml#/schemas/Previewed' }
+  RollDomain:
+    type: object
+    required: [name, hosts]
+    additionalProperties: false
+    properties:
+      name:
+        {
+          type: string,
+          description: "The label's value, or the name of a host that lacks it. Without `by` it is `all`.",
+        }
+      hosts:
+        type: array
+        items:
+          type: object
+          required: [uuid, name, stage]
+          properties:
+            uuid: { $ref: 'common.yaml#/schemas/Uuid' }
+            name: { type: string }
+            stage: { type: string, enum: [waiting, draining, maintaining, done, failed, skipped] }
   Leftover:
     type: object
     required: [consumer, labels, host, through]
@@ -284,7 +362,10 @@ schemas:
   StepState:
     type: string
     enum: [proposed, waiting, pending, running, succeeded, failed, cancelled]
-    description: '`waiting` is started but not yet held. `pending` is held, and free for an executor to lease.'
+    description: |
+      `waiting` is started but not yet held. `pending` is held, and free for an executor to lease. A roll's steps stay
+      `proposed` until their batch's turn.
+  StepKind: { type: string, enum: [move, stop, start_host, stop_host, maintain_host, start] }
   Step:
     oneOf: [{ $ref: '#/schemas/MoveStep' }, { $ref: '#/schemas/StopStep' }, { $ref: '#/schemas/HostStep' }]
   MoveStep:
@@ -316,14 +397,14 @@ schemas:
     <<: *step-object
     properties:
       <<: *step-fields
-      kind: { type: string, enum: [stop] }
+      kind: { type: string, enum: [stop, start] }
       host: { type: 'null' }
       consumers: { type: array, items: { $ref: '#/schemas/StoppedConsumer' } }
   HostStep:
     <<: *step-object
     properties:
       <<: *step-fields
-      kind: { type: string, enum: [start_host, stop_host] }
+      kind: { type: string, enum: [start_host, stop_host, maintain_host] }
       host: { $ref: '#/schemas/StepHost' }
       consumers: { type: array, maxItems: 0 }
   MovedConsumer:
@@ -370,7 +451,13 @@ schemas:
       plan: { type: integer, minimum: 1, maximum: 999999999999999, description: "Only this plan's steps." }
       source:
         $ref: 'fleet.yaml#/schemas/TemplateName'
-        description: Only moves and stops, and none on a host of another source.
+        description: No step that starts or stops a host, and none on a host of another source.
+      kinds:
+        type: array
+        minItems: 1
+        maxItems: 20
+        description: The kinds that it carries out. The default is `move`, `stop`, `start_host` and `stop_host`.
+        items: { $ref: '#/schemas/StepKind' }
       lease_seconds: { $ref: '#/schemas/LeaseSeconds' }
   Lease:
     type: object
@@ -379,7 +466,11 @@ schemas:
     properties:
       step: { anyOf: [{ $ref: '#/schemas/Step' }, { type: 'null' }] }
       lease: { $ref: 'common.yaml#/schemas/OptionalUuid' }
-      open: { type: integer, description: 'Steps that are waiting, pending or running.' }
+      open:
+        {
+          type: integer,
+          description: 'Steps of those kinds that are open or yet to come, unless their plan is paused.',
+        }
   Renewal:
     type: object
     required: [lease]

@@ -263,6 +263,27 @@ export abstract class Methods<CallOptions> {
   }
 
   /**
+   * Offer no more of a running plan's steps. Steps that are running finish, holds stay, and what a roll has
+   * stopped is still started again.
+   */
+  pausePlan(id: number, options?: CallOptions): Promise<Plan> {
+    return this.call('pausePlan', { path: { id } }, options);
+  }
+
+  /** Go on with a paused plan. A roll tries the hosts that have failed again. */
+  resumePlan(id: number, options?: Query<'resumePlan'> & CallOptions): Promise<Plan> {
+    return this.call('resumePlan', { path: { id } }, options);
+  }
+
+  /**
+   * Try a failed step again. In a roll its host is planned again and comes next, and a pause that its failure
+   * caused ends. A plan that has ended runs again. It is 409 `berth.step_not_failed` for any other step.
+   */
+  retryStep(id: number, options?: CallOptions): Promise<Plan> {
+    return this.call('retryStep', { path: { id } }, options);
+  }
+
+  /**
    * Extend a lease, and record an attempt. It is 409 `berth.lease_lost` once the lease has expired or the step
    * has ended.
    */

@@ -311,6 +311,27 @@ export interface Operations {
     body: LeaseRequest;
     reply: Lease;
   };
+  pausePlan: {
+    path: { readonly id: number };
+    query: {};
+    body: undefined;
+    reply: Plan;
+  };
+  resumePlan: {
+    path: { readonly id: number };
+    query: {
+      /** Go on without them. They stay cordoned. */
+      readonly skip?: boolean;
+    };
+    body: undefined;
+    reply: Plan;
+  };
+  retryStep: {
+    path: { readonly id: number };
+    query: {};
+    body: undefined;
+    reply: Plan;
+  };
   renewLease: {
     path: { readonly id: number };
     query: {};
@@ -637,6 +658,27 @@ export const ROUTES = {
     rule: 'berth:plans:cancel',
   },
   leaseStep: { method: 'POST', path: '/berth/v1/steps/lease', status: 200, repeatable: false, rule: 'berth:steps:run' },
+  pausePlan: {
+    method: 'POST',
+    path: '/berth/v1/plans/{id}/pause',
+    status: 200,
+    repeatable: true,
+    rule: 'berth:plans:cancel',
+  },
+  resumePlan: {
+    method: 'POST',
+    path: '/berth/v1/plans/{id}/resume',
+    status: 200,
+    repeatable: true,
+    rule: 'berth:plans:start',
+  },
+  retryStep: {
+    method: 'POST',
+    path: '/berth/v1/steps/{id}/retry',
+    status: 200,
+    repeatable: false,
+    rule: 'berth:plans:start',
+  },
   renewLease: {
     method: 'POST',
     path: '/berth/v1/steps/{id}/renew',

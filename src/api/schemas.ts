@@ -468,8 +468,8 @@ export interface Fleet {
 }
 
 /** Berth makes a `grow` plan itself, for a host that a placement starts. */
-export type Goal = 'drain' | 'recover' | 'rebalance' | 'scale-in' | 'grow';
-export const GOALS: readonly Goal[] = ['drain', 'recover', 'rebalance', 'scale-in', 'grow'];
+export type Goal = 'drain' | 'recover' | 'rebalance' | 'scale-in' | 'grow' | 'roll';
+export const GOALS: readonly Goal[] = ['drain', 'recover', 'rebalance', 'scale-in', 'grow', 'roll'];
 
 export interface Headroom {
   readonly count: number;
@@ -562,6 +562,7 @@ export interface HostDetail {
   readonly resources: Readonly<Record<string, Figures>>;
   /** Each is followed by its descendants. */
   readonly providers: readonly Provider[];
+  readonly last_maintenance?: Maintenance;
 }
 
 export interface HostEdit {
@@ -652,7 +653,7 @@ export interface HostStep {
   /** The last 50. */
   readonly attempts: readonly Attempt[];
   readonly dry_run?: boolean;
-  readonly kind: 'start_host' | 'stop_host';
+  readonly kind: 'start_host' | 'stop_host' | 'maintain_host';
   readonly host: StepHost;
   readonly consumers: readonly never[];
 }
@@ -770,7 +771,7 @@ export type Labels = Readonly<Record<string, string>>;
 export interface Lease {
   readonly step: Step | null;
   readonly lease: string | null;
-  /** Steps that are waiting, pending or running. */
+  /** Steps of those kinds that are open or yet to come, unless their plan is paused. */
   readonly open: number;
 }
 
@@ -779,8 +780,10 @@ export interface LeaseRequest {
   readonly executor: string;
   /** Only this plan's steps. */
   readonly plan?: number;
-  /** Only moves and stops, and none on a host of another source. */
+  /** No step that starts or stops a host, and none on a host of another source. */
   readonly source?: string;
+  /** The kinds that it carries out. The default is `move`, `stop`, `start_host` and `stop_host`. */
+  readonly kinds?: readonly StepKind[];
   readonly lease_seconds?: number;
 }
 
@@ -807,6 +810,18 @@ export interface LogLine {
   readonly consumer: string;
   readonly level: 'info' | 'warn' | 'error';
   readonly message: string;
+}
+
+/** The last result of a roll's `maintain_host` step on a host. */
+export interface Maintenance {
+  readonly at: string;
+  /** Who made the plan. */
+  readonly by: string;
+  readonly executor: string | null;
+  readonly plan: number;
+  readonly step: number;
+  readonly outcome: 'succeeded' | 'failed';
+  readonly note: string | null;
 }
 
 /** The providers that serve each request group, by its suffix. Ignored in a request. */
@@ -963,19 +978,21 @@ export interface Plan {
   readonly id: number;
   readonly goal: Goal;
   /** `done` and `incomplete` say whether the goal held, by the ledger, when the plan ended. */
-  readonly state: 'proposed' | 'running' | 'done' | 'incomplete' | 'cancelled';
+  readonly state: 'proposed' | 'running' | 'paused' | 'done' | 'incomplete' | 'cancelled';
   readonly actor: string;
   readonly created_at: string;
   readonly started_at: string | null;
   readonly cancelled_at: string | null;
+  /** Why it is paused. */
+  readonly pause_reason?: string;
   readonly request: {
     /** Picks hosts. A drain needs it. */
     readonly select?: string;
-    /** For drain. Stop the consumers that cannot move. */
+    /** For drain and roll. Stop the consumers that cannot move. */
     readonly stop_blocked?: boolean;
     /** Move a consumer with no stored request as what it holds. */
     readonly assume_same_resources?: boolean;
-    /** For drain and recover. False forbids moving others to make room. */
+    /** For all that empty hosts. False forbids moving others to make room. */
     readonly make_room?: boolean;
     /** For rebalance. The default is `100`. */
     readonly max_moves?: number;
@@ -983,10 +1000,22 @@ export interface Plan {
     readonly rules_only?: boolean;
     /** For scale-in. The default is `600`. */
     readonly empty_for_seconds?: number;
+    /** For roll. `label:KEY`: no batch spans two values. */
+    readonly by?: string;
+    /** For roll. The most hosts at once; 1 by default. */
+    readonly batch?: number;
+    /** For roll. It pauses when this many hosts have failed; 1 by default. */
+    readonly max_failures?: number;
+    /** For roll. False moves and cordons nothing. */
+    readonly drain?: boolean;
+    /** For roll. False leaves out the evening out at its end. */
+    readonly rebalance?: boolean;
   };
   readonly progress: PlanProgress;
-  /** Those to empty or stop. */
+  /** Those to empty, stop or maintain. */
   readonly hosts: readonly Named[];
+  /** For roll, in their order. */
+  readonly domains?: readonly RollDomain[];
   readonly blockers: readonly Blocker[];
   /** For rebalance. The fullest host's load less the emptiest's. */
   readonly imbalance: {
@@ -1034,7 +1063,7 @@ export interface PlanEvent {
     /** Null once it is deleted. */
     readonly name: string | null;
   }[];
-  readonly kind: 'plan.started' | 'plan.cancelled';
+  readonly kind: 'plan.started' | 'plan.cancelled' | 'plan.paused' | 'plan.resumed';
   readonly before: {
     readonly plan: number;
     readonly goal: Goal;
@@ -1066,14 +1095,14 @@ export interface PlanProgress {
 }
 
 export interface PlanRequest {
-  readonly goal: 'drain' | 'recover' | 'rebalance' | 'scale-in';
+  readonly goal: 'drain' | 'recover' | 'rebalance' | 'scale-in' | 'roll';
   /** Picks hosts. A drain needs it. */
   readonly select?: string;
-  /** For drain. Stop the consumers that cannot move. */
+  /** For drain and roll. Stop the consumers that cannot move. */
   readonly stop_blocked?: boolean;
   /** Move a consumer with no stored request as what it holds. */
   readonly assume_same_resources?: boolean;
-  /** For drain and recover. False forbids moving others to make room. */
+  /** For all that empty hosts. False forbids moving others to make room. */
   readonly make_room?: boolean;
   /** For rebalance. The default is `100`. */
   readonly max_moves?: number;
@@ -1081,25 +1110,37 @@ export interface PlanRequest {
   readonly rules_only?: boolean;
   /** For scale-in. The default is `600`. */
   readonly empty_for_seconds?: number;
+  /** For roll. `label:KEY`: no batch spans two values. */
+  readonly by?: string;
+  /** For roll. The most hosts at once; 1 by default. */
+  readonly batch?: number;
+  /** For roll. It pauses when this many hosts have failed; 1 by default. */
+  readonly max_failures?: number;
+  /** For roll. False moves and cordons nothing. */
+  readonly drain?: boolean;
+  /** For roll. False leaves out the evening out at its end. */
+  readonly rebalance?: boolean;
 }
 
 export interface PlanSummary {
   readonly id: number;
   readonly goal: Goal;
   /** `done` and `incomplete` say whether the goal held, by the ledger, when the plan ended. */
-  readonly state: 'proposed' | 'running' | 'done' | 'incomplete' | 'cancelled';
+  readonly state: 'proposed' | 'running' | 'paused' | 'done' | 'incomplete' | 'cancelled';
   readonly actor: string;
   readonly created_at: string;
   readonly started_at: string | null;
   readonly cancelled_at: string | null;
+  /** Why it is paused. */
+  readonly pause_reason?: string;
   readonly request: {
     /** Picks hosts. A drain needs it. */
     readonly select?: string;
-    /** For drain. Stop the consumers that cannot move. */
+    /** For drain and roll. Stop the consumers that cannot move. */
     readonly stop_blocked?: boolean;
     /** Move a consumer with no stored request as what it holds. */
     readonly assume_same_resources?: boolean;
-    /** For drain and recover. False forbids moving others to make room. */
+    /** For all that empty hosts. False forbids moving others to make room. */
     readonly make_room?: boolean;
     /** For rebalance. The default is `100`. */
     readonly max_moves?: number;
@@ -1107,6 +1148,16 @@ export interface PlanSummary {
     readonly rules_only?: boolean;
     /** For scale-in. The default is `600`. */
     readonly empty_for_seconds?: number;
+    /** For roll. `label:KEY`: no batch spans two values. */
+    readonly by?: string;
+    /** For roll. The most hosts at once; 1 by default. */
+    readonly batch?: number;
+    /** For roll. It pauses when this many hosts have failed; 1 by default. */
+    readonly max_failures?: number;
+    /** For roll. False moves and cordons nothing. */
+    readonly drain?: boolean;
+    /** For roll. False leaves out the evening out at its end. */
+    readonly rebalance?: boolean;
   };
   readonly progress: PlanProgress;
 }
@@ -1316,6 +1367,16 @@ export interface Retirement {
   readonly providers: readonly Named[];
 }
 
+export interface RollDomain {
+  /** The label's value, or the name of a host that lacks it. Without `by` it is `all`. */
+  readonly name: string;
+  readonly hosts: readonly {
+    readonly uuid: string;
+    readonly name: string;
+    readonly stage: 'waiting' | 'draining' | 'maintaining' | 'done' | 'failed' | 'skipped';
+  }[];
+}
+
 export interface Rule {
   readonly name: string;
   readonly kind: 'locate' | 'apart' | 'together';
@@ -1475,6 +1536,9 @@ export interface StepHost {
   readonly template: string | null;
 }
 
+export type StepKind = 'move' | 'stop' | 'start_host' | 'stop_host' | 'maintain_host' | 'start';
+export const STEP_KINDS: readonly StepKind[] = ['move', 'stop', 'start_host', 'stop_host', 'maintain_host', 'start'];
+
 export interface StepResult {
   readonly outcome: 'succeeded' | 'failed';
   readonly lease?: string;
@@ -1484,7 +1548,10 @@ export interface StepResult {
   readonly note?: string;
 }
 
-/** `waiting` is started but not yet held. `pending` is held, and free for an executor to lease. */
+/**
+ * `waiting` is started but not yet held. `pending` is held, and free for an executor to lease. A roll's
+ * steps stay `proposed` until their batch's turn.
+ */
 export type StepState = 'proposed' | 'waiting' | 'pending' | 'running' | 'succeeded' | 'failed' | 'cancelled';
 export const STEP_STATES: readonly StepState[] = [
   'proposed',
@@ -1512,7 +1579,7 @@ export interface StopStep {
   /** The last 50. */
   readonly attempts: readonly Attempt[];
   readonly dry_run?: boolean;
-  readonly kind: 'stop';
+  readonly kind: 'stop' | 'start';
   readonly host: null;
   readonly consumers: readonly StoppedConsumer[];
 }

@@ -4,10 +4,10 @@ import { once } from 'node:events';
 import type { Readable, Writable } from 'node:stream';
 import { finished } from 'node:stream/promises';
 import type { Attempt, Step } from '../api/schemas.ts';
-import { describeExit } from '../frontend/describe-step.ts';
+import { describeExit, describeStep } from '../frontend/describe-step.ts';
 import { excerpt } from '../support/text.ts';
+import { Output, type OutputTerms } from './output.ts';
 import { endGroup, guardGroup } from './process-group.ts';
-import { Tail } from './tail.ts';
 
 /** Something that the command left in the background may keep its output open for ever. */
 const LAST_OUTPUT_MS = 1000;
@@ -17,28 +17,33 @@ const LAST_OUTPUT_MS = 1000;
  */
 const WRAPPER = 'exec /bin/sh -c "$0" 2>&1 <<STEP\n$(cat)\nSTEP';
 
-export interface Job {
+export interface Job extends OutputTerms {
   readonly command: string;
   /** 0 is no limit. */
   readonly timeoutSeconds: number;
-  readonly secrets: readonly string[];
 }
 
 type Child = ChildProcessByStdio<Writable, Readable, null>;
 type Exit = Pick<Attempt, 'exit_status' | 'error'>;
 
 /** `cut` ends the command, and its reason becomes the attempt's error. */
-export async function runAttempt(job: Job, step: Step, cut: AbortSignal): Promise<Attempt> {
+export async function runAttempt(
+  job: Job,
+  step: Step,
+  cut: AbortSignal,
+  title: string = describeStep(step),
+): Promise<Attempt> {
   const [startedAt, began] = [new Date().toISOString(), performance.now()];
-  const tail = new Tail(job.secrets);
+  const output = new Output(job, step, title);
   let exit: Exit;
   try {
     const child = spawn('/bin/sh', ['-c', WRAPPER, job.command], {
       detached: true,
+      env: step.kind === 'maintain_host' ? { ...process.env, BERTH_HOST: step.host.name } : process.env,
       stdio: ['pipe', 'pipe', 'ignore'],
     });
     await once(child, 'spawn');
-    child.stdout.on('data', (chunk: Buffer) => tail.add(chunk));
+    child.stdout.on('data', (chunk: Buffer) => output.add(chunk));
     const ended = supervise(child, job.timeoutSeconds, cut);
     // A command need not read its input.
     child.stdin.on('error', () => {}).end(`${JSON.stringify(step)}\n`);
@@ -47,7 +52,12 @@ export async function runAttempt(job: Job, step: Step, cut: AbortSignal): Promis
   } catch (error) {
     exit = { exit_status: null, error: `It could not be started (${(error as NodeJS.ErrnoException).code}).` };
   }
-  return { started_at: startedAt, duration_ms: Math.round(performance.now() - began), ...exit, output: tail.text() };
+  return {
+    started_at: startedAt,
+    duration_ms: Math.round(performance.now() - began),
+    ...exit,
+    output: output.close(describeExit(exit)),
+  };
 }
 
 async function supervise(child: Child, timeoutSeconds: number, cut: AbortSignal): Promise<Exit> {
@@ -57,6 +67,7 @@ async function supervise(child: Child, timeoutSeconds: number, cut: AbortSignal)
   const onCut = (): void => end(cut.reason as string);
   const timer =
     timeoutSeconds > 0 ? setTimeout(end, timeoutSeconds * 1000, `It timed out after ${timeoutSeconds}s.`) : undefined;
+  if (cut.aborted) onCut();
   cut.addEventListener('abort', onCut);
   const [status, signal] = (await once(child, 'exit')) as [number | null, string | null];
   clearTimeout(timer);

@@ -75,8 +75,10 @@ export class Executor {
     while (!this.#noMoreLeases.signal.aborted) {
       this.#wake = new AbortController();
       if (this.#running.size < this.#terms.parallel && performance.now() >= this.#restUntilMs) {
-        const { grant, open } = await this.#ask();
-        if (open === 0 && !this.#terms.watch) return;
+        // The end of a step that is running may bring more, even in a paused plan.
+        const isIdle = this.#running.size === 0;
+        const { grant, open } = await this.#ask(isIdle);
+        if (open === 0 && isIdle && !this.#terms.watch) return;
         if (grant) {
           this.#start(grant);
           continue;
@@ -86,9 +88,8 @@ export class Executor {
     }
   }
 
-  async #ask(): Promise<{ grant?: Grant; open?: number }> {
+  async #ask(isIdle: boolean): Promise<{ grant?: Grant; open?: number }> {
     const { request } = this.#terms;
-    const isIdle = this.#running.size === 0;
     const answer = await this.#link.persist(async (client) => {
       const askedAt = performance.now();
       return { askedAt, ...(await client.leaseStep(request)) };

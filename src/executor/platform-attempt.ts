@@ -1,8 +1,9 @@
 // One attempt at a step, through a platform's connector.
 import type { Attempt, Step } from '../api/schemas.ts';
+import { describeStep } from '../frontend/describe-step.ts';
 import { TaskFailed, type Connector, type Task } from '../platforms/connector.ts';
 import { nameOf } from '../support/labels.ts';
-import { Tail } from './tail.ts';
+import { LogFolder, Output } from './output.ts';
 
 const MAX_ERROR_CHARACTERS = 500;
 
@@ -12,17 +13,18 @@ export interface PlatformJob {
   readonly source: string;
   /** 0 is no limit. */
   readonly timeoutSeconds: number;
+  readonly logs: LogFolder | undefined;
 }
 
 /** `cut` only ends the waiting, since the step's next executor follows the same move. A Failure means that nobody knows. */
 export async function attemptOnPlatform(
-  { connector, timeoutSeconds }: PlatformJob,
+  { connector, timeoutSeconds, logs }: PlatformJob,
   step: Step,
   cut: AbortSignal,
 ): Promise<Attempt> {
   const [startedAt, began] = [new Date().toISOString(), performance.now()];
-  const tail = new Tail([]);
-  const say = (line: string): void => tail.add(Buffer.from(`${line}\n`));
+  const output = new Output({ secrets: [], logs }, step, describeStep(step));
+  const say = (line: string): void => output.add(Buffer.from(`${line}\n`));
   const timeout = timeoutSeconds > 0 ? [AbortSignal.timeout(Math.ceil(timeoutSeconds * 1000))] : [];
   const signal = AbortSignal.any([cut, ...timeout]);
   const verdict = (error: unknown): string => {
@@ -48,13 +50,14 @@ export async function attemptOnPlatform(
     duration_ms: Math.round(performance.now() - began),
     exit_status: failure ? null : 0,
     error: failure?.slice(0, MAX_ERROR_CHARACTERS).replaceAll('\0', '').toWellFormed() ?? null,
-    output: tail.text(),
+    output: output.close(failure ?? 'Done.'),
   };
 }
 
-function tasksOf({ goal, consumers }: Step): Task[] {
+function tasksOf({ goal, kind, consumers }: Step): Task[] {
   return consumers.map(({ uuid, labels, project_id: project, from, to }): Task => {
     const guest = { uuid, name: nameOf({ uuid, labels }), project, from };
-    return to ? { ...guest, kind: goal === 'recover' ? 'recover' : 'move', to } : { ...guest, kind: 'stop' };
+    if (to) return { ...guest, kind: goal === 'recover' ? 'recover' : 'move', to };
+    return kind === 'start' ? { ...guest, kind } : { ...guest, kind: 'stop', isTemporary: goal === 'roll' };
   });
 }

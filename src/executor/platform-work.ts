@@ -1,6 +1,5 @@
 // Steps carried out by a connector, which also keeps the platform's scheduler off the hosts that Berth has closed.
 import type { BerthClient } from '../client/client.ts';
-import { describeExit } from '../frontend/describe-step.ts';
 import { isExpected } from '../frontend/errors.ts';
 import { alignSwitches } from '../platforms/switches.ts';
 import { collect, entryOf } from '../support/collections.ts';
@@ -15,7 +14,7 @@ export async function platformWork(
   job: PlatformJob,
   connect: () => BerthClient,
   tell: (line: string) => void,
-): Promise<Pick<Work, 'attempt' | 'account'>> {
+): Promise<Pick<Work, 'attempt' | 'prepare' | 'tidy'>> {
   let client = connect();
   const names = (await collect(client.sources())).map(({ name }) => name);
   if (names.length > 0 && !names.includes(job.source))
@@ -43,13 +42,11 @@ export async function platformWork(
   const alignLater = (): void => void setTimeout(() => void alignQuietly().then(alignLater), ALIGN_EVERY_MS).unref();
   alignLater();
 
-  const byPlan = new Map<number, Promise<void>>();
+  const byWave = new Map<string, Promise<void>>();
   return {
-    account: describeExit,
-    attempt: async (step, cut) => {
-      // A plan that was started since has just cordoned its hosts.
-      await entryOf(byPlan, step.plan, alignQuietly);
-      return attemptOnPlatform(job, step, cut);
-    },
+    attempt: (step, cut) => attemptOnPlatform(job, step, cut),
+    // A plan, or a roll's batch, that has begun since has just cordoned its hosts.
+    prepare: ({ plan, wave }) => entryOf(byWave, `${plan} ${wave}`, alignQuietly),
+    tidy: ({ kind }) => (kind === 'maintain_host' ? alignQuietly() : undefined),
   };
 }

@@ -14,7 +14,10 @@ export interface Work {
   /** `cut` ends it, and its reason becomes the attempt's error. It throws if the platform is away. */
   readonly attempt: (step: Step, cut: AbortSignal) => Promise<Attempt>;
   /** Why an attempt failed, for the step's note. */
-  readonly account: (attempt: Attempt) => string;
+  readonly account: (step: Step, attempt: Attempt) => string;
+  /** Before a step's first attempt, and after its result. */
+  readonly prepare?: (step: Step) => Promise<void>;
+  readonly tidy?: (step: Step) => Promise<void> | undefined;
   readonly retries: number;
   /** If set, only a failure that matches is tried again. */
   readonly retryOn: RegExp | undefined;
@@ -26,6 +29,10 @@ export interface Outcome {
   /** Berth has no result from this executor for a step that is `unfinished`. */
   readonly state: 'succeeded' | 'failed' | 'cancelled' | 'unfinished';
   readonly note: string | null;
+  /** For a maintenance. */
+  readonly host?: string;
+  readonly attempts?: number;
+  readonly duration_ms?: number;
 }
 
 type Verdict = Pick<Outcome, 'state' | 'note'>;
@@ -41,6 +48,7 @@ export class StepRun {
   readonly #noMoreAttempts = new AbortController();
   readonly #cut = new AbortController();
   readonly #abandoned = new AbortController();
+  #attemptCount = 0;
 
   constructor(link: Link, grant: Grant, work: Work, tell: (line: string) => void) {
     this.#link = link;
@@ -68,15 +76,26 @@ export class StepRun {
   async run(): Promise<Outcome> {
     const { step } = this.#grant;
     this.#tell(describeStep(step));
+    const began = performance.now();
+    await this.#work.prepare?.(step);
     const { state, note } = await this.#attempts().finally(() => this.#lease.release());
     this.#tell(note ? `${state}. ${note}` : `${state}.`);
-    return { step: step.id, plan: step.plan, state, note };
+    const effort = { attempts: this.#attemptCount, duration_ms: Math.round(performance.now() - began) };
+    await this.#work.tidy?.(step);
+    return {
+      step: step.id,
+      plan: step.plan,
+      state,
+      note,
+      ...(step.kind === 'maintain_host' && { host: step.host.name, ...effort }),
+    };
   }
 
   async #attempts(): Promise<Verdict> {
     const { retries, retryOn } = this.#work;
     const { signal } = this.#noMoreAttempts;
     for (let retry = 0; !signal.aborted; retry++) {
+      this.#attemptCount++;
       const attempt = await this.#work.attempt(this.#grant.step, this.#cut.signal).catch((error: unknown) => {
         if (!isExpected(error)) throw error;
         this.isPlatformAway = true;
@@ -87,9 +106,9 @@ export class StepRun {
       if (attempt.error && attempt.error === this.#cut.signal.reason) return this.#handBack(attempt.error, attempt);
       const mayPass = !retryOn || retryOn.test(attempt.output) || retryOn.test(describeExit(attempt));
       if (retry === retries || !mayPass)
-        return this.#report({ outcome: 'failed', attempt, note: this.#work.account(attempt) });
+        return this.#report({ outcome: 'failed', attempt, note: this.#work.account(this.#grant.step, attempt) });
       const seconds = Math.min(FIRST_BACK_OFF_SECONDS * 2 ** retry, LONGEST_BACK_OFF_SECONDS);
-      this.#tell(`retry ${retry + 1} of ${retries} in ${seconds}s. ${this.#work.account(attempt)}`);
+      this.#tell(`retry ${retry + 1} of ${retries} in ${seconds}s. ${this.#work.account(this.#grant.step, attempt)}`);
       await Promise.all([this.#lease.renew(attempt), pause(seconds * 1000, signal)]);
     }
     return this.#handBack(signal.reason as string, undefined);

@@ -1,6 +1,6 @@
 import { maskedFrom } from './secrets.ts';
 
-const KEPT_CHARACTERS = 4096;
+export const KEPT_CHARACTERS = 4096;
 const MAX_BYTES_A_CHARACTER = 4;
 
 /** The end of an output of any size and any bytes, as text that Berth accepts. */

@@ -57,6 +57,8 @@ function changesIn(event: JournalEvent): string[] {
     case 'host.state':
     case 'plan.started':
     case 'plan.cancelled':
+    case 'plan.paused':
+    case 'plan.resumed':
     case 'step.succeeded':
     case 'step.failed':
     case 'token.created':

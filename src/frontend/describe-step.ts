@@ -12,14 +12,16 @@ export function describeStep(step: Step): string {
     case 'move':
       return `move ${who} from ${source} to ${names(step.consumers.map(({ to }) => to))}`;
     case 'stop':
-      return `stop ${who} on ${source}`;
+    case 'start':
+      return `${step.kind} ${who} on ${source}`;
     case 'start_host':
     case 'stop_host':
+    case 'maintain_host':
       return `${step.kind} ${step.host.name}`;
   }
 }
 
-export function describeExit({ exit_status: status, error }: Attempt): string {
+export function describeExit({ exit_status: status, error }: Pick<Attempt, 'exit_status' | 'error'>): string {
   return status === null ? (error ?? 'No exit status.') : `Exit status ${status}.`;
 }
 

@@ -34,10 +34,16 @@ export interface TaskGuest {
 }
 
 /** One guest's part of a step. */
-export type Task = StopTask | MoveTask;
+export type Task = StopTask | StartTask | MoveTask;
 
 export interface StopTask extends TaskGuest {
   readonly kind: 'stop';
+  /** Whether a start will follow. The guest is then marked if it runs, so that one which was off stays off. */
+  readonly isTemporary: boolean;
+}
+
+export interface StartTask extends TaskGuest {
+  readonly kind: 'start';
 }
 
 export interface MoveTask extends TaskGuest {

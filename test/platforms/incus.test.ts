@@ -151,6 +151,21 @@ describe('run', () => {
     ]);
   });
 
+  test('a roll closes each member while it is maintained, and starts again only what it found running', async () => {
+    incus.add('a-running', { 'cluster.evacuate': 'stop' });
+    incus.add('b-off', { 'cluster.evacuate': 'stop' }, { status: 'Stopped' });
+    await sync();
+    await stage.start(await stage.plan({ goal: 'roll', stop_blocked: true }));
+    const { code, stdout } = await cli('run', '--platform', 'incus', '--maintain', 'true');
+    expect([code, incus.calls]).toEqual([0, ['stop a-running', 'start a-running']]);
+    expect(stdout.match(/n\d is (now closed|open)/g).toSorted()).toEqual([
+      'n1 is now closed',
+      'n1 is open',
+      'n2 is now closed',
+      'n2 is open',
+    ]);
+  });
+
   test("an operator's own scheduler.instance=manual is a cordon, and is never lifted", async () => {
     incus.members[0].config = { 'scheduler.instance': 'manual' };
     await sync();

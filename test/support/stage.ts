@@ -42,9 +42,9 @@ class Stage {
   nameOf = (uuid) => Object.keys(this.uuids).find((name) => this.uuids[name] === uuid) ?? uuid;
 
   async clear() {
-    for (const { id, state } of (await this.own('plans')).plans.filter((plan) => plan.state === 'running')) {
+    for (const { id } of (await this.own('plans')).plans.filter((plan) => ['running', 'paused'].includes(plan.state))) {
       const { steps } = await must(this.api.post(`/berth/v1/plans/${id}/cancel`));
-      for (const step of steps.filter((each) => each.state === state))
+      for (const step of steps.filter((each) => each.state === 'running'))
         await this.api.post(`/berth/v1/steps/${step.id}/result`, { outcome: 'succeeded', force: true });
     }
     for (const { uuid } of (await this.own('consumers')).consumers) await must(this.api.delete(`/allocations/${uuid}`));

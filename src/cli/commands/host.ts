@@ -5,7 +5,7 @@ import { describeStateOrigin } from '../../frontend/hosts.ts';
 import { collect } from '../../support/collections.ts';
 import { describeLabels } from '../../support/labels.ts';
 import { plural } from '../../support/text.ts';
-import { printJson, printTable, say, type Cell } from '../output/print.ts';
+import { printJson, printTable, say, type Cell, shortTime } from '../output/print.ts';
 import { connect, remoteCommand, type RemoteOptions, type WriteFlags } from '../remote.ts';
 import { consumerTable } from './consumers.ts';
 import { hostStateCommands } from './host-state.ts';
@@ -45,6 +45,7 @@ function printHost(host: HostDetail, consumers: readonly Consumer[] | null): voi
   say(
     `${host.name}  ${host.uuid}  ${host.state}`,
     ...describeStateOrigin(host),
+    ...describeMaintenance(host),
     ...(labels ? [`Labels: ${labels}`] : []),
     '',
   );
@@ -64,6 +65,14 @@ function printHost(host: HostDetail, consumers: readonly Consumer[] | null): voi
   if (!consumers) return;
   say('', `Held by ${plural(consumers.length, 'consumer')}`);
   if (consumers.length > 0) printTable(consumerTable(consumers, new Set(depths.keys())));
+}
+
+function describeMaintenance({ last_maintenance: last }: HostDetail): string[] {
+  if (!last) return [];
+  const { at, by, executor, plan, outcome, note } = last;
+  return [
+    `Last maintenance: ${shortTime(at)}, by ${by} in plan ${plan}${executor ? ` through ${executor}` : ''}, ${outcome}.${note ? ` ${note}` : ''}`,
+  ];
 }
 
 function providerRows({ name, inventories }: Provider, indent: string): Cell[][] {

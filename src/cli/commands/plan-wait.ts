@@ -5,7 +5,7 @@ import { Link } from '../../executor/link.ts';
 import { pause } from '../../executor/pause.ts';
 import { connectionTo } from '../login.ts';
 import { durationWithin } from '../options.ts';
-import { describeProgress, EXIT_GOAL_UNMET, goalLines, headline } from '../output/plan-report.ts';
+import { describeProgress, EXIT_GOAL_UNMET, goalLines, headline, pauseLines } from '../output/plan-report.ts';
 import { BERTH, printJson, say, warn } from '../output/print.ts';
 import { withProgress } from '../output/progress.ts';
 import { remoteCommand, type RemoteOptions } from '../remote.ts';
@@ -36,16 +36,23 @@ export function waitCommand(): Command {
 }
 
 async function wait(id: number, options: WaitOptions): Promise<void> {
-  const plan = await withProgress(`Plan ${id}`, (progress) => watch(id, options, progress));
+  const plan = await withProgress(`Plan ${id}`, (progress) =>
+    watchPlan(id, options, (seen) => progress(`Plan ${id}: ${describeProgress(seen)}`)),
+  );
   if (!plan?.goal_holds) process.exitCode = EXIT_GOAL_UNMET;
   if (!plan) warn(`Berth did not answer in time, so the state of plan ${id} is not known.`);
   else if (options.json) printJson(plan);
   else if (plan.state === 'proposed') say(`Plan ${id} has not been started. Next: ${BERTH} plan start ${id}`);
+  else if (plan.state === 'paused') say(headline(plan), ...pauseLines(plan));
   else say(headline(plan), ...(plan.state === 'running' ? ['It has not ended in time.'] : goalLines(plan)));
 }
 
 /** The plan as it was last seen. It outlasts a restart of Berth, as an executor does. */
-async function watch(id: number, options: WaitOptions, progress: (text: string) => void): Promise<Plan | undefined> {
+export async function watchPlan(
+  id: number,
+  options: WaitOptions,
+  show: (running: Plan) => void,
+): Promise<Plan | undefined> {
   const link = new Link(
     () => connectionTo(options, process.env),
     { answerSeconds: ANSWER_SECONDS, waitsForever: false },
@@ -58,7 +65,7 @@ async function watch(id: number, options: WaitOptions, progress: (text: string) 
     const plan = await link.persist((client) => client.getPlan(id), timeUp);
     if (plan?.state !== 'running' || timeUp.aborted) return plan ?? last;
     last = plan;
-    progress(`Plan ${id}: ${describeProgress(plan)}`);
+    show(plan);
     await pause(Math.max(ASK_EVERY_MS, (performance.now() - askedMs) * PAUSE_PER_MS_OF_READING), timeUp);
   }
 }

@@ -1,22 +1,21 @@
 import { hostname } from 'node:os';
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import type { Step, StepState } from '../../api/schemas.ts';
-import { accountOfCommand, runAttempt } from '../../executor/attempt.ts';
-import { platformWork } from '../../executor/platform-work.ts';
-import { describeStep } from '../../frontend/describe-step.ts';
+import type { Plan, StepKind } from '../../api/schemas.ts';
 import { Executor, type Terms } from '../../executor/executor.ts';
 import { Link } from '../../executor/link.ts';
-import { secretsIn } from '../../executor/secrets.ts';
 import type { Outcome } from '../../executor/step-run.ts';
-import { collect, groupBy } from '../../support/collections.ts';
-import { Failure } from '../../support/failure.ts';
+import { describeStep } from '../../frontend/describe-step.ts';
+import { collect, groupBy, unique } from '../../support/collections.ts';
 import { plural } from '../../support/text.ts';
 import { connectionTo } from '../login.ts';
 import { durationWithin, wholeNumber } from '../options.ts';
 import { TerminalDisplay } from '../output/executor-display.ts';
-import { BERTH, printJson, say } from '../output/print.ts';
-import { connectTo, PLATFORMS, platformTimeoutOption, type PlatformFlags, type PlatformName } from '../platforms.ts';
+import { pauseLines } from '../output/plan-report.ts';
+import { BERTH, printJson, say, printTable } from '../output/print.ts';
+import { PLATFORMS, platformTimeoutOption } from '../platforms.ts';
 import { connect, remoteCommand, type WriteFlags } from '../remote.ts';
+import { type WorkFlags, kindsFor, workFrom } from '../run-work.ts';
 
 const RETRIES_OF_KNOWN_ERRORS = 3;
 const OPEN_STATES: readonly StepState[] = ['waiting', 'pending', 'running'];
@@ -24,13 +23,9 @@ const SIGNALS = ['SIGINT', 'SIGTERM'] as const;
 /** npx passes on the Ctrl-C that the terminal has already delivered. */
 const ECHO_MS = 100;
 
-interface RunOptions extends WriteFlags, PlatformFlags {
-  readonly exec?: string;
-  readonly platform?: PlatformName;
-  readonly name?: string;
+interface RunOptions extends WriteFlags, WorkFlags {
   readonly plan?: number;
   readonly parallel: number;
-  readonly timeout: number;
   readonly retriesOnError?: number;
   readonly retryOn?: RegExp;
   readonly maxFailures?: number;
@@ -43,6 +38,7 @@ export function runCommand(): Command {
     examples: [
       'berth run --platform incus',
       'berth run --plan 12 --exec ./move.sh --parallel 4',
+      'berth run --plan 7 --platform nova --maintain ./patch-and-reboot --check ./healthy',
       "berth run --watch --exec ./step.sh --retry-on 'is locked|timed out'",
     ],
   })
@@ -56,6 +52,9 @@ export function runCommand(): Command {
     )
     .addOption(platformTimeoutOption())
     .option('--exec <command>', 'a shell command; it gets the step as JSON on standard input')
+    .option('--maintain <command>', "a shell command for a roll's hosts; it gets the step too, and BERTH_HOST")
+    .option('--check <command>', 'run after --maintain, again and again until it passes or the step times out')
+    .option('--log-dir <folder>', "keep each attempt's whole output there, in a file for each host")
     .option('--plan <id>', 'only the steps of this plan', wholeNumber(1, 10 ** 14))
     .option('--parallel <count>', 'how many steps at once', wholeNumber(1, 256), 1)
     .addOption(
@@ -89,27 +88,6 @@ function pattern(value: string): RegExp {
   }
 }
 
-async function workFrom(
-  options: RunOptions,
-  tell: (line: string) => void,
-): Promise<Pick<Terms, 'attempt' | 'account'>> {
-  const { exec: command, platform, timeout: timeoutSeconds } = options;
-  if (platform)
-    return platformWork(
-      { connector: await connectTo(platform, options), source: options.name ?? platform, timeoutSeconds },
-      () => connect(options),
-      tell,
-    );
-  if (command === undefined)
-    throw new Failure(
-      `Give --platform ${Object.keys(PLATFORMS).join('|')}, or --exec with a command that carries out a step.`,
-    );
-  // An unset shell variable would otherwise report every step as done.
-  if (command.trim() === '') throw new Failure('--exec is empty. Give the command that carries out a step.');
-  const job = { command, timeoutSeconds, secrets: secretsIn(process.env, options.token) };
-  return { attempt: (step, cut) => runAttempt(job, step, cut), account: accountOfCommand };
-}
-
 function termsFrom(options: RunOptions): Omit<Terms, 'attempt' | 'account'> {
   const { plan, parallel, retryOn, maxFailures = Infinity, watch = false } = options;
   return {
@@ -120,6 +98,7 @@ function termsFrom(options: RunOptions): Omit<Terms, 'attempt' | 'account'> {
       plan,
       source: options.name ?? options.platform,
       lease_seconds: options.lease,
+      kinds: kindsFor(options),
     },
     parallel,
     maxFailures,
@@ -151,6 +130,12 @@ async function run(options: RunOptions): Promise<void> {
     { answerSeconds, waitsForever: terms.watch },
     display.tell,
   );
+  // Only for advice, so a run does without it.
+  const showPlan = (id: number): Promise<Plan | undefined> =>
+    connect(options)
+      .getPlan(id, { signal: AbortSignal.timeout(answerSeconds * 1000) })
+      .catch(() => undefined);
+  if (options.plan !== undefined) warnOfKinds(await showPlan(options.plan), kindsFor(options), display.tell);
   const executor = new Executor(link, terms, display);
   let firstSignalAt: number | undefined;
   const onSignal = (): void => {
@@ -165,14 +150,33 @@ async function run(options: RunOptions): Promise<void> {
     display.close();
   });
   if (options.json) printJson({ steps });
-  else printSummary(steps, options.plan);
+  else {
+    const id = options.plan ?? steps.find(({ state }) => state !== 'succeeded')?.plan;
+    printSummary(steps, id, id === undefined ? undefined : await showPlan(id));
+  }
   if (steps.some(({ state }) => state === 'failed' || state === 'unfinished')) process.exitCode = 1;
 }
 
-function printSummary(steps: readonly Outcome[], asked: number | undefined): void {
+/** A roll would wait for good, with no word of what for. */
+function warnOfKinds(plan: Plan | undefined, kinds: readonly StepKind[], tell: (line: string) => void): void {
+  const toCome = plan?.goal === 'roll' ? plan.steps.filter(({ finished_at }) => finished_at === null) : [];
+  const others = unique(toCome.map(({ kind }) => kind)).filter((kind) => !kinds.includes(kind));
+  if (others.length === 0) return;
+  const flags = others.includes('maintain_host') ? '--maintain' : '--platform or --exec';
+  tell(`This run takes none of the plan's ${others.join(' or ')} steps. Unless another does, add ${flags}.`);
+}
+
+function printSummary(steps: readonly Outcome[], plan: number | undefined, now: Plan | undefined): void {
+  const rows = steps.flatMap(({ host, state, attempts, duration_ms: ms = 0 }) =>
+    host === undefined ? [] : [[host, state, attempts, `${(ms / 1000).toFixed(1)}s`]],
+  );
+  if (rows.length > 0) {
+    say('');
+    printTable({ columns: ['host', 'outcome', 'attempts', 'time'], rows });
+  }
   const counts = [...groupBy(steps, ({ state }) => state)].map(([state, { length }]) => `${length} ${state}`);
   say(steps.length === 0 ? 'Ran no step.' : `Ran ${plural(steps.length, 'step')}: ${counts.join(', ')}.`);
-  const plan = asked ?? steps.find(({ state }) => state !== 'succeeded')?.plan;
+  if (now?.state === 'paused') say(...pauseLines(now));
   if (plan === undefined) return;
   say(`"${BERTH} plan show ${plan}" has each attempt's output, and "${BERTH} plan wait ${plan}" checks the goal.`);
 }

@@ -1,7 +1,7 @@
 // How plans are printed.
 import type { Blocker, Plan, PlanSummary, Step } from '../../api/schemas.ts';
 import { blockerLines, describeExit, leftoverLine } from '../../frontend/describe-step.ts';
-import { unique } from '../../support/collections.ts';
+import { unique, groupBy, highest } from '../../support/collections.ts';
 import { describeLabels, nameOf } from '../../support/labels.ts';
 import { firstFew, plural } from '../../support/text.ts';
 import { blockerAdvice, noteAdvice } from './advice.ts';
@@ -18,6 +18,7 @@ import {
 } from './print.ts';
 
 export const EXIT_GOAL_UNMET = 3;
+const BAR_WIDTH = 20;
 const STOPPABLE = new Set<Blocker['cause']>(['no_fit', 'gave_up', 'script', 'no_request', 'never_move']);
 
 export function printPlan(plan: Plan, format: Format & { readonly dryRun?: boolean }): void {
@@ -33,6 +34,7 @@ export function printPlan(plan: Plan, format: Format & { readonly dryRun?: boole
   );
   if (changes.length > 0) say(`Fullest host, before and after: ${changes.join(', ')}.`);
   if (notes.length > 0) say(...notes);
+  if (plan.domains && plan.state !== 'proposed') say('', ...domainLines(plan));
   if (steps.length > 0) {
     say('');
     printTable({
@@ -81,6 +83,29 @@ export function printPlanList(plans: readonly PlanSummary[], format: Format): vo
   printList(format, { json: { plans }, table: { columns, rows }, empty: 'There are no plans yet.' });
 }
 
+export function pauseLines({ id, goal, steps, pause_reason: reason }: Plan): string[] {
+  const hasFailed = goal === 'roll' && steps.some(({ kind, state }) => kind === 'maintain_host' && state === 'failed');
+  const next = `Next: ${BERTH} plan resume ${id}`;
+  return [
+    `Plan ${id} is paused. ${reason}`,
+    hasFailed ? `${next}, which tries the failed hosts again, or goes on without them with --skip` : next,
+  ];
+}
+
+/** A bar for each domain of a roll, and the hosts that are neither done nor waiting. */
+export function domainLines({ domains = [] }: Plan): string[] {
+  const width = highest(domains.map(({ name }) => name.length));
+  return domains.map(({ name, hosts }) => {
+    const stages = groupBy(hosts, ({ stage }) => stage);
+    const done = stages.get('done')?.length ?? 0;
+    const bar = '#'.repeat(Math.floor((BAR_WIDTH * done) / hosts.length)).padEnd(BAR_WIDTH, '.');
+    const busy = [...stages].flatMap(([stage, own]) =>
+      stage === 'done' || stage === 'waiting' ? [] : `${stage} ${firstFew(own.map((host) => host.name))}`,
+    );
+    return `${name.padEnd(width)}  [${bar}] ${done}/${hosts.length}  ${busy.join('; ')}`.trimEnd();
+  });
+}
+
 function percent(share: number): string {
   return `${Math.round(share * 1000) / 10}%`;
 }
@@ -121,17 +146,22 @@ function historyOf({ id, note, executor, lease_expires_at: expiry, attempts }: S
 function adviceFor(plan: Plan): string[] {
   const { id, goal, state, steps, blockers, hosts, cancelled_at: cancelledAt } = plan;
   if (state === 'running' && cancelledAt) {
-    const running = firstFew(steps.filter((step) => step.state === 'running').map((step) => String(step.id)));
+    const running = firstFew(steps.filter((step) => step.finished_at === null).map((step) => String(step.id)));
     return [
       `It is cancelled. Steps that may be running (${running}) need a result, from an executor or "${BERTH} plan resolve".`,
     ];
+  }
+  if (state === 'paused') return pauseLines(plan);
+  if (state === 'running' && goal === 'roll') {
+    const mover = plan.request.drain === false ? '' : ' --platform nova|incus';
+    return [`Next: ${BERTH} run --plan ${id}${mover} --maintain COMMAND`];
   }
   if (state === 'running')
     return [`Next: ${BERTH} run --plan ${id} --exec COMMAND`, `  or: ${BERTH} run --plan ${id} --platform nova|incus`];
   if (plan.left_count > 0) return [`A new "${BERTH} plan ${goal}" tries them again.`];
   if (state !== 'proposed') return [];
   const advice = unique([...noteAdvice(plan), ...blockerAdvice(blockers)]);
-  if (goal === 'drain' && blockers.some(({ cause }) => STOPPABLE.has(cause)))
+  if ((goal === 'drain' || goal === 'roll') && blockers.some(({ cause }) => STOPPABLE.has(cause)))
     advice.push('--stop-blocked stops the consumers that cannot move.');
   // Starting a drain cordons its hosts, which is of use even if they are empty.
   if (steps.length > 0 || (goal === 'drain' && hosts.length > 0))

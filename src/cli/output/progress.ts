@@ -8,11 +8,11 @@ const LINE_EVERY_MS = 10_000;
 /** Shows what is going on, if standard error is a terminal, and leaves no trace. */
 export async function withProgress<Result>(
   activity: string,
-  work: (progress: Progress) => Promise<Result>,
+  work: (progress: (...lines: string[]) => void) => Promise<Result>,
 ): Promise<Result> {
   const spinner = ora({ text: activity, isSilent: !process.stderr.isTTY, discardStdin: false }).start();
   try {
-    return await work((text) => (spinner.text = printable(text)));
+    return await work((...lines) => (spinner.text = lines.map(printable).join('\n')));
   } finally {
     spinner.stop();
   }

@@ -46,6 +46,14 @@ export function liftedByPlan(host: Standing, plan: number): Standing {
   return origin?.owner === 'source' ? { state, stateOrigin: { ...origin, covers: undefined } } : ACTIVE;
 }
 
+/** Changes only a cordon that the plan itself has set. With no reason it lifts it. */
+export function amendedByPlan(host: Standing, plan: number, reason: string | undefined): Standing {
+  const covered = coveredIn(host).stateOrigin;
+  if (covered?.owner !== `plan ${plan}`) return { state: host.state, stateOrigin: host.stateOrigin };
+  const lifted = liftedByPlan(host, plan);
+  return reason === undefined ? lifted : cordonedByPlan(lifted, plan, covered.by, reason);
+}
+
 export function sameStanding(a: Standing, b: Standing): boolean {
   return a.state === b.state && JSON.stringify(a.stateOrigin) === JSON.stringify(b.stateOrigin);
 }

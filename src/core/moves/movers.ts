@@ -27,6 +27,7 @@ export interface MoveTerms {
   /** Only a recovery takes consumers off a host that is down. */
   readonly isRecovery: boolean;
   readonly reason: Reason;
+  readonly avoids?: HostRequest['avoids'];
   /** The consumers that are being moved already, each with a sentence that says by whom. */
   readonly inMotion: ReadonlyMap<string, string>;
   /** Picks among a consumer's hosts. It has several if it was evacuated onto one that then died too. */
@@ -69,6 +70,7 @@ export function* sortOut(
   terms: MoveTerms,
 ): Generator<void, { movers: Mover[]; blockers: Blocker[] }> {
   const [movers, blockers]: [Mover[], Blocker[]] = [[], []];
+  const { reason, avoids } = terms;
   // Most consumers ask for one of a few things.
   const parsed = new Map<string, ReturnType<typeof parse>>();
   for (const consumer of consumers) {
@@ -84,7 +86,7 @@ export function* sortOut(
     const obstacle = obstacleFor(consumer, homes, terms) ?? (stored || terms.assumeSameResources ? fault : NO_REQUEST);
     if (obstacle) blockers.push(blockerFor(consumer, home, obstacle));
     else {
-      const hostRequest = { ...asked, subject: consumer, shares: sharesOf(draft, consumer), reason: terms.reason };
+      const hostRequest = { ...asked, subject: consumer, shares: sharesOf(draft, consumer), reason, avoids };
       movers.push({ consumer, home, hostRequest });
     }
   }

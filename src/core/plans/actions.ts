@@ -96,9 +96,11 @@ export function hostsTouchedBy(action: Action): string[] {
     case 'move':
       return unique(action.consumers.flatMap(({ from, to }) => [from.uuid, to.uuid]));
     case 'stop':
+    case 'start':
       return unique(action.consumers.map(({ from }) => from.uuid));
     case 'start_host':
     case 'stop_host':
+    case 'maintain_host':
       return [action.host.uuid];
   }
 }

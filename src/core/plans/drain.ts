@@ -1,6 +1,6 @@
 // Drain and recover: everything on some hosts goes elsewhere.
 import type { Blocker } from '../../api/schemas.ts';
-import { visiting } from '../../support/collections.ts';
+import { visiting, unique } from '../../support/collections.ts';
 import { firstFew, plural } from '../../support/text.ts';
 import { hostOf, named, treesUsedBy } from '../fleet/hosts.ts';
 import { isActive, type Tree, isPool, takesWork } from '../fleet/tree.ts';
@@ -13,6 +13,7 @@ import { moveStep, relaxationNotes, stepConsumer, type NewStep, type Proposal, p
 import { BlockerWriter } from './blockers.ts';
 import { VAIN_STEPS, emptying, evacuate } from './evacuate.ts';
 import { mayBeStopped } from './plan.ts';
+import { type StopAction, movesOf } from './step.ts';
 
 export interface Drain extends MoveTerms {
   readonly hosts: readonly Tree[];
@@ -25,7 +26,36 @@ export interface Drain extends MoveTerms {
   readonly lastGained: ReadonlyMap<string, readonly string[]>;
 }
 
+export interface Emptying {
+  readonly moves: readonly Move[];
+  readonly steps: readonly NewStep[];
+  readonly blockers: readonly Blocker[];
+  /** Those that hold a live host too. */
+  readonly evacuated: readonly string[];
+}
+
 export async function planDrain(draft: FleetDraft, drain: Drain, chooser: Chooser): Promise<Proposal> {
+  const concerned = unique([...draft.table.hosts.filter(takesWork), ...drain.hosts]).filter((host) => !isPool(host));
+  const { moves, steps, blockers, evacuated } = await emptyHosts(draft, drain, chooser);
+  const stopped = drain.stopBlocked ? blockers.filter(mayBeStopped) : [];
+  return {
+    steps: [...steps, ...stopSteps(draft, stopped, drain.consumers)],
+    outline: {
+      hosts: drain.hosts.map(named),
+      blockers: blockers.filter((each) => !(drain.stopBlocked && mayBeStopped(each))),
+      imbalance: null,
+      peaks: peaksAround(draft, concerned),
+      notes: [...roomNotes(steps), ...relaxationNotes(moves), ...evacuationNotes(evacuated)],
+    },
+  };
+}
+
+/** It leaves the hosts closed on the draft, and all the moves made. */
+export async function emptyHosts(
+  draft: FleetDraft,
+  drain: Omit<Drain, 'stopBlocked'>,
+  chooser: Chooser,
+): Promise<Emptying> {
   const { hosts } = drain;
   const emptied = new Set(hosts.map(({ root }) => root.uuid));
   const isEmptied = ({ root }: Tree): boolean => emptied.has(root.uuid);
@@ -42,7 +72,6 @@ export async function planDrain(draft: FleetDraft, drain: Drain, chooser: Choose
   }
   const isSource = (consumer: Consumer, host: Tree): boolean =>
     isEmptied(host) && (cameLastTo(consumer) ?? host).root.uuid === host.root.uuid;
-  const working = draft.table.hosts.filter((host) => !isPool(host) && (takesWork(host) || isEmptied(host)));
   const open = hosts.filter(isActive);
   for (const host of open) draft.setState(host, 'cordoned');
   const writer = new BlockerWriter(chooser.pace);
@@ -57,41 +86,30 @@ export async function planDrain(draft: FleetDraft, drain: Drain, chooser: Choose
   const { waves, blockers: stranded } = await evacuate(draft, movers, terms);
   const moves = waves.flat();
   const makesRoom = (move: Move): boolean => !move.some(({ home }) => isEmptied(home));
-
-  const blocked = [...doubled, ...immovable, ...stranded];
-  const isStopped = (blocker: Blocker): boolean => drain.stopBlocked && mayBeStopped(blocker);
-  const byUuid = new Map(consumers.map((consumer) => [consumer.uuid, consumer]));
-  const stops = blocked.filter(isStopped).flatMap(({ consumer: uuid, detail }): NewStep[] => {
-    const consumer = byUuid.get(uuid);
-    const home = consumer && homeOf(draft, consumer);
-    if (!home) return [];
-    return [
-      {
-        action: { kind: 'stop', consumers: [stepConsumer(consumer, home)] },
-        wave: 0,
-        note: `It cannot move. ${detail}`,
-      },
-    ];
-  });
   const steps = waves.flatMap((own, wave) =>
     own.map((move) => (makesRoom(move) ? roomStep(move, wave) : moveStep(move, wave))),
   );
   draft.rollBack(start);
   await chooser.pace(visiting(moves, (move) => complete(draft, move)));
-  return {
-    steps: [...steps, ...stops],
-    outline: {
-      hosts: hosts.map(named),
-      blockers: blocked.filter((each) => !isStopped(each)),
-      imbalance: null,
-      peaks: peaksAround(draft, working),
-      notes: [
-        ...roomNotes(moves.filter(makesRoom).flat().length),
-        ...relaxationNotes(moves),
-        ...evacuationNotes(evacuated),
-      ],
-    },
-  };
+  return { moves, steps, blockers: [...doubled, ...immovable, ...stranded], evacuated };
+}
+
+export function stopSteps(
+  draft: FleetDraft,
+  blockers: readonly Blocker[],
+  consumers: readonly Consumer[],
+): (NewStep & { action: StopAction })[] {
+  const byUuid = new Map(consumers.map((consumer) => [consumer.uuid, consumer]));
+  return blockers.flatMap(({ consumer: uuid, detail }) => {
+    const consumer = byUuid.get(uuid);
+    const home = consumer && homeOf(draft, consumer);
+    if (!home) return [];
+    return {
+      action: { kind: 'stop', consumers: [stepConsumer(consumer, home)] },
+      wave: 0,
+      note: `It cannot move. ${detail}`,
+    };
+  });
 }
 
 /** Its source is alive, whatever the plan's goal. */
@@ -100,7 +118,8 @@ function roomStep(move: Move, wave: number): NewStep {
   return { ...step, goal: 'rebalance', note: ['It makes room for a later step.', step.note].filter(Boolean).join(' ') };
 }
 
-function roomNotes(count: number): string[] {
+function roomNotes(steps: readonly NewStep[]): string[] {
+  const { length: count } = steps.flatMap(({ goal, action }) => (goal ? movesOf(action) : []));
   return count > 0
     ? [`${plural(count, 'consumer on another host moves', 'consumers on other hosts move')} to make room.`]
     : [];

@@ -1,6 +1,7 @@
 // Whether what a plan set out to do is so. Only the ledger decides: steps can all succeed while a host fills up again.
 import type { Leftover, PlanSummary } from '../../api/schemas.ts';
 import { entryOf } from '../../support/collections.ts';
+import { nameOf } from '../../support/labels.ts';
 import { firstFew, plural } from '../../support/text.ts';
 import type { Fleet } from '../fleet/fleet.ts';
 import { hostsOf, named, treesUsedBy } from '../fleet/hosts.ts';
@@ -11,12 +12,14 @@ import { isInService } from '../ledger/provider.ts';
 import { standsFor } from '../ledger/stand-ins.ts';
 import { isAsPlanned } from './arrival.ts';
 import type { GoalCheck, Outline, Verdict } from './plan.ts';
+import { rollProgress } from './roll-progress.ts';
 import { consumersOf, isHostStep, movesOf, type Step } from './step.ts';
 
 const LEFT_LISTED = 1000;
 
 type MustLeave = (holder: Consumer, host: string) => boolean;
-type Intent = Pick<PlanSummary, 'goal'> & Pick<Outline, 'hosts' | 'blockers'> & { readonly steps: readonly Step[] };
+type Intent = Pick<PlanSummary, 'goal'> &
+  Pick<Outline, 'hosts' | 'domains' | 'blockers'> & { readonly steps: readonly Step[] };
 
 /** Give it every holder of `hosts`, and then ask for the verdict or the check. */
 export class GoalJudge {
@@ -87,6 +90,16 @@ export class GoalJudge {
         ) ?? about(unstopped, 'gone from the fleet, but may still be running')
       );
     }
+    if (goal === 'roll') {
+      const rolled = rollProgress(this.#plan, steps).flatMap((domain) => domain.hosts);
+      const stopped = steps.filter(({ kind, state }) => kind === 'start' && state === 'failed').flatMap(consumersOf);
+      return (
+        about(
+          rolled.filter((host) => host.stage !== 'done' && !isGone(host)),
+          'not maintained',
+        ) ?? (stopped.length > 0 ? `${firstFew(stopped.map(nameOf))} did not start again.` : undefined)
+      );
+    }
     const replaced = hosts.filter((host) => isGone(host) && this.#fleet.named(host.name));
     if (goal === 'drain' && replaced.length > 0)
       return about(replaced, 'new since this plan, which drained what had the name before');
@@ -122,8 +135,8 @@ function departuresOf({ goal, hosts, steps }: Intent): {
     return { hosts: emptied, mustLeave: (holder, host) => emptied.has(host) && !isStopped(holder) };
   }
   const sources = new Map<string, Set<string>>();
-  for (const { uuid, from, to } of steps.flatMap(movesOf)) {
-    // A later wave may bring it back to a host that an earlier one took it from.
+  for (const { uuid, from, to } of goal === 'roll' ? [] : steps.flatMap(movesOf)) {
+    // In a plan of an earlier release, a later wave may bring it back to a host that an earlier one took it from.
     entryOf(sources, uuid, () => new Set())
       .add(from.uuid)
       .delete(to.uuid);

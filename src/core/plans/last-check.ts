@@ -26,6 +26,7 @@ import {
 export function checkConsumers(step: ConsumerStep, whereabouts: Whereabouts): Ending | ConsumerStep {
   const left = keeping(step, (each) => isStillThere(whereabouts, each));
   if (left.consumers.length === 0) return { state: 'cancelled', note: 'It has been released or moved.' };
+  if (left.kind === 'start') return left;
   const draft = new FleetDraft(whereabouts.fleet);
   for (const { uuid } of left.consumers) draft.setLeaving(uuid);
   // A hold whose consumer is gone is about to go too, and must not count as a member of its group.
@@ -56,7 +57,8 @@ export function checkHost({ trees }: Fleet, { kind, host }: HostStep, isHeld: bo
 /** Only a recovery tells its executor that the source is dead. A step that has run before may have had its effect. */
 export function downHostFault({ trees }: Fleet, step: Step): string | undefined {
   const isDown = ({ uuid }: StepHost): boolean => trees.get(uuid)?.root.state === 'down';
-  const consumers: readonly (StepConsumer & { to?: StepHost })[] = consumersOf(step);
+  // A host that has just rebooted may not have been seen alive yet.
+  const consumers: readonly (StepConsumer & { to?: StepHost })[] = step.kind === 'start' ? [] : consumersOf(step);
   for (const { from, to } of consumers) {
     if (step.goal !== 'recover' && isDown(from)) {
       const doubt =

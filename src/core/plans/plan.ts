@@ -1,5 +1,6 @@
 // A plan: its goal, what it says beside its steps, and how it ended.
 import type { Blocker, Plan as PlanView, PlanSummary } from '../../api/schemas.ts';
+import type { Named } from '../../api/schemas.ts';
 import type { Step } from './step.ts';
 
 export type NoteCode = NonNullable<PlanView['note_codes']>[number];
@@ -10,7 +11,10 @@ export function mayBeStopped({ cause }: Blocker): boolean {
 }
 
 /** What a plan says beside its steps. */
-export type Outline = Pick<PlanView, 'hosts' | 'blockers' | 'imbalance' | 'peaks' | 'notes' | 'note_codes'>;
+export interface Outline extends Pick<PlanView, 'hosts' | 'blockers' | 'imbalance' | 'peaks' | 'notes' | 'note_codes'> {
+  /** A roll's `hosts`, by domain. */
+  readonly domains?: readonly { readonly name: string; readonly hosts: readonly Named[] }[];
+}
 
 /** How the ledger stood when a plan ended. */
 export interface Verdict {

@@ -11,7 +11,7 @@ import { evenOut } from '../moves/even-out.ts';
 import { freeHosts } from '../moves/free-hosts.ts';
 import { Improver } from '../moves/improver.ts';
 import { Layout, loadAt } from '../moves/layout.ts';
-import { type MoveTerms, sortOut } from '../moves/movers.ts';
+import { type MoveTerms, sortOut, homeOf } from '../moves/movers.ts';
 import { RuleMender } from '../moves/rule-mender.ts';
 import { MoveSequence } from '../moves/sequence.ts';
 import type { Chooser } from '../scheduling/chooser.ts';
@@ -31,7 +31,7 @@ const RESTARTS = { attempts: 8, moves: 50 };
 export interface Rebalance extends MoveTerms {
   /** Hosts that take work. Moves are from and to these alone. */
   readonly hosts: readonly Tree[];
-  /** Those that are at home on them. */
+  /** All who hold anything on them. */
   readonly consumers: readonly Consumer[];
   readonly maxMoves: number;
   readonly rulesOnly: boolean;
@@ -49,7 +49,11 @@ interface Search {
 export async function planRebalance(draft: FleetDraft, terms: Rebalance, chooser: Chooser): Promise<Proposal> {
   const { pace } = chooser;
   const hosts = terms.hosts.filter((host) => !isPool(host));
-  const consumers = terms.consumers.filter((consumer) => !isHold(consumer) && !isMigration(consumer));
+  const rootUuids = new Set(hosts.map(({ root }) => root.uuid));
+  const isAtHome = (consumer: Consumer): boolean => rootUuids.has(homeOf(draft, consumer)?.root.uuid ?? '');
+  const consumers = await pace(
+    filtering(terms.consumers, (each) => !isHold(each) && !isMigration(each) && isAtHome(each)),
+  );
   const start = draft.mark();
   const heldBack = new Set<string>();
   let search: Search;
@@ -145,8 +149,7 @@ async function findsMore(sequence: MoveSequence, terms: Rebalance, chooser: Choo
       .map(({ consumer, choice }) => [consumer, choice.allocations]),
   );
   const consumers = terms.consumers.map((each) => ({ ...each, allocations: moved.get(each) ?? each.allocations }));
-  const { improver } = await improve(sequence.draft, { ...terms, consumers, maxMoves: 0 }, new Set(), chooser);
-  return improver.isShortOfMoves;
+  return (await improve(sequence.draft, { ...terms, consumers }, new Set(), chooser)).sequence.movedCount > 0;
 }
 
 function imbalanceOf({ open, loadGauges }: Layout): number {

@@ -1,6 +1,5 @@
 // Whether the steps of a preview still make sense when their turn comes, and what they become if the fleet has changed.
 import type { PlanSummary } from '../../api/schemas.ts';
-import type { Goal } from '../../api/schemas.ts';
 import { compareText, describeAmounts, firstFew } from '../../support/text.ts';
 import type { Tree } from '../fleet/tree.ts';
 import type { Claim } from '../ledger/claims.ts';
@@ -33,7 +32,7 @@ export type Reconsidered =
       readonly holds: readonly Claim[];
     };
 
-type Terms = Pick<PlanSummary, 'request'> & { readonly outline: Outline };
+type Terms = Pick<PlanSummary, 'goal' | 'request'> & { readonly outline: Outline };
 
 /** The consumers that some steps name, as they are now. */
 export interface Situation extends Whereabouts {
@@ -48,14 +47,20 @@ export async function reconsider(
   chooser: Chooser,
 ): Promise<Reconsidered[]> {
   const writer = new BlockerWriter(chooser.pace);
-  const emptied = new Set(plan.outline.hosts.map(({ uuid }) => uuid));
+  // Most of a roll's hosts are in service, and those of its batch are cordoned.
+  const emptied = new Set(plan.goal === 'roll' ? [] : plan.outline.hosts.map(({ uuid }) => uuid));
   const verdicts: Reconsidered[] = [];
   for (const step of steps) {
     const left = keeping(step, (each) => isStillThere(situation, each));
     if (left.consumers.length === 0)
       verdicts.push({ state: 'cancelled', note: 'It has been released or moved since the preview.' });
-    else if (left.kind === 'stop')
-      verdicts.push({ action: { kind: 'stop', consumers: step.consumers }, note: step.note, choices: [], holds: [] });
+    else if (left.kind !== 'move')
+      verdicts.push({
+        action: { kind: left.kind, consumers: step.consumers },
+        note: step.note,
+        choices: [],
+        holds: [],
+      });
     else
       verdicts.push(
         await reconsiderMove(draft, { ...plan, goal: step.goal, emptied }, left.consumers, situation, chooser, writer),
@@ -66,7 +71,7 @@ export async function reconsider(
 
 async function reconsiderMove(
   draft: FleetDraft,
-  { goal, request, emptied }: Terms & { readonly goal: Goal; readonly emptied: ReadonlySet<string> },
+  { goal, request, emptied }: Terms & { readonly emptied: ReadonlySet<string> },
   previewed: readonly MovedConsumer[],
   situation: Situation,
   chooser: Chooser,

@@ -33,13 +33,14 @@ export interface MoveAction {
   readonly consumers: readonly MovedConsumer[];
 }
 
+/** A start undoes a roll's stop. */
 export interface StopAction {
-  readonly kind: 'stop';
+  readonly kind: 'stop' | 'start';
   readonly consumers: readonly StepConsumer[];
 }
 
 export interface HostAction {
-  readonly kind: 'start_host' | 'stop_host';
+  readonly kind: 'start_host' | 'stop_host' | 'maintain_host';
   readonly host: StepHost;
 }
 

@@ -29,6 +29,8 @@ export interface HostRequest {
   readonly strategy?: Strategy | undefined;
   /** The UUID of a host that comes before all others, if it will do. */
   readonly preferred?: string | undefined;
+  /** Hosts that it would have to leave again. They come after all others that keep the rules as well. */
+  readonly avoids?: ((host: Tree) => boolean) | undefined;
   /** What a script is told. The default is `new`. */
   readonly reason?: Reason;
 }

@@ -130,13 +130,20 @@ export class Ranking {
         // The fleet's own hosts come in the order of their names, and are known to its indexes.
         if (position < table.fleetSize && (score === floor || !this.#plan.mayAnchor(table.uuids[position]!))) continue;
         const host = table.hosts[position]!;
-        const option = this.#optionFor(host, score - strandedOn(this.#draft, host, this.hostRequest.amounts).length);
+        const option = this.#optionFor(host, score - this.#drawbackOf(host));
         budget.hastenPause(ruleCost);
         if (option && !(last && compare(option, last) > 0)) return option;
         if (budget.pauseIsDue()) return 'pause';
       }
       return undefined;
     };
+  }
+
+  /** Each whole number outweighs any load. */
+  #drawbackOf(host: Tree): number {
+    const { amounts, avoids } = this.hostRequest;
+    const { length: strands } = strandedOn(this.#draft, host, amounts);
+    return avoids ? 2 * strands + Number(avoids(host)) : strands;
   }
 
   #optionFor(host: Tree, score: number): Option | undefined {

@@ -13,7 +13,7 @@ export function PlanActions({ plan, onChange }: { plan: Plan; onChange: () => vo
   const { id, goal, state, cancelled_at } = plan;
   const [open, setOpen] = useState<'start' | 'cancel'>();
   const close = (): void => setOpen(undefined);
-  const canCancel = (state === 'proposed' || state === 'running') && !cancelled_at && may('berth:plans:cancel');
+  const canCancel = ['proposed', 'running', 'paused'].includes(state) && !cancelled_at && may('berth:plans:cancel');
   return (
     <>
       {canCancel && <button onClick={() => setOpen('cancel')}>Cancel plan…</button>}

@@ -97,12 +97,18 @@ function factsOf({
   };
 }
 
-function WhatNext({ goal, state, hosts, started_at, cancelled_at, unmet }: Plan): VNode | null {
+function WhatNext({ goal, state, hosts, started_at, cancelled_at, pause_reason, unmet }: Plan): VNode | null {
   const executor = <code>berth run</code>;
   if (state === 'proposed')
     return (
       <Notice tone="info">
         This is a preview, and nothing has changed. Once it is started, {executor} carries out the steps.
+      </Notice>
+    );
+  if (state === 'paused')
+    return (
+      <Notice tone="warn">
+        It is paused until <code>berth plan resume</code>. <Text>{pause_reason ?? ''}</Text>
       </Notice>
     );
   if (state === 'running' && cancelled_at)

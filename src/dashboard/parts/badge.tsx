@@ -17,6 +17,7 @@ const LOOKS = {
   waiting: ['plain', 'pause'],
   pending: ['plain', 'clock'],
   running: ['info', 'moves'],
+  paused: ['warn', 'clock'],
   succeeded: ['good', 'check'],
   done: ['good', 'check'],
   failed: ['bad', 'cross'],

@@ -1,11 +1,19 @@
-// Moves and stops instances: live where Incus can, and otherwise stopped, moved and started.
+// Moves, stops and starts instances. A move is live where Incus can, and otherwise stopped, moved and started.
 import { Failure } from '../../support/failure.ts';
-import { TaskFailed, until, type MoveTask, type StopTask, type Task, type TaskAttempt } from '../connector.ts';
+import {
+  TaskFailed,
+  until,
+  type MoveTask,
+  type StopTask,
+  type Task,
+  type TaskAttempt,
+  type StartTask,
+} from '../connector.ts';
 import { pathOf, spareUuidOf, uuidOf, type Incus, type Instance } from './incus.ts';
 
 /** The keys that Berth writes on an instance start with this. */
 export const OWN_KEYS = 'user.berth/moving-';
-/** Set before an instance is stopped for a move, so that whichever executor ends the move starts it again. */
+/** Set before an instance is stopped for a move or a roll, so that whichever executor goes on starts it again. */
 const RESTART = `${OWN_KEYS}restart`;
 const DEFAULT_SHUTDOWN_SECONDS = 30;
 const ABORT_WAIT_MS = 60_000;
@@ -82,7 +90,7 @@ async function shutDown(incus: Incus, instance: Instance, { signal, say }: TaskA
   await incus.change('PUT', pathOf(instance, '/state'), { action: 'stop', timeout }, signal);
 }
 
-/** The mark goes even if the start fails, or a later move would start an instance that somebody had left stopped. */
+/** After a move the mark goes even if the start fails, or a later move would start an instance that somebody had left stopped. */
 async function restart(
   incus: Incus,
   instance: Instance,
@@ -104,11 +112,26 @@ async function restart(
 
 export async function stopInstance(incus: Incus, task: StopTask, attempt: TaskAttempt): Promise<void> {
   const instance = await settled(incus, task, attempt);
-  if (instance.status !== 'Stopped') await shutDown(incus, instance, attempt);
+  if (instance.status !== 'Stopped') {
+    if (task.isTemporary && instance.ephemeral)
+      throw new TaskFailed(`${task.name} is ephemeral, and a stop would delete it.`);
+    if (task.isTemporary)
+      await incus.change('PATCH', pathOf(instance), { config: { [RESTART]: 'true' } }, attempt.signal);
+    await shutDown(incus, instance, attempt);
+  }
   // An ephemeral one is gone now.
   const { status = 'Stopped' } = (await find(incus, task)) ?? {};
   if (status !== 'Stopped') throw new TaskFailed(`${task.name} is still ${status}.`);
   attempt.say(`${task.name} is stopped.`);
+}
+
+export async function startInstance(incus: Incus, task: StartTask, attempt: TaskAttempt): Promise<void> {
+  const instance = await settled(incus, task, attempt);
+  // Started here first, so that a failure keeps the mark for a retry.
+  if (instance.config?.[RESTART] && instance.status === 'Stopped')
+    await incus.change('PUT', pathOf(instance, '/state'), { action: 'start' }, attempt.signal);
+  await restart(incus, await settled(incus, task, attempt), false, attempt);
+  attempt.say(`${task.name} is ${(await settled(incus, task, attempt)).status}.`);
 }
 
 /** The copy of a move can be cancelled. An instance that was stopped for it is started again, wherever it then is. */
@@ -123,7 +146,7 @@ export async function abortMove(incus: Incus, task: Task): Promise<string | unde
   try {
     const after = await settled(incus, task, attempt);
     await restart(incus, after, false, attempt);
-    if (task.kind !== 'stop' && after.location === task.to.name) return undefined;
+    if ('to' in task && after.location === task.to.name) return undefined;
     return `${copies.length > 0 ? 'The move was cancelled. ' : ''}${task.name} is on ${after.location}.`;
   } catch (error) {
     if (!attempt.signal.aborted) throw error;

@@ -2,7 +2,7 @@ import { groupBy } from '../../support/collections.ts';
 import type { Connector, HostSwitch } from '../connector.ts';
 import type { Environment, Patience } from '../http.ts';
 import { KeystoneSession } from '../openstack/session.ts';
-import { abortMove, moveServer, stopServer } from './moves.ts';
+import { abortMove, moveServer, stopServer, startServer } from './moves.ts';
 import { Nova } from './nova.ts';
 import { BERTHS_REASON, readNova, type NovaSettings } from './view.ts';
 
@@ -13,7 +13,11 @@ export function novaConnector(env: Environment, patience: Patience, settings: No
   return {
     read: (_, progress) => readNova(nova, settings, progress),
     carryOut: (task, attempt) =>
-      task.kind === 'stop' ? stopServer(nova, task, attempt) : moveServer(nova, task, attempt),
+      'to' in task
+        ? moveServer(nova, task, attempt)
+        : task.kind === 'stop'
+          ? stopServer(nova, task, attempt)
+          : startServer(nova, task, attempt),
     abort: (task) => abortMove(nova, task),
     switches: () => switchesOf(nova),
   };

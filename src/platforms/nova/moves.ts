@@ -1,11 +1,21 @@
-// Moves and stops servers. Nova's answer to an action says nothing of its result, so each is followed to its end.
+// Moves, stops and starts servers. Nova's answer to an action says nothing of its result, so each is followed to its end.
 import { isDeepStrictEqual } from 'node:util';
 import { Failure } from '../../support/failure.ts';
-import { TaskFailed, until, type MoveTask, type StopTask, type Task, type TaskAttempt } from '../connector.ts';
+import {
+  TaskFailed,
+  until,
+  type MoveTask,
+  type StopTask,
+  type Task,
+  type TaskAttempt,
+  type StartTask,
+} from '../connector.ts';
 import { hasPassthrough } from './flavor.ts';
 import { MIGRATION_OVER, type Hypervisor, type Migration, type Nova, type Server } from './nova.ts';
 
 const ABORT_WAIT_MS = 30_000;
+/** The metadata key of a server that a roll has stopped. */
+const RESTART = 'berth_restart';
 /** Nova's words for a server that can only move cold, as with a vTPM, SEV or an accelerator. */
 const NOT_LIVE = /not (currently )?supported|forbidden with/i;
 
@@ -98,19 +108,33 @@ async function arrive(nova: Nova, task: MoveTask, attempt: TaskAttempt, { server
 }
 
 export async function stopServer(nova: Nova, task: StopTask, attempt: TaskAttempt): Promise<void> {
-  const idle = (): Promise<Sight> =>
-    settled(nova, task, attempt, ({ server }) => Boolean(server['OS-EXT-STS:task_state']));
-  if ((await idle()).server.status !== 'SHUTOFF')
+  if ((await idle(nova, task, attempt)).status !== 'SHUTOFF') {
+    if (task.isTemporary)
+      await nova.change('POST', `/servers/${task.uuid}/metadata`, { metadata: { [RESTART]: 'true' } });
     await nova.change('POST', `/servers/${task.uuid}/action`, { 'os-stop': null });
-  const { status } = (await idle()).server;
+  }
+  const { status } = await idle(nova, task, attempt);
   if (status !== 'SHUTOFF') throw new TaskFailed(`${task.name} is still ${status}.`);
   attempt.say(`${task.name} is stopped.`);
 }
 
+export async function startServer(nova: Nova, task: StartTask, attempt: TaskAttempt): Promise<void> {
+  const before = await idle(nova, task, attempt);
+  if (!before.metadata?.[RESTART]) return attempt.say(`${task.name} is ${before.status}, as it was before.`);
+  if (before.status === 'SHUTOFF') await nova.change('POST', `/servers/${task.uuid}/action`, { 'os-start': null });
+  const { status } = await idle(nova, task, attempt);
+  if (status !== 'ACTIVE') throw new TaskFailed(`${task.name} is ${status}.`);
+  await nova.change('DELETE', `/servers/${task.uuid}/metadata/${RESTART}`);
+  attempt.say(`${task.name} is running.`);
+}
+
+async function idle(nova: Nova, task: Task, attempt: TaskAttempt): Promise<Server> {
+  return (await settled(nova, task, attempt, ({ server }) => Boolean(server['OS-EXT-STS:task_state']))).server;
+}
+
 export async function abortMove(nova: Nova, task: Task): Promise<string | undefined> {
   const migration = await nova.latestMigration(task.uuid);
-  if (task.kind === 'stop' || !migration || MIGRATION_OVER.has(migration.status))
-    return 'Nova had no migration to abort.';
+  if (!('to' in task) || !migration || MIGRATION_OVER.has(migration.status)) return 'Nova had no migration to abort.';
   if (migration.migration_type !== 'live-migration')
     throw new Failure(`It timed out, and Nova cannot abort its ${migration.migration_type}. The next run follows it.`);
   await nova.change('DELETE', `/servers/${task.uuid}/migrations/${migration.id}`);

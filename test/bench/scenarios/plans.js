@@ -15,7 +15,7 @@ const RULES = [{ name: 'apart', kind: 'apart', select: 'group', per: 'group' }];
 
 export const plans = {
   name: 'plans',
-  about: `a drain of ${ON_DRAINED_HOST} consumers, resilience, rebalance and headroom, with ${CONSUMERS_PER_HOST} consumers a host`,
+  about: `a drain of ${ON_DRAINED_HOST} consumers, resilience, rebalance, a roll and headroom, with ${CONSUMERS_PER_HOST} consumers a host`,
   run: (options) =>
     withDatabase(options.databaseUrl, (databaseUrl) =>
       withBerth(databaseUrl, options.serveFlags, async ({ api }) => {
@@ -64,6 +64,11 @@ function questions(api) {
     ['resilience by host', () => survives('host'), ({ resilient }) => resilient],
     ['resilience by room', () => survives('label:room'), ({ resilient }) => resilient],
     ['rebalance', () => plan({ goal: 'rebalance' }), ({ imbalance }) => imbalance.after < imbalance.before],
+    [
+      'roll',
+      () => plan({ goal: 'roll', by: 'label:room', batch: 3, assume_same_resources: true }),
+      ({ steps }) => steps.length > 20,
+    ],
     ['headroom', () => get('headroom?resources=VCPU:4,MEMORY_MB:8192'), ({ count }) => count > 0],
   ];
 }

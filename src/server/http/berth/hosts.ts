@@ -11,6 +11,7 @@ import { unique } from '../../../support/collections.ts';
 import { paced } from '../../../support/pacing.ts';
 import { retireHost } from '../../operations/fleet/retire-host.ts';
 import { changeHost } from '../../operations/labels/label-hosts.ts';
+import { lastMaintenanceOf } from '../../operations/plans/read.ts';
 import type { Service } from '../../operations/service.ts';
 import { operation } from './operation.ts';
 import { orderingOf, sortedPage, type Sortable } from './sorting.ts';
@@ -41,9 +42,10 @@ export const hostRoutes = [
   }),
 ];
 
-async function hostDetail({ mirror }: Service, nameOrUuid: string): Promise<api.HostDetail> {
-  const { tree } = findProvider(await mirror.current(), nameOrUuid);
-  return { ...hostView(tree), providers: tree.providers.map(providerView) };
+async function hostDetail(service: Service, nameOrUuid: string): Promise<api.HostDetail> {
+  const { tree } = findProvider(await service.mirror.current(), nameOrUuid);
+  const maintenance = await lastMaintenanceOf(service, tree.root.uuid);
+  return { ...hostView(tree), providers: tree.providers.map(providerView), last_maintenance: maintenance };
 }
 
 function hostView({ root, providers }: Tree): api.Host {

@@ -2,13 +2,14 @@
 import type * as api from '../../../api/schemas.ts';
 import { holdUuidFor } from '../../../core/ledger/holds.ts';
 import type { Plan } from '../../../core/plans/plan.ts';
+import { rollProgress } from '../../../core/plans/roll-progress.ts';
 import type { MovedConsumer, Step, StepConsumer } from '../../../core/plans/step.ts';
 import { forEachPaced } from '../../../support/pacing.ts';
 
 export async function planView(plan: Plan): Promise<api.Plan> {
   const steps: api.Step[] = [];
   await forEachPaced([plan.steps], (step) => steps.push(stepView(step)));
-  return { ...plan, steps };
+  return { ...plan, domains: plan.domains && rollProgress(plan, plan.steps), steps };
 }
 
 /** It leaves out the lease, which only the executor that took it is told. */
@@ -20,9 +21,11 @@ export function stepView(step: Step): api.Step {
     case 'move':
       return { id, plan, goal, kind: step.kind, host: null, consumers: step.consumers.map(movedView), ...progress };
     case 'stop':
+    case 'start':
       return { id, plan, goal, kind: step.kind, host: null, consumers: step.consumers.map(stoppedView), ...progress };
     case 'start_host':
     case 'stop_host':
+    case 'maintain_host':
       return { id, plan, goal, kind: step.kind, host: step.host, consumers: [], ...progress };
   }
 }

@@ -2,6 +2,7 @@ import { badField } from '../../../core/ledger/refusal.ts';
 import { normalUuid } from '../../../support/uuid.ts';
 import { cancelPlan } from '../../operations/plans/cancel.ts';
 import { leaseStep, renewLease } from '../../operations/plans/leases.ts';
+import { pausePlan, resumePlan, retryStep } from '../../operations/plans/pause.ts';
 import { proposePlan } from '../../operations/plans/propose.ts';
 import { getPlan, listPlans } from '../../operations/plans/read.ts';
 import { reportResult } from '../../operations/plans/result.ts';
@@ -28,6 +29,14 @@ export const planRoutes = [
   operation('cancelPlan', async ({ service, author, path, dryRun }) =>
     markDryRun(dryRun, await planView(await cancelPlan(service, author, path.id, dryRun))),
   ),
+
+  operation('pausePlan', async ({ service, author, path }) => planView(await pausePlan(service, author, path.id))),
+
+  operation('resumePlan', async ({ service, author, path, query }) =>
+    planView(await resumePlan(service, author, path.id, query.skip ?? false)),
+  ),
+
+  operation('retryStep', async ({ service, author, path }) => planView(await retryStep(service, author, path.id))),
 
   operation('leaseStep', async ({ service, author, body }) => {
     const { step, open } = await leaseStep(service, author, body);

@@ -3,10 +3,10 @@
 import { lockSteps } from '../../store/locks.ts';
 import { readNeglected, readSteps } from '../../store/plans/steps.ts';
 import type { Service } from '../service.ts';
+import { tryAdvancing } from './advance.ts';
 import { failStepsOnDownHosts } from './down-hosts.ts';
 import { endStep } from './finish-step.ts';
 import { concludePlans } from './read.ts';
-import { tryHoldingDueSteps } from './take-holds.ts';
 
 /** The request that started a plan gets this long to take its holds before others help. */
 const GRACE_SECONDS = 3;
@@ -18,7 +18,7 @@ export async function advancePlans(service: Service): Promise<void> {
   const jobs = [
     ...overdue.map((id) => () => timeOut(service, id)),
     () => failStepsOnDownHosts(service, BERTH, 'running'),
-    ...plans.map((id) => () => tryHoldingDueSteps(service, BERTH, id)),
+    ...plans.map((id) => () => tryAdvancing(service, BERTH, id)),
     () => concludePlans(service),
   ];
   const errors: unknown[] = [];

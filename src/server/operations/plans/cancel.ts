@@ -8,7 +8,7 @@ import type { Transaction } from '../../store/connection/session.ts';
 import { record } from '../../store/journal/journal.ts';
 import { lockConsumers, lockProviders, lockSteps } from '../../store/locks.ts';
 import { markCancelled, readPlanHead } from '../../store/plans/plans.ts';
-import { countOpen, markStepsCancelled, readUnleased } from '../../store/plans/steps.ts';
+import { markStepsCancelled, readUnleased, hasOpenUpTo } from '../../store/plans/steps.ts';
 import type { Author, Service } from '../service.ts';
 import { endStep, releaseHolds } from './finish-step.ts';
 import { getPlan, readJudged } from './read.ts';
@@ -31,20 +31,26 @@ export async function cancelPlan(service: Service, author: Author, id: number, d
 
 async function cancel(transaction: Transaction, author: Author, id: number): Promise<void> {
   lockSteps(transaction);
-  const [plan, steps] = await Promise.all([readPlanHead(transaction, id), readUnleased(transaction, id)]);
+  const [plan, unleased] = await Promise.all([readPlanHead(transaction, id), readUnleased(transaction, id)]);
   if (!plan) throw notFound('plan', id);
-  if (plan.isCancelled || (plan.isStarted && (await countOpen(transaction, { plan: id })) === 0)) return;
+  if (plan.isCancelled || (plan.isStarted && !plan.roll && !(await hasOpenUpTo(transaction, id)))) return;
   markCancelled(transaction, id);
+  // What a roll has stopped is still started, once its host's maintenance has ended.
+  const steps = unleased.filter(({ kind, state }) => kind !== 'start' || state === 'proposed');
   // All at once, since locks that were taken a part at a time would not be in their order.
   const movers: string[] = [];
-  await forEachPaced([steps], (step) => movers.push(...consumersAndHolds(step)));
-  if (movers.length > 0) {
+  await forEachPaced([steps], (step) => step.state !== 'proposed' && movers.push(...consumersAndHolds(step)));
+  const hosts = steps.flatMap((step) =>
+    step.kind === 'maintain_host' && step.state !== 'proposed' ? step.host.uuid : [],
+  );
+  if (movers.length + hosts.length > 0) {
     lockConsumers(transaction, movers);
-    await lockProviders(transaction, [], movers);
+    await lockProviders(transaction, hosts, movers);
   }
   for (const some of chunksOf(steps, STEPS_AT_ONCE)) {
     await releaseHolds(transaction, { ...author, cause: `Plan ${id} was cancelled.` }, heldMoves(some));
-    for (const step of some.filter(isHostStep)) await endStep(transaction, author, step, CANCELLED);
+    const begun = some.filter(isHostStep).filter(({ state }) => state !== 'proposed');
+    for (const step of begun) await endStep(transaction, author, step, CANCELLED);
   }
   markStepsCancelled(
     transaction,

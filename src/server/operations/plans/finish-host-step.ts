@@ -1,5 +1,5 @@
 // What the end of a start_host or a stop_host does to its host.
-import { liftedByPlan, sameStanding } from '../../../core/fleet/host-state.ts';
+import { liftedByPlan } from '../../../core/fleet/host-state.ts';
 import { applyRelease } from '../../../core/ledger/claims.ts';
 import { isInService, type Standing, type Provider } from '../../../core/ledger/provider.ts';
 import type { Ending, HostStep } from '../../../core/plans/step.ts';
@@ -11,9 +11,9 @@ import type { Transaction } from '../../store/connection/session.ts';
 import type { Author } from '../../store/journal/journal.ts';
 import { lockConsumers, lockProviders, lockTrees } from '../../store/locks.ts';
 import { insertSteps } from '../../store/plans/steps.ts';
-import { lockProvider, readProviders, readSubtree } from '../../store/providers/providers.ts';
-import { saveHostChanges } from '../fleet/host-changes.ts';
+import { readProviders, readSubtree } from '../../store/providers/providers.ts';
 import { removeProviders } from '../providers/providers.ts';
+import { changeStates } from './change-states.ts';
 
 /** `isFromHolder` says that the executor which ran it has finished. */
 export async function endHostStart(
@@ -28,7 +28,7 @@ export async function endHostStart(
   // A state that an admin has set meanwhile stays.
   const activate = (host: Standing): Standing =>
     host.state === 'provisioning' ? { state: 'active', stateOrigin: null } : host;
-  if (hasStarted && (await changeState(transaction, author, uuid, activate))) return undefined;
+  if (hasStarted && (await changeStates(transaction, author, [uuid], activate)) > 0) return undefined;
   // A machine that has started for a host which is gone must be stopped, as after any other failure.
   const { state, note }: Ending = hasStarted
     ? { state: 'failed', note: `${name} was removed while it started.` }
@@ -73,7 +73,7 @@ export async function endHostStop(
   const { uuid, name, state: stateBefore } = step.host;
   if (state !== 'succeeded') {
     if (step.state === 'pending' && stateBefore === 'active')
-      await changeState(transaction, author, uuid, (host) => liftedByPlan(host, step.plan));
+      await changeStates(transaction, author, [uuid], (host) => liftedByPlan(host, step.plan));
     return undefined;
   }
   const { providers, holders } = await lockHost(transaction, uuid);
@@ -82,7 +82,7 @@ export async function endHostStop(
     return undefined;
   }
   const stateOrigin = { by: author.actor, reason: `Plan ${step.plan} stopped it.` };
-  await changeState(transaction, author, uuid, () => ({ state: 'down', stateOrigin }));
+  await changeStates(transaction, author, [uuid], () => ({ state: 'down', stateOrigin }));
   return {
     state: 'failed',
     note: `${name} was stopped, but ${plural(holders.length, 'consumer')} claimed on it meanwhile. It is marked down.`,
@@ -105,18 +105,4 @@ async function lockHost(
     readHolderUuids(transaction, uuids),
   ]);
   return { providers, holders };
-}
-
-/** It says whether the host exists. */
-async function changeState(
-  transaction: Transaction,
-  author: Author,
-  uuid: string,
-  change: (host: Standing) => Standing,
-): Promise<boolean> {
-  const before = await lockProvider(transaction, uuid);
-  if (!before) return false;
-  const after = { ...before, ...change(before) };
-  if (!sameStanding(before, after)) saveHostChanges(transaction, author, [{ before, after }]);
-  return true;
 }

@@ -9,6 +9,7 @@ import { record, type Author } from '../../store/journal/journal.ts';
 import { deleteReservations } from '../../store/plans/reservations.ts';
 import { markEnded } from '../../store/plans/steps.ts';
 import { endHostStart, endHostStop } from './finish-host-step.ts';
+import { endMaintenance } from './maintenance.ts';
 
 /** For all but a move that has succeeded (result.ts). `lease` is that of the executor whose result this is. */
 export async function endStep(
@@ -35,10 +36,13 @@ async function settleLedger(
       return endHostStart(transaction, author, step, ending, isFromHolder);
     case 'stop_host':
       return endHostStop(transaction, author, step, ending);
+    case 'maintain_host':
+      return endMaintenance(transaction, author, step, ending);
     case 'move':
       await releaseHolds(transaction, author, heldMoves([step]));
       return undefined;
     case 'stop':
+    case 'start':
       return undefined;
   }
 }

@@ -19,18 +19,20 @@ import { firstFew } from '../../../support/text.ts';
 import { readConsumers, readHolderUuids, readMigrationsOf } from '../../store/claims/consumers.ts';
 import type { Transaction } from '../../store/connection/session.ts';
 import { lockConsumers, lockSteps } from '../../store/locks.ts';
+import { countOpen, readLeasable } from '../../store/plans/leasable.ts';
 import { readPlanHead } from '../../store/plans/plans.ts';
 import { insertReservations } from '../../store/plans/reservations.ts';
-import { addAttempt, countOpen, markPending, readLeasable, readSteps, saveLease } from '../../store/plans/steps.ts';
+import { addAttempt, markPending, readSteps, saveLease } from '../../store/plans/steps.ts';
 import type { Author, Service } from '../service.ts';
 import { endStep, releaseHolds } from './finish-step.ts';
+import { checkMaintenance } from './maintenance.ts';
 
 const DEFAULT_LEASE_SECONDS = 60;
 
 export interface Lease {
   /** Absent when no step can run now. */
   readonly step?: Step;
-  /** Steps that are waiting, pending or running, this one included. */
+  /** Steps that are open or yet to come, this one included. */
   readonly open: number;
 }
 
@@ -62,8 +64,9 @@ export async function leaseStep({ database, mirror }: Service, author: Author, r
   }
 }
 
-/** One that has run before may have had its effect, so only its result can end it. */
 async function prepareHost(transaction: Transaction, fleet: Fleet, step: HostStep): Promise<Ending | undefined> {
+  if (step.kind === 'maintain_host') return checkMaintenance(transaction, fleet, step);
+  // One that has run before may have had its effect, so only its result can end it.
   if (step.state === 'running') return undefined;
   const providers = fleet.trees.get(step.host.uuid)?.providers.map(({ uuid }) => uuid) ?? [];
   return checkHost(fleet, step, (await readHolderUuids(transaction, providers)).length > 0);

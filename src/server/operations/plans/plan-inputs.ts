@@ -1,10 +1,13 @@
 // What a plan or a what-if starts from. It is a moment old by the time it is used; starting a plan checks each step.
 import pLimit from 'p-limit';
+import { Fleet } from '../../../core/fleet/fleet.ts';
 import type { Tree } from '../../../core/fleet/tree.ts';
 import type { Consumer } from '../../../core/ledger/consumer.ts';
 import { Refusal } from '../../../core/ledger/refusal.ts';
 import { motionsOf, type MoveTerms } from '../../../core/moves/movers.ts';
 import { heldMoves } from '../../../core/plans/actions.ts';
+import { LABEL_KEY, labelIn } from '../../../support/labels.ts';
+import { excerpt } from '../../../support/text.ts';
 import { scanHolders, scanMigrations } from '../../store/claims/consumer-scans.ts';
 import type { Queryable } from '../../store/connection/session.ts';
 import { readOpenSteps } from '../../store/plans/steps.ts';
@@ -50,4 +53,20 @@ export async function readHolders(snapshot: Queryable, hosts: readonly Tree[]): 
     );
   }
   return consumers;
+}
+
+/** `by` is "host", which gives undefined, or "label:KEY". */
+export function labelKeyIn(by: string): string | undefined {
+  return by === 'host' ? undefined : by.slice('label:'.length);
+}
+
+/** A mistyped key would quietly make each host a domain. */
+export function checkedLabelKeyIn(by: string, { trees }: Fleet): string | undefined {
+  const [key, hosts] = [labelKeyIn(by), [...trees.values()]];
+  if (
+    key === undefined ||
+    (LABEL_KEY.test(key) && (hosts.length === 0 || hosts.some(({ root }) => labelIn(root.labels, key) !== undefined)))
+  )
+    return key;
+  throw new Refusal(400, `No host has the label '${excerpt(key)}'.`, 'berth.no_hosts_selected');
 }

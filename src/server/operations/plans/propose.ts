@@ -7,11 +7,11 @@ import { selectsHost } from '../../../core/labels/selection.ts';
 import { parseSelector } from '../../../core/labels/selector.ts';
 import { isInService } from '../../../core/ledger/provider.ts';
 import { badField, inField, Refusal } from '../../../core/ledger/refusal.ts';
-import { homeOf } from '../../../core/moves/movers.ts';
 import { stepHost, type Proposal } from '../../../core/plans/actions.ts';
 import { planDrain } from '../../../core/plans/drain.ts';
 import type { Plan } from '../../../core/plans/plan.ts';
 import { planRebalance } from '../../../core/plans/rebalance.ts';
+import { planRoll } from '../../../core/plans/roll.ts';
 import { isHostStep } from '../../../core/plans/step.ts';
 import { FleetDraft } from '../../../core/scheduling/fleet-draft.ts';
 import { chunksOf, filtering, visiting } from '../../../support/collections.ts';
@@ -23,8 +23,9 @@ import { insertPlan } from '../../store/plans/plans.ts';
 import { insertSteps, readOpenSteps } from '../../store/plans/steps.ts';
 import { chooserFor } from '../scheduling/chooser-for.ts';
 import type { Author, Service } from '../service.ts';
-import { inTurn, readPlanInputs, readHolders } from './plan-inputs.ts';
+import { inTurn, readPlanInputs, readHolders, checkedLabelKeyIn } from './plan-inputs.ts';
 import { getPlan } from './read.ts';
+import { rollTermsOf } from './roll-turn.ts';
 
 const STEPS_A_STATEMENT = 500;
 const DEFAULT_MAX_MOVES = 100;
@@ -36,6 +37,19 @@ const GOALS: Record<PlanRequest['goal'], { options: readonly string[]; plan: Pla
   drain: { options: ['stop_blocked', 'assume_same_resources', 'make_room'], plan: empty },
   recover: { options: ['assume_same_resources', 'make_room'], plan: recover },
   rebalance: { options: ['assume_same_resources', 'max_moves', 'rules_only'], plan: rebalance },
+  roll: {
+    options: [
+      'by',
+      'batch',
+      'max_failures',
+      'drain',
+      'rebalance',
+      'stop_blocked',
+      'assume_same_resources',
+      'make_room',
+    ],
+    plan: roll,
+  },
   'scale-in': { options: ['empty_for_seconds'], plan: scaleIn },
 };
 
@@ -116,10 +130,9 @@ async function rebalance(
   const hosts = picked.filter(takesWork);
   const { consumers, inMotion } = await readPlanInputs(service, hosts);
   const draft = new FleetDraft(fleet);
-  const rootUuids = new Set(hosts.map(({ root }) => root.uuid));
   const terms = {
     hosts,
-    consumers: consumers.filter((consumer) => rootUuids.has(homeOf(draft, consumer)?.root.uuid ?? '')),
+    consumers,
     inMotion,
     isRecovery: false,
     reason: 'rebalance' as const,
@@ -128,6 +141,19 @@ async function rebalance(
     rulesOnly: request.rules_only ?? false,
   };
   return planRebalance(draft, terms, chooserFor(service.scripts, draft, service.database, { pace: pacer() }));
+}
+
+async function roll(service: Service, fleet: Fleet, hosts: readonly Tree[], request: PlanRequest): Promise<Proposal> {
+  const terms = rollTermsOf(request);
+  if (request.by !== undefined) checkedLabelKeyIn(request.by, fleet);
+  if (!terms.drains && terms.stopBlocked) throw badField(['stop_blocked'], 'a roll that drains nothing stops nothing.');
+  const inputs = await readPlanInputs(service, terms.drains ? [...fleet.trees.values()] : []);
+  const draft = new FleetDraft(fleet);
+  return planRoll(
+    draft,
+    { ...terms, ...inputs, hosts },
+    chooserFor(service.scripts, draft, service.database, { pace: pacer() }),
+  );
 }
 
 async function scaleIn(

@@ -1,5 +1,6 @@
 // Reading plans. One that has ended is held against the ledger, and the first such verdict is kept as its state.
 import type { PlanSummary } from '../../../api/schemas.ts';
+import type { Maintenance } from '../../../api/schemas.ts';
 import type { Fleet } from '../../../core/fleet/fleet.ts';
 import { notFound } from '../../../core/ledger/refusal.ts';
 import { GoalJudge } from '../../../core/plans/goal.ts';
@@ -8,6 +9,7 @@ import { forEachPaced } from '../../../support/pacing.ts';
 import { scanHolders } from '../../store/claims/consumer-scans.ts';
 import type { Queryable } from '../../store/connection/session.ts';
 import * as plans from '../../store/plans/plans.ts';
+import { readMaintenance } from '../../store/plans/rolls.ts';
 import type { Service } from '../service.ts';
 
 const NOT_ENDED: GoalCheck = { goal_holds: false, unmet: null, left: [], left_count: 0 };
@@ -50,12 +52,25 @@ export async function readJudged(
 }
 
 /** A cancelled plan is `running` while a step is. */
-function summaryOf({ id, goal, hasEnded, verdict, progress, ...rest }: plans.StoredSummary): PlanSummary {
+function summaryOf({ id, goal, hasEnded, verdict, pause, progress, ...rest }: plans.StoredSummary): PlanSummary {
   const remaining = progress.remaining + (verdict?.remaining ?? 0);
   const stateOf = (): PlanSummary['state'] => {
     if (hasEnded && rest.cancelled_at) return 'cancelled';
     if (verdict) return verdict.is_met ? 'done' : 'incomplete';
+    if (pause) return 'paused';
     return rest.started_at ? 'running' : 'proposed';
   };
-  return { id, goal, state: stateOf(), ...rest, progress: { ...progress, remaining } };
+  const state = stateOf();
+  return {
+    id,
+    goal,
+    state,
+    ...(state === 'paused' && { pause_reason: pause?.reason }),
+    ...rest,
+    progress: { ...progress, remaining },
+  };
+}
+
+export function lastMaintenanceOf({ database }: Service, rootUuid: string): Promise<Maintenance | undefined> {
+  return readMaintenance(database, rootUuid);
 }

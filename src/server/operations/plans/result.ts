@@ -13,10 +13,10 @@ import { lockLedger, saveLedger, scopeOf, scopeOfConsumers } from '../../store/c
 import type { Transaction } from '../../store/connection/session.ts';
 import { addAttempt, extendLease, hasOpenUpTo } from '../../store/plans/steps.ts';
 import type { Author, Service } from '../service.ts';
+import { advancePlan } from './advance.ts';
 import { becauseOf, endStep, markOver } from './finish-step.ts';
 import { checkLease, lockStep, readStep } from './leases.ts';
 import { concludePlans } from './read.ts';
-import { holdDueSteps } from './take-holds.ts';
 
 const LOOK_EVERY_MS = 200;
 /** An executor that is waiting for its answer keeps its step at least this long after each look. */
@@ -103,6 +103,6 @@ async function completeMove(transaction: Transaction, fleet: Fleet, step: MoveSt
 /** Only the result that ends a wave has anything to do: the next wave takes its holds, or the plan is judged. */
 async function moveOn(service: Service, author: Author, { plan, wave }: Step): Promise<void> {
   if (await hasOpenUpTo(service.database, plan, wave)) return;
-  await holdDueSteps(service, author, plan);
+  await advancePlan(service, author, plan);
   await concludePlans(service);
 }

@@ -15,16 +15,19 @@ import { scanHolders } from '../../store/claims/consumer-scans.ts';
 import type { Transaction } from '../../store/connection/session.ts';
 import { record, type Author } from '../../store/journal/journal.ts';
 import { lockProviders, lockSteps } from '../../store/locks.ts';
-import { markStarted, readPlanHead, type PlanHead } from '../../store/plans/plans.ts';
+import { markStarted, readPlanHead, type PlanHead, markStepsWaiting } from '../../store/plans/plans.ts';
+import { saveRoll } from '../../store/plans/rolls.ts';
 import { markPending, readOpenSteps, readStepsOf } from '../../store/plans/steps.ts';
 import { sumAllocations } from '../../store/providers/inventories.ts';
 import { readProviders } from '../../store/providers/providers.ts';
 import { saveHostChanges } from '../fleet/host-changes.ts';
 import type { Service } from '../service.ts';
+import { advancePlan } from './advance.ts';
 import { markOver } from './finish-step.ts';
 import { inTurn } from './plan-inputs.ts';
 import { getPlan } from './read.ts';
-import { chooseAgain, holdDueSteps, readBatch } from './take-holds.ts';
+import { checkUnshared } from './roll-turn.ts';
+import { chooseAgain, readBatch } from './take-holds.ts';
 
 interface Start {
   readonly transaction: Transaction;
@@ -45,12 +48,13 @@ const ON_START: Record<Goal, GoalStart> = {
   rebalance: { reportsArrivals: false, toCordon: () => [] },
   'scale-in': { reportsArrivals: false, toCordon: queueStops },
   grow: { reportsArrivals: false, toCordon: () => [] },
+  roll: { reportsArrivals: false, toCordon: () => [] },
 };
 
 export async function startPlan(service: Service, author: Author, id: number): Promise<Plan> {
   const fleet = await service.mirror.current();
   await service.database.transaction((transaction) => begin(transaction, author, fleet, id));
-  await holdDueSteps(service, author, id);
+  await advancePlan(service, author, id);
   return getPlan(service, id);
 }
 
@@ -91,6 +95,10 @@ async function begin(
   const arrivals = reportsArrivals ? await lateArrivals(transaction, fleet, id, plan.outline) : [];
   const outline = { ...plan.outline, blockers: [...plan.outline.blockers, ...arrivals] };
   markStarted(transaction, id, outline);
+  if (plan.goal === 'roll') {
+    await checkUnshared(transaction, id, outline.hosts);
+    saveRoll(transaction, id, { queue: rootUuids, failed: [], requeued: [] });
+  } else markStepsWaiting(transaction, id);
   record(transaction, [{ kind: 'plan.started', author, providers: rootUuids, after: { plan: id, goal: plan.goal } }]);
   const closing = await toCordon(roots, { transaction, author, fleet, id });
   cordon(transaction, { ...author, cause: `Plan ${id} was started.` }, closing, { id, goal: plan.goal });

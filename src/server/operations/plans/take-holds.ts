@@ -1,12 +1,12 @@
 // Gives the moves that are due their holds. Each is chosen again under the rules, its previewed host first.
-import { setTimeout as sleep } from 'node:timers/promises';
 import { applyClaims, verdictOf, type ConsumerChange } from '../../../core/ledger/claims.ts';
 import { holdUuidFor } from '../../../core/ledger/holds.ts';
 import { Refusal } from '../../../core/ledger/refusal.ts';
-import { consumersAndHolds } from '../../../core/plans/actions.ts';
 import { motionsOf } from '../../../core/moves/movers.ts';
+import { consumersAndHolds } from '../../../core/plans/actions.ts';
 import { reconsider, type Reconsidered, type Situation } from '../../../core/plans/reconsider.ts';
 import type { ConsumerStep, Step } from '../../../core/plans/step.ts';
+import { isConsumerStep } from '../../../core/plans/step.ts';
 import type { FleetDraft } from '../../../core/scheduling/fleet-draft.ts';
 import { zip } from '../../../support/collections.ts';
 import { pacer } from '../../../support/pacing.ts';
@@ -17,18 +17,16 @@ import type { Author } from '../../store/journal/journal.ts';
 import { lockSteps } from '../../store/locks.ts';
 import { readPlanHead, type PlanHead } from '../../store/plans/plans.ts';
 import { readReserved } from '../../store/plans/reservations.ts';
-import { markPending, readHoldable, readSteps } from '../../store/plans/steps.ts';
+import { markPending, readSteps, readDue } from '../../store/plans/steps.ts';
 import { chooserFor } from '../scheduling/chooser-for.ts';
 import { lockChosenHosts, type ChosenHosts } from '../scheduling/chosen-hosts.ts';
 import { underRules } from '../scheduling/under-rules.ts';
 import type { Service } from '../service.ts';
 import { markOver } from './finish-step.ts';
-import { inHoldingTurn } from './holding-turn.ts';
 
 /** Placements in the same groups wait for a round, so it is kept short. */
 const STEPS_A_ROUND = 50;
 const MAX_FRUITLESS_ROUNDS = 20;
-const LOOK_EVERY_MS = 250;
 
 /** Some steps, with their consumers as they were read. */
 export interface Batch extends Omit<Situation, 'fleet'> {
@@ -41,24 +39,20 @@ interface Round extends Batch {
   readonly isLast: boolean;
 }
 
-/** Returns once no step is due, whether this call or another has taken their holds. */
-export async function holdDueSteps(service: Service, author: Author, planId: number): Promise<void> {
-  while (!(await tryHoldingDueSteps(service, author, planId))) await sleep(LOOK_EVERY_MS);
-}
-
-/** False if somebody else is at it. */
-export async function tryHoldingDueSteps(service: Service, author: Author, planId: number): Promise<boolean> {
-  const isDue = (await readHoldable(service.database, planId, 1)).length > 0;
-  return !isDue || inHoldingTurn(service.database, planId, () => holdInRounds(service, author, planId));
-}
-
 /** It may be cut off, or run by several replicas at once: only a step that is still waiting gets a hold. */
-async function holdInRounds(service: Service, author: Author, planId: number): Promise<void> {
+export async function holdInRounds(service: Service, author: Author, planId: number): Promise<void> {
   const { database } = service;
   const head = await readPlanHead(database, planId);
   if (!head) return;
-  for (let fruitless = 0, steps; (steps = await readHoldable(database, planId, STEPS_A_ROUND)).length > 0;) {
-    const round = { ...(await readBatch(database, steps)), author, isLast: fruitless === MAX_FRUITLESS_ROUNDS };
+  for (
+    let fruitless = 0, steps;
+    (steps = await readDue(database, planId, ['move', 'stop'], STEPS_A_ROUND)).length > 0;
+  ) {
+    const round = {
+      ...(await readBatch(database, steps.filter(isConsumerStep))),
+      author,
+      isLast: fruitless === MAX_FRUITLESS_ROUNDS,
+    };
     const settled = await underRules(service, {
       subjects: [...round.consumers.values()],
       mayStartHosts: false,

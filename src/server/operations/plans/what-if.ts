@@ -1,15 +1,12 @@
 import type { Headroom, Resilience } from '../../../api/schemas.ts';
 import { Fleet } from '../../../core/fleet/fleet.ts';
-import { Refusal } from '../../../core/ledger/refusal.ts';
 import { type Newcomers, countMore, describeTally } from '../../../core/plans/headroom.ts';
 import { judgeDomains, type Loss } from '../../../core/plans/resilience.ts';
 import { headroomAfterLoss } from '../../../core/plans/survival.ts';
 import { FleetDraft } from '../../../core/scheduling/fleet-draft.ts';
-import { LABEL_KEY, labelIn } from '../../../support/labels.ts';
 import { paced, pacer } from '../../../support/pacing.ts';
-import { excerpt } from '../../../support/text.ts';
 import type { Service } from '../service.ts';
-import { inTurn, readPlanInputs } from './plan-inputs.ts';
+import { inTurn, readPlanInputs, checkedLabelKeyIn } from './plan-inputs.ts';
 
 /** `by` is "host" or "label:KEY". */
 export function judgeResilience(service: Service, by: string, assumeSameResources: boolean): Promise<Resilience> {
@@ -42,15 +39,6 @@ export async function countHeadroom(
 }
 
 async function readLoss(service: Service, fleet: Fleet, by: string, assumeSameResources: boolean): Promise<Loss> {
-  const across = by === 'host' ? undefined : by.slice('label:'.length);
-  const hosts = [...fleet.trees.values()];
-  // A mistyped key would quietly give the answer by host, which is the more comforting one.
-  if (
-    across !== undefined &&
-    (!LABEL_KEY.test(across) ||
-      (hosts.length > 0 && hosts.every(({ root }) => labelIn(root.labels, across) === undefined)))
-  ) {
-    throw new Refusal(400, `No host has the label '${excerpt(across)}'.`, 'berth.no_hosts_selected');
-  }
-  return { across, assumeSameResources, ...(await readPlanInputs(service, hosts)) };
+  const across = checkedLabelKeyIn(by, fleet);
+  return { across, assumeSameResources, ...(await readPlanInputs(service, [...fleet.trees.values()])) };
 }

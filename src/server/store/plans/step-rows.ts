@@ -3,6 +3,7 @@ import type { Labels } from '../../../core/labels/labels.ts';
 import type { Holdings } from '../../../core/ledger/consumer.ts';
 import { holdUuidFor } from '../../../core/ledger/holds.ts';
 import type { Action, MovedConsumer, StepConsumer, StepHost } from '../../../core/plans/step.ts';
+import type { HostAction } from '../../../core/plans/step.ts';
 
 interface ConsumerJson {
   readonly uuid: string;
@@ -19,8 +20,8 @@ type MovedJson = ConsumerJson & { readonly to: StepHost; readonly to_allocations
 
 export type ActionJson =
   | { readonly kind: 'move'; readonly host: null; readonly consumers: readonly MovedJson[] }
-  | { readonly kind: 'stop'; readonly host: null; readonly consumers: readonly StoppedJson[] }
-  | { readonly kind: 'start_host' | 'stop_host'; readonly host: StepHost; readonly consumers: readonly [] };
+  | { readonly kind: 'stop' | 'start'; readonly host: null; readonly consumers: readonly StoppedJson[] }
+  | { readonly kind: HostAction['kind']; readonly host: StepHost; readonly consumers: readonly [] };
 
 export function actionFrom(json: ActionJson): Action {
   switch (json.kind) {
@@ -34,9 +35,11 @@ export function actionFrom(json: ActionJson): Action {
         })),
       };
     case 'stop':
+    case 'start':
       return { kind: json.kind, consumers: json.consumers.map(consumerFrom) };
     case 'start_host':
     case 'stop_host':
+    case 'maintain_host':
       return { kind: json.kind, host: json.host };
   }
 }
@@ -46,9 +49,11 @@ export function actionJson(action: Action): ActionJson {
     case 'move':
       return { kind: action.kind, host: null, consumers: action.consumers.map(movedJson) };
     case 'stop':
+    case 'start':
       return { kind: action.kind, host: null, consumers: action.consumers.map(stoppedJson) };
     case 'start_host':
     case 'stop_host':
+    case 'maintain_host':
       return { kind: action.kind, host: action.host, consumers: [] };
   }
 }

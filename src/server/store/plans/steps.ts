@@ -1,13 +1,8 @@
 // Every change to a step is made under lockSteps.
 import type { Attempt, StepState } from '../../../api/schemas.ts';
+import type { StepKind } from '../../../api/schemas.ts';
 import { hostsTouchedBy, type NewStep } from '../../../core/plans/actions.ts';
-import {
-  type Action,
-  type ConsumerStep,
-  isConsumerStep,
-  type Step,
-  type StepStatus,
-} from '../../../core/plans/step.ts';
+import { type Action, type Step, type StepStatus } from '../../../core/plans/step.ts';
 import { type Queryable, queryOne, type Transaction } from '../connection/session.ts';
 import { actionFrom, actionJson, type ActionJson } from './step-rows.ts';
 
@@ -23,7 +18,7 @@ interface StepRow extends StepStatus {
   readonly action: ActionJson;
 }
 
-async function selectSteps(source: Queryable, rest: string, values: unknown[]): Promise<Step[]> {
+export async function selectSteps(source: Queryable, rest: string, values: unknown[]): Promise<Step[]> {
   const rows = await source.query<{ step: StepRow }>(
     `SELECT to_json(step) AS step FROM (
        SELECT id, plan_id AS plan, coalesce(goal, (SELECT goal FROM plans WHERE plans.id = plan_id)) AS goal,
@@ -42,7 +37,7 @@ export function readSteps(source: Queryable, ids: readonly number[]): Promise<St
 }
 
 export function readStepsOf(source: Queryable, plan: number): Promise<Step[]> {
-  return selectSteps(source, 'WHERE plan_id = $1 ORDER BY id', [plan]);
+  return selectSteps(source, "WHERE plan_id = $1 ORDER BY state = 'proposed', wave, id", [plan]);
 }
 
 export function readOpenSteps(source: Queryable): Promise<Step[]> {
@@ -53,40 +48,20 @@ export function readUnleased(source: Queryable, plan: number): Promise<Step[]> {
   return selectSteps(source, "WHERE plan_id = $1 AND state IN ('proposed', 'waiting', 'pending') ORDER BY id", [plan]);
 }
 
-/** The steps that wait for nothing but their holds. */
-export async function readHoldable(source: Queryable, plan: number, limit: number): Promise<ConsumerStep[]> {
-  const steps = await selectSteps(
+/** The steps of some kinds that wait for no earlier one. */
+export function readDue(
+  source: Queryable,
+  plan: number,
+  kinds: readonly StepKind[],
+  limit: number | null,
+): Promise<Step[]> {
+  return selectSteps(
     source,
     `WHERE plan_id = $1 AND state = 'waiting' AND wave = (SELECT min(wave) FROM steps WHERE plan_id = $1 AND ${IS_OPEN})
-     ORDER BY id LIMIT $2`,
-    [plan, limit],
+       AND kind = ANY ($2::text[]) AND (SELECT pause FROM plans WHERE id = $1) IS NULL
+     ORDER BY id LIMIT $3`,
+    [plan, kinds, limit],
   );
-  return steps.filter(isConsumerStep);
-}
-
-/** Which steps an executor asks for. */
-export interface StepFilter {
-  readonly plan?: number | undefined;
-  readonly source?: string | undefined;
-}
-
-const IS_ASKED_FOR = `($1::bigint IS NULL OR plan_id = $1) AND ($2::text IS NULL OR action ->> 'kind' IN ('move', 'stop')
-  AND NOT EXISTS (SELECT FROM providers WHERE uuid = ANY (host_uuids) AND source ->> 'name' <> $2))`;
-
-/** A step whose lease has expired may still be running, so it comes first, and keeps its hosts meanwhile. */
-export async function readLeasable(source: Queryable, filter: StepFilter): Promise<Step | undefined> {
-  const [step] = await selectSteps(
-    source,
-    `WHERE id = coalesce(
-       (SELECT id FROM steps WHERE state = 'running' AND lease_expires_at <= clock_timestamp()
-          AND ${IS_ASKED_FOR} ORDER BY id LIMIT 1),
-       (SELECT id FROM steps WHERE state = 'pending' AND ${IS_ASKED_FOR}
-          AND (lease_expires_at IS NULL OR lease_expires_at <= clock_timestamp())
-          AND NOT host_uuids && ARRAY(SELECT unnest(host_uuids) FROM steps WHERE state = 'running')
-        ORDER BY id LIMIT 1))`,
-    [filter.plan, filter.source],
-  );
-  return step;
 }
 
 /** The steps in a state that touch any of some hosts, and that no executor is running. */
@@ -99,22 +74,13 @@ export function readIdleOn(source: Queryable, state: StepState, hosts: readonly 
   );
 }
 
-/** Whether a step of this wave or an earlier one has yet to end. */
-export async function hasOpenUpTo(source: Queryable, plan: number, wave: number): Promise<boolean> {
-  const sql = `SELECT FROM steps WHERE plan_id = $1 AND wave <= $2 AND ${IS_OPEN} LIMIT 1`;
+/** Whether a step of this wave or an earlier one has yet to end. Without a wave, of any. */
+export async function hasOpenUpTo(source: Queryable, plan: number, wave?: number): Promise<boolean> {
+  const sql = `SELECT FROM steps WHERE plan_id = $1 AND wave <= coalesce($2, wave) AND ${IS_OPEN} LIMIT 1`;
   return (await source.query(sql, [plan, wave])).length > 0;
 }
 
-export async function countOpen(source: Queryable, filter: StepFilter): Promise<number> {
-  const row = await queryOne<{ count: number }>(
-    source,
-    `SELECT count(*) FROM steps WHERE ${IS_OPEN} AND ${IS_ASKED_FOR}`,
-    [filter.plan, filter.source],
-  );
-  return row.count;
-}
-
-/** Steps past their time limit, and plans whose start was cut off, or whose next wave is due. */
+/** Steps past their time limit, and plans whose start was cut off, or whose next wave or batch may be due. */
 export async function readNeglected(
   source: Queryable,
   graceSeconds: number,
@@ -123,8 +89,9 @@ export async function readNeglected(
     source,
     `SELECT to_json(ARRAY(SELECT id FROM steps WHERE ${IS_OPEN} AND deadline < now() ORDER BY id)) AS overdue,
        to_json(ARRAY(
-         SELECT id FROM plans WHERE id = ANY (ARRAY(SELECT DISTINCT plan_id FROM steps WHERE state = 'waiting'))
-           AND started_at < now() - $1 * interval '1 second')) AS plans`,
+         SELECT id FROM plans
+         WHERE id = ANY (ARRAY(SELECT plan_id FROM steps WHERE state = 'waiting' UNION SELECT id FROM plans WHERE roll IS NOT NULL))
+           AND pause IS NULL AND started_at < now() - $1 * interval '1 second')) AS plans`,
     [graceSeconds],
   );
 }
@@ -142,14 +109,14 @@ export function insertSteps(
      SELECT $1, $2, goal, wave, hosts, action, note, now() + "timeoutSeconds" * interval '1 second', $4
      FROM json_to_recordset($3)
        AS step (goal text, wave integer, hosts uuid[], action json, note text, "timeoutSeconds" float8)`,
-    [
-      plan,
-      state,
-      JSON.stringify(
-        steps.map((step) => ({ ...step, action: actionJson(step.action), hosts: hostsTouchedBy(step.action) })),
-      ),
-      notBefore,
-    ],
+    [plan, state, stepRecords(steps), notBefore],
+  );
+}
+
+/** For json_to_recordset. */
+export function stepRecords(steps: readonly NewStep[]): string {
+  return JSON.stringify(
+    steps.map((step) => ({ ...step, action: actionJson(step.action), hosts: hostsTouchedBy(step.action) })),
   );
 }
 
@@ -204,6 +171,15 @@ export function markEnded(
     `UPDATE steps SET state = $2, note = coalesce($3, CASE WHEN $2 <> 'failed' THEN note END), lease = $4, finished_at = now()
      WHERE id = $1`,
     [id, state, note, lease],
+  );
+}
+
+/** For steps that are to run again. Their attempts stay. */
+export function reopenSteps(transaction: Transaction, ids: readonly number[], state: 'proposed' | 'waiting'): void {
+  transaction.send(
+    `UPDATE steps SET state = $2, note = NULL, lease = NULL, lease_expires_at = NULL, finished_at = NULL
+     WHERE id = ANY ($1::bigint[])`,
+    [ids, state],
   );
 }
 
