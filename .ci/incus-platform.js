@@ -98,9 +98,12 @@ assert.equal((await consumer('till')).project_id, 'shop');
 await sync();
 
 // A roll. Incus itself says that each member is empty, and closed to its scheduler, when its command runs.
-const isReady = `test -z "$(incus list --all-projects -c L -f csv | grep -x "$BERTH_HOST")" &&
-  test "$(incus cluster get "$BERTH_HOST" scheduler.instance)" = manual`;
-writeFileSync(join(scratch, 'maintain'), `${isReady}\n`);
+writeFileSync(
+  join(scratch, 'maintain'),
+  `${execFileSync('bash', ['-c', 'declare -f incus'])}
+  members=$(incus list --all-projects -c L -f csv) && ! grep -qx "$BERTH_HOST" <<<"$members" &&
+    test "$(incus cluster get "$BERTH_HOST" scheduler.instance)" = manual`,
+);
 await roll(`bash ${join(scratch, 'maintain')}`);
 assert.deepEqual(await Promise.all(['n1', 'n2', 'n3'].map(schedulerOf)), [undefined, undefined, undefined]);
 if ((await whereabouts()).pinned !== 'n1') await incus('move pinned --target n1');
