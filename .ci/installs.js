@@ -1,10 +1,12 @@
 // Installs Berth outside the checkout in both ways, and checks that each serves the dashboard and survives kill -9.
-// Then it compiles and runs the manual's example of the client, against the tarball.
+// Then it compiles and runs the manual's example of the client and the example scheduler, against the tarball.
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
-import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { cpSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
+import { createInterface } from 'node:readline';
 import { pathToFileURL } from 'node:url';
 import { startServer } from '../test/support/process.js';
 
@@ -53,10 +55,55 @@ async function checkClient(tarball) {
       run(process.execPath, 'example.js'),
       /^4 CPUs are on n\d\.\n400 CPUs do not fit\. .+\nReleased \S+\n$/,
     );
+    const types = ['--types', 'node', '--typeRoots', resolve('node_modules/@types')];
+    cpSync(join(cwd, 'node_modules/berth/examples/scheduler.ts'), join(cwd, 'scheduler.ts'));
+    run(
+      resolve('node_modules/.bin/tsc'),
+      '--strict',
+      '--module',
+      'nodenext',
+      '--target',
+      'es2022',
+      ...types,
+      'scheduler.ts',
+    );
+    await checkScheduler(cwd, server.url);
   } finally {
     await server.stop();
   }
-  console.log("The manual's example of the client compiles and runs.");
+  console.log('The examples of the client compile and run.');
+}
+
+/** The first worker to run is killed. Every job must still be done once, within the quotas, and leave no claim. */
+async function checkScheduler(cwd, url) {
+  assert.ok(readFileSync('examples/scheduler.ts', 'utf8').split('\n').length < 80);
+  const child = spawn(process.execPath, ['scheduler.js'], {
+    cwd,
+    env: { ...process.env, BERTH_URL: url },
+    stdio: ['ignore', 'pipe', 'inherit'],
+  });
+  const [closed, lines] = [once(child, 'close'), []];
+  for await (const line of createInterface({ input: child.stdout }))
+    if (lines.push(line) === 1) process.kill(Number(/process (\d+)/.exec(line)[1]), 'SIGKILL');
+  assert.equal((await closed)[0], 0);
+  const count = (pattern) => lines.filter((line) => pattern.test(line)).length;
+  assert.deepEqual([count(/is done$/), count(/lost its worker$/), count(/ runs on /)], [8, 1, 9]);
+
+  const { events } = await (
+    await fetch(`${url}/berth/v1/events?kind=consumer`, { headers: { 'x-auth-token': 'admin' } })
+  ).json();
+  const [running, most] = [
+    { red: 0, blue: 0 },
+    { red: 0, blue: 0 },
+  ];
+  for (const { before, after } of events) {
+    const team = (after ?? before).project_id;
+    if (team in running) most[team] = Math.max(most[team], (running[team] += after ? 1 : -1));
+  }
+  assert.deepEqual(
+    [running, most, events.filter(({ cause }) => cause?.includes('expired')).length],
+    [{ red: 0, blue: 0 }, { red: 2, blue: 1 }, 1],
+  );
 }
 
 try {

@@ -24,7 +24,7 @@ security:
 tags:
   - { name: Hosts, description: Root providers with their trees. }
   - { name: Consumers, description: Who holds what. }
-  - { name: Labels, description: 'Labels on projects, and on many hosts or consumers at once.' }
+  - { name: Labels, description: 'Labels and limits on projects, and labels on many hosts or consumers at once.' }
   - { name: Fleet, description: 'The fleet as one document, and templates for new hosts.' }
   - { name: Sources, description: 'What platforms say they have.' }
   - { name: Scheduling, description: 'The policy, and placements under it.' }
@@ -37,7 +37,9 @@ paths:
   /berth/v1/hosts: { $ref: 'berth/hosts.yaml#/paths/Hosts' }
   /berth/v1/hosts/{host}: { $ref: 'berth/hosts.yaml#/paths/Host' }
   /berth/v1/consumers: { $ref: 'berth/consumers.yaml#/paths/Consumers' }
+  /berth/v1/consumers/renew: { $ref: 'berth/consumers.yaml#/paths/Renew' }
   /berth/v1/consumers/{uuid}: { $ref: 'berth/consumers.yaml#/paths/Consumer' }
+  /berth/v1/quotas: { $ref: 'berth/labels.yaml#/paths/Quotas' }
   /berth/v1/projects/{id}: { $ref: 'berth/labels.yaml#/paths/Project' }
   /berth/v1/labels: { $ref: 'berth/labels.yaml#/paths/Labels' }
   /berth/v1/fleet: { $ref: 'berth/fleet.yaml#/paths/Fleet' }

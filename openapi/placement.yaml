@@ -537,6 +537,15 @@ components:
               code: { type: string, x-since: '1.23' }
               min_version: { type: string }
               max_version: { type: string }
+              project_id: { type: string, description: This and the rest are for `berth.over_quota`. }
+              resource_class: { type: string }
+              limit: { type: integer }
+              used: { type: integer }
+              requested: { type: integer, description: By how much the use would rise. }
+              host:
+                type: object
+                description: For a limit per host.
+                properties: { uuid: { type: string }, name: { type: string } }
 
     Uuid:
       type: string

@@ -44,7 +44,12 @@ export function declarations() {
     const declaration = node.enum
       ? `export type ${name} = ${type};\nexport const ${constant}: readonly ${name}[] = ${JSON.stringify(node.enum)};`
       : `export ${node.type === 'object' && node.properties ? `interface ${name}` : `type ${name} =`} ${type}`;
-    declared.set(name, comment(node) + declaration);
+    const kinds =
+      name === 'JournalEvent' && node.oneOf.flatMap((each) => resolve(file, each).node.properties.kind.enum);
+    const list = kinds
+      ? `\nexport const ${constant.replace(/S$/, '_KINDS')}: readonly ${name}['kind'][] = ${JSON.stringify(kinds)};`
+      : '';
+    declared.set(name, comment(node) + declaration + list);
   }
   return new Map([...declared].toSorted(([a], [b]) => (a < b ? -1 : 1)));
 }

@@ -352,7 +352,7 @@ schemas:
     enum: [orphan, leftover, missing_allocation, wrong_host, wrong_resources]
   LedgerFindingKind:
     type: string
-    enum: [over_capacity, unit_violation, counter_drift, rule_breach]
+    enum: [over_capacity, unit_violation, counter_drift, rule_breach, over_quota]
   Finding:
     type: object
     required: [kind, consumer, provider, provider_name, action, detail, next_step, outcome, reason]
@@ -377,6 +377,7 @@ schemas:
         description: For a delete or a trim, what would be removed. For a mend, all that the consumer is to hold.
       resource_class: { type: string }
       rule: { type: string }
+      project_id: { type: string }
       figures: { type: object, additionalProperties: { type: integer } }
       outcome:
         type: [string, 'null']

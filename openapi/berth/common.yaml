@@ -100,5 +100,15 @@ schemas:
         items: { type: [string, integer] }
       outcome: { type: string, enum: [impossible, gave_up], description: For `berth.no_fit`. }
       consumer: { $ref: '#/schemas/Uuid', description: The one that could not be placed. }
+      fits_when_empty:
+        type: boolean
+        description: For `berth.no_fit`. Whether it would fit with every consumer gone and every host in service.
+      fits_elsewhere: { type: boolean, description: For a `replace` that does not fit. Whether another host would do. }
+      project_id: { type: string, description: This and the next five are for `berth.over_quota`. }
+      resource_class: { type: string }
+      limit: { type: integer }
+      used: { type: integer }
+      requested: { type: integer, description: By how much the use would rise. }
+      host: { $ref: '#/schemas/Named', description: For a limit per host. }
       explanation: { $ref: 'reports.yaml#/schemas/Explanation' }
       log: { $ref: 'scheduling.yaml#/schemas/Log' }

@@ -33,6 +33,23 @@ paths:
           content: { application/json: { schema: { $ref: '#/schemas/ConsumerList' } } }
         4XX: { $ref: 'common.yaml#/responses/Refusal' }
 
+  Renew:
+    post:
+      operationId: renewConsumers
+      x-access-rule: berth:placements
+      tags: [Consumers]
+      x-repeatable: true
+      summary: Give claims that expire their whole `ttl_seconds` again
+      description: A claim that is not named in `gone` lives at least that long. Nothing is added to the journal.
+      requestBody:
+        required: true
+        content: { application/json: { schema: { $ref: '#/schemas/ConsumerRenewal' } } }
+      responses:
+        '200':
+          description: Which are gone.
+          content: { application/json: { schema: { $ref: '#/schemas/Renewed' } } }
+        4XX: { $ref: 'common.yaml#/responses/Refusal' }
+
   Consumer:
     parameters:
       - $ref: 'common.yaml#/parameters/Consumer'
@@ -66,6 +83,19 @@ paths:
         4XX: { $ref: 'common.yaml#/responses/Refusal' }
 
 schemas:
+  ConsumerRenewal:
+    type: object
+    required: [consumers]
+    additionalProperties: false
+    properties:
+      consumers: { type: array, maxItems: 10000, items: { $ref: 'common.yaml#/schemas/Uuid' } }
+  Renewed:
+    type: object
+    required: [renewed, gone]
+    additionalProperties: false
+    properties:
+      renewed: { type: integer, description: One that exists and does not expire is neither renewed nor gone. }
+      gone: { $ref: 'common.yaml#/schemas/Uuids' }
   Consumer:
     type: object
     required:
@@ -92,6 +122,8 @@ schemas:
       generation: { type: integer }
       created_at: { $ref: 'common.yaml#/schemas/Time' }
       updated_at: { $ref: 'common.yaml#/schemas/Time' }
+      ttl_seconds: { type: integer, description: This and `expires_at` are absent for one that does not expire. }
+      expires_at: { $ref: 'common.yaml#/schemas/Time' }
       labels: { $ref: 'common.yaml#/schemas/Labels' }
       source: { type: [string, 'null'], description: The source that last described it. }
       request:

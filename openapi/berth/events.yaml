@@ -17,6 +17,7 @@ schemas:
       - $ref: '#/schemas/HostStateEvent'
       - $ref: '#/schemas/HostLabelsEvent'
       - $ref: '#/schemas/ProjectEvent'
+      - $ref: '#/schemas/LimitsEvent'
       - $ref: '#/schemas/PolicyEvent'
       - $ref: '#/schemas/SourceEvent'
       - $ref: '#/schemas/TemplateEvent'
@@ -35,7 +36,7 @@ schemas:
         at: { $ref: 'common.yaml#/schemas/Time' }
         actor: { type: string }
         request_id: { $ref: 'common.yaml#/schemas/OptionalText' }
-        cause: { type: [string, 'null'], description: "Set when a plan's step or a sync made the change." }
+        cause: { type: [string, 'null'], description: "Set when a plan's step, a sync or an expiry made the change." }
         consumer: { $ref: 'common.yaml#/schemas/OptionalUuid' }
         providers:
           type: array
@@ -138,6 +139,19 @@ schemas:
           id: { type: string }
           labels: { $ref: 'common.yaml#/schemas/Labels' }
       after: *project
+  LimitsEvent:
+    <<: *event-object
+    properties:
+      <<: *event-fields
+      kind: { type: string, enum: [project.limits] }
+      before: &limits
+        type: [object, 'null']
+        required: [id, limits, limits_per_host]
+        properties:
+          id: { type: string }
+          limits: { $ref: 'labels.yaml#/schemas/Limits' }
+          limits_per_host: { $ref: 'labels.yaml#/schemas/Limits' }
+      after: *limits
   PolicyEvent:
     <<: *event-object
     properties:

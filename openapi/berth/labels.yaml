@@ -7,7 +7,7 @@ paths:
       x-access-rule: berth:projects:show
       tags: [Labels]
       x-ignores-unknown-query: true
-      summary: Show a project's labels
+      summary: Show a project's labels and limits
       description: Any id is a project, with no labels at first.
       responses: &project-responses
         '200':
@@ -19,13 +19,29 @@ paths:
       x-access-rule: berth:projects:update
       tags: [Labels]
       x-repeatable: true
-      summary: Change a project's labels
+      summary: Change a project's labels or limits
+      description: For limits, the caller must also pass `berth:quotas:update`. A lowered limit evicts nobody.
       parameters:
         - $ref: 'common.yaml#/parameters/DryRun'
       requestBody:
         required: true
-        content: { application/json: { schema: { $ref: '#/schemas/LabelEdit' } } }
+        content: { application/json: { schema: { $ref: '#/schemas/ProjectEdit' } } }
       responses: *project-responses
+
+  Quotas:
+    get:
+      operationId: listQuotas
+      x-access-rule: berth:quotas:list
+      tags: [Labels]
+      summary: List the projects that have limits
+      parameters:
+        - $ref: 'common.yaml#/parameters/Limit'
+        - $ref: 'common.yaml#/parameters/Marker'
+      responses:
+        '200':
+          description: A page of projects, by id.
+          content: { application/json: { schema: { $ref: '#/schemas/QuotaList' } } }
+        4XX: { $ref: 'common.yaml#/responses/Refusal' }
 
   Labels:
     post:
@@ -70,6 +86,30 @@ schemas:
       id: { type: string }
       dry_run: { $ref: 'common.yaml#/schemas/Previewed' }
       labels: { $ref: 'common.yaml#/schemas/Labels' }
+      limits: { $ref: '#/schemas/Limits', description: This and the next two are absent for a project with no limit. }
+      limits_per_host: { $ref: '#/schemas/Limits' }
+      used: { $ref: '#/schemas/Limits', description: What counts towards `limits`. A move counts once. }
+  Limits: { type: object, description: By resource class., additionalProperties: { type: integer } }
+  LimitChanges:
+    type: [object, 'null']
+    description: By resource class. Null removes a limit, or all of them. Classes that are not named stay.
+    maxProperties: 1000
+    propertyNames: { pattern: '^[A-Z0-9_]+$' }
+    additionalProperties: { type: [integer, 'null'], minimum: 0, maximum: 9007199254740991 }
+  ProjectEdit:
+    type: object
+    minProperties: 1
+    additionalProperties: false
+    properties:
+      labels: { $ref: 'common.yaml#/schemas/LabelChanges' }
+      limits: { $ref: '#/schemas/LimitChanges' }
+      limits_per_host: { $ref: '#/schemas/LimitChanges' }
+  QuotaList:
+    type: object
+    required: [projects, next]
+    properties:
+      projects: { type: array, items: { $ref: '#/schemas/Project' } }
+      next: { $ref: 'common.yaml#/schemas/OptionalText' }
   LabelEdit:
     type: object
     required: [labels]

@@ -6,7 +6,9 @@ paths:
       tags: [Plans]
       x-ignores-unknown-query: true
       summary: Turn a goal into steps and blockers
-      description: It changes nothing in the fleet until the plan is started.
+      description: It changes nothing in the fleet until the plan is started. A dry run stores no plan, and its ids are 0.
+      parameters:
+        - $ref: 'common.yaml#/parameters/DryRun'
       requestBody:
         required: true
         content: { application/json: { schema: { $ref: '#/schemas/PlanRequest' } } }
@@ -14,6 +16,7 @@ paths:
         '201': &plan
           description: The plan.
           content: { application/json: { schema: { $ref: '#/schemas/Plan' } } }
+        '200': *plan
         4XX: { $ref: 'common.yaml#/responses/Refusal' }
     get:
       operationId: listPlans
@@ -178,6 +181,7 @@ schemas:
     additionalProperties: false
     properties:
       goal: { type: string, enum: [drain, recover, rebalance, scale-in, roll] }
+      dry_run: { type: boolean, description: As in the query. }
       <<: &plan-options
         select: { $ref: 'common.yaml#/schemas/Selector', description: Picks hosts. A drain needs it. }
         stop_blocked: { type: boolean, description: For drain and roll. Stop the consumers that cannot move. }

@@ -58,6 +58,18 @@ paths:
           in: query
           description: Only this consumer, by its UUID or its name.
           schema: { type: string, minLength: 1 }
+        - name: kind
+          in: query
+          description: Only this kind, such as `consumer.deleted`, or all of a subject, such as `consumer`. Repeatable.
+          schema: { type: array, items: { type: string } }
+        - name: since
+          in: query
+          description: Only events from this time on.
+          schema: { $ref: 'common.yaml#/schemas/Time' }
+        - name: wait
+          in: query
+          description: If there is no event yet, answer when there is one, or after this many seconds.
+          schema: { type: number, minimum: 0, maximum: 300 }
         - $ref: 'common.yaml#/parameters/Limit'
       responses:
         '200':

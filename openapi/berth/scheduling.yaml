@@ -130,6 +130,13 @@ schemas:
       '^required([a-zA-Z0-9_-]{1,64})?$': { $ref: '#/schemas/Terms' }
       '^member_of([a-zA-Z0-9_-]{1,64})?$': { $ref: '#/schemas/Terms' }
       '^in_tree([a-zA-Z0-9_-]{1,64})?$': { type: string }
+      '^count[a-zA-Z0-9_-]{1,60}$':
+        {
+          type: integer,
+          minimum: 1,
+          maximum: 64,
+          description: 'So many groups like the one with this suffix, as for several devices.',
+        }
   PlacementRequest:
     type: object
     required: [consumers]
@@ -137,6 +144,10 @@ schemas:
     properties:
       dry_run: { type: boolean, default: false }
       allow_new_hosts: { type: boolean, default: false, description: Start a host from a template if none fits. }
+      replace:
+        type: boolean
+        default: false
+        description: A consumer that exists gets its new request on the host that it has. Labels that are left out stay.
       policy: { $ref: '#/schemas/Policy', description: 'A draft to try, for a dry run.' }
       consumers:
         type: array
@@ -152,6 +163,13 @@ schemas:
       project_id: { $ref: 'common.yaml#/schemas/ExternalId' }
       user_id: { $ref: 'common.yaml#/schemas/ExternalId' }
       consumer_type: { type: string, maxLength: 255, pattern: '^[A-Z0-9_]+$', default: BERTH }
+      ttl_seconds:
+        {
+          type: integer,
+          minimum: 1,
+          maximum: 31536000,
+          description: It is released unless it is renewed within this time.,
+        }
       labels: { $ref: 'common.yaml#/schemas/NewLabels' }
       request: { $ref: '#/schemas/Request' }
   Log:

@@ -9,6 +9,7 @@ import type {
   Consumer,
   ConsumerAllocations,
   ConsumerList,
+  ConsumerRenewal,
   EventPage,
   Explanation,
   Fleet,
@@ -33,7 +34,10 @@ import type {
   Policy,
   PolicyAnswer,
   Project,
+  ProjectEdit,
+  QuotaList,
   Renewal,
+  Renewed,
   RepairRequest,
   Resilience,
   Retirement,
@@ -101,6 +105,14 @@ export abstract class Methods<CallOptions> {
     return this.call('listConsumers', {}, options);
   }
 
+  /**
+   * Give claims that expire their whole `ttl_seconds` again. A claim that is not named in `gone` lives at
+   * least that long. Nothing is added to the journal.
+   */
+  renewConsumers(body: ConsumerRenewal, options?: CallOptions): Promise<Renewed> {
+    return this.call('renewConsumers', { body }, options);
+  }
+
   /** Show a consumer. */
   getConsumer(uuid: string, options?: CallOptions): Promise<Consumer> {
     return this.call('getConsumer', { path: { uuid } }, options);
@@ -115,13 +127,21 @@ export abstract class Methods<CallOptions> {
     return this.call('labelConsumer', { path: { uuid }, body }, options);
   }
 
-  /** Show a project's labels. Any id is a project, with no labels at first. */
+  /** List the projects that have limits. */
+  listQuotas(options?: Query<'listQuotas'> & CallOptions): Promise<QuotaList> {
+    return this.call('listQuotas', {}, options);
+  }
+
+  /** Show a project's labels and limits. Any id is a project, with no labels at first. */
   getProject(id: string, options?: CallOptions): Promise<Project> {
     return this.call('getProject', { path: { id } }, options);
   }
 
-  /** Change a project's labels. */
-  labelProject(id: string, body: LabelEdit, options?: Query<'labelProject'> & CallOptions): Promise<Project> {
+  /**
+   * Change a project's labels or limits. For limits, the caller must also pass `berth:quotas:update`. A
+   * lowered limit evicts nobody.
+   */
+  labelProject(id: string, body: ProjectEdit, options?: Query<'labelProject'> & CallOptions): Promise<Project> {
     return this.call('labelProject', { path: { id }, body }, options);
   }
 
@@ -222,8 +242,11 @@ export abstract class Methods<CallOptions> {
     return this.call('place', { body }, options);
   }
 
-  /** Turn a goal into steps and blockers. It changes nothing in the fleet until the plan is started. */
-  createPlan(body: PlanRequest, options?: CallOptions): Promise<Plan> {
+  /**
+   * Turn a goal into steps and blockers. It changes nothing in the fleet until the plan is started. A dry run
+   * stores no plan, and its ids are 0.
+   */
+  createPlan(body: PlanRequest, options?: Query<'createPlan'> & CallOptions): Promise<Plan> {
     return this.call('createPlan', { body }, options);
   }
 

@@ -9,6 +9,7 @@ import type {
   Consumer,
   ConsumerAllocations,
   ConsumerList,
+  ConsumerRenewal,
   Coverage,
   EventPage,
   Explanation,
@@ -34,7 +35,10 @@ import type {
   Policy,
   PolicyAnswer,
   Project,
+  ProjectEdit,
+  QuotaList,
   Renewal,
+  Renewed,
   RepairRequest,
   Resilience,
   Retirement,
@@ -120,6 +124,12 @@ export interface Operations {
     body: undefined;
     reply: ConsumerList;
   };
+  renewConsumers: {
+    path: {};
+    query: {};
+    body: ConsumerRenewal;
+    reply: Renewed;
+  };
   getConsumer: {
     path: { readonly uuid: string };
     query: {};
@@ -131,6 +141,16 @@ export interface Operations {
     query: {};
     body: LabelEdit;
     reply: Consumer;
+  };
+  listQuotas: {
+    path: {};
+    query: {
+      readonly limit: number;
+      /** The `next` of the last page. */
+      readonly marker?: string;
+    };
+    body: undefined;
+    reply: QuotaList;
   };
   getProject: {
     path: { readonly id: string };
@@ -144,7 +164,7 @@ export interface Operations {
       /** Only say what would change. */
       readonly dry_run?: boolean;
     };
-    body: LabelEdit;
+    body: ProjectEdit;
     reply: Project;
   };
   label: {
@@ -267,7 +287,10 @@ export interface Operations {
   };
   createPlan: {
     path: {};
-    query: {};
+    query: {
+      /** Only say what would change. */
+      readonly dry_run?: boolean;
+    };
     body: PlanRequest;
     reply: Plan;
   };
@@ -399,6 +422,12 @@ export interface Operations {
       readonly provider?: string;
       /** Only this consumer, by its UUID or its name. */
       readonly consumer?: string;
+      /** Only this kind, such as `consumer.deleted`, or all of a subject, such as `consumer`. Repeatable. */
+      readonly kind?: readonly string[];
+      /** Only events from this time on. */
+      readonly since?: string;
+      /** If there is no event yet, answer when there is one, or after this many seconds. */
+      readonly wait?: number;
       readonly limit: number;
     };
     body: undefined;
@@ -556,6 +585,13 @@ export const ROUTES = {
     repeatable: true,
     rule: 'berth:consumers:list',
   },
+  renewConsumers: {
+    method: 'POST',
+    path: '/berth/v1/consumers/renew',
+    status: 200,
+    repeatable: true,
+    rule: 'berth:placements',
+  },
   getConsumer: {
     method: 'GET',
     path: '/berth/v1/consumers/{uuid}',
@@ -570,6 +606,7 @@ export const ROUTES = {
     repeatable: true,
     rule: 'berth:consumers:update',
   },
+  listQuotas: { method: 'GET', path: '/berth/v1/quotas', status: 200, repeatable: true, rule: 'berth:quotas:list' },
   getProject: {
     method: 'GET',
     path: '/berth/v1/projects/{id}',
@@ -640,7 +677,7 @@ export const ROUTES = {
   getPolicy: { method: 'GET', path: '/berth/v1/policy', status: 200, repeatable: true, rule: 'berth:policy:show' },
   setPolicy: { method: 'PUT', path: '/berth/v1/policy', status: 200, repeatable: false, rule: 'berth:policy:update' },
   place: { method: 'POST', path: '/berth/v1/placements', status: 200, repeatable: true, rule: 'berth:placements' },
-  createPlan: { method: 'POST', path: '/berth/v1/plans', status: 201, repeatable: false, rule: 'berth:plans:create' },
+  createPlan: { method: 'POST', path: '/berth/v1/plans', status: 200, repeatable: false, rule: 'berth:plans:create' },
   listPlans: { method: 'GET', path: '/berth/v1/plans', status: 200, repeatable: true, rule: 'berth:plans:list' },
   getPlan: { method: 'GET', path: '/berth/v1/plans/{id}', status: 200, repeatable: true, rule: 'berth:plans:show' },
   startPlan: {

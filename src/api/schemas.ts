@@ -271,6 +271,9 @@ export interface Consumer {
   readonly generation: number;
   readonly created_at: string;
   readonly updated_at: string;
+  /** This and `expires_at` are absent for one that does not expire. */
+  readonly ttl_seconds?: number;
+  readonly expires_at?: string;
   readonly labels: Labels;
   /** The source that last described it. */
   readonly source: string | null;
@@ -304,7 +307,7 @@ export interface ConsumerEvent {
   readonly at: string;
   readonly actor: string;
   readonly request_id: string | null;
-  /** Set when a plan's step or a sync made the change. */
+  /** Set when a plan's step, a sync or an expiry made the change. */
   readonly cause: string | null;
   readonly consumer: string | null;
   readonly providers: readonly {
@@ -337,6 +340,10 @@ export interface ConsumerList {
   readonly consumers: readonly Consumer[];
   readonly next: string | null;
   readonly total?: number;
+}
+
+export interface ConsumerRenewal {
+  readonly consumers: readonly string[];
 }
 
 export type Coverage = 'ledger' | 'owners';
@@ -386,6 +393,19 @@ export interface ErrorDetail {
   readonly outcome?: 'impossible' | 'gave_up';
   /** The one that could not be placed. */
   readonly consumer?: string;
+  /** For `berth.no_fit`. Whether it would fit with every consumer gone and every host in service. */
+  readonly fits_when_empty?: boolean;
+  /** For a `replace` that does not fit. Whether another host would do. */
+  readonly fits_elsewhere?: boolean;
+  /** This and the next five are for `berth.over_quota`. */
+  readonly project_id?: string;
+  readonly resource_class?: string;
+  readonly limit?: number;
+  readonly used?: number;
+  /** By how much the use would rise. */
+  readonly requested?: number;
+  /** For a limit per host. */
+  readonly host?: Named;
   readonly explanation?: Explanation;
   readonly log?: readonly LogLine[];
 }
@@ -443,6 +463,7 @@ export interface Finding {
   readonly allocations?: Holdings;
   readonly resource_class?: string;
   readonly rule?: string;
+  readonly project_id?: string;
   readonly figures?: Readonly<Record<string, number>>;
   readonly outcome: 'repaired' | 'skipped' | 'restored' | 'not_restored' | 'would_repair' | 'would_restore' | null;
   /** Why it was skipped or not restored. */
@@ -591,7 +612,7 @@ export interface HostLabelsEvent {
   readonly at: string;
   readonly actor: string;
   readonly request_id: string | null;
-  /** Set when a plan's step or a sync made the change. */
+  /** Set when a plan's step, a sync or an expiry made the change. */
   readonly cause: string | null;
   readonly consumer: string | null;
   readonly providers: readonly {
@@ -618,7 +639,7 @@ export interface HostStateEvent {
   readonly at: string;
   readonly actor: string;
   readonly request_id: string | null;
-  /** Set when a plan's step or a sync made the change. */
+  /** Set when a plan's step, a sync or an expiry made the change. */
   readonly cause: string | null;
   readonly consumer: string | null;
   readonly providers: readonly {
@@ -675,7 +696,7 @@ export interface InventoriesEvent {
   readonly at: string;
   readonly actor: string;
   readonly request_id: string | null;
-  /** Set when a plan's step or a sync made the change. */
+  /** Set when a plan's step, a sync or an expiry made the change. */
   readonly cause: string | null;
   readonly consumer: string | null;
   readonly providers: readonly {
@@ -725,6 +746,7 @@ export type JournalEvent =
   | HostStateEvent
   | HostLabelsEvent
   | ProjectEvent
+  | LimitsEvent
   | PolicyEvent
   | SourceEvent
   | TemplateEvent
@@ -732,6 +754,42 @@ export type JournalEvent =
   | StepEvent
   | TokenEvent
   | ReloadEvent;
+export const JOURNAL_EVENT_KINDS: readonly JournalEvent['kind'][] = [
+  'consumer.created',
+  'consumer.updated',
+  'consumer.deleted',
+  'provider.created',
+  'provider.updated',
+  'provider.deleted',
+  'provider.inventories',
+  'provider.recounted',
+  'provider.traits',
+  'provider.aggregates',
+  'trait.created',
+  'trait.deleted',
+  'resource_class.created',
+  'resource_class.renamed',
+  'resource_class.deleted',
+  'host.state',
+  'host.labels',
+  'project.labels',
+  'project.limits',
+  'policy.updated',
+  'host.source',
+  'source.rules',
+  'source.deleted',
+  'template.saved',
+  'template.deleted',
+  'plan.started',
+  'plan.cancelled',
+  'plan.paused',
+  'plan.resumed',
+  'step.succeeded',
+  'step.failed',
+  'token.created',
+  'token.revoked',
+  'fleet.reloaded',
+];
 
 /** Null removes a label. Keys that are not named stay. */
 export type LabelChanges = Readonly<Record<string, string | null>>;
@@ -787,12 +845,13 @@ export interface LeaseRequest {
   readonly lease_seconds?: number;
 }
 
-export type LedgerFindingKind = 'over_capacity' | 'unit_violation' | 'counter_drift' | 'rule_breach';
+export type LedgerFindingKind = 'over_capacity' | 'unit_violation' | 'counter_drift' | 'rule_breach' | 'over_quota';
 export const LEDGER_FINDING_KINDS: readonly LedgerFindingKind[] = [
   'over_capacity',
   'unit_violation',
   'counter_drift',
   'rule_breach',
+  'over_quota',
 ];
 
 export interface Leftover {
@@ -803,6 +862,38 @@ export interface Leftover {
   readonly through: {
     readonly kind: 'hold' | 'migration';
     readonly uuid: string;
+  } | null;
+}
+
+/** By resource class. Null removes a limit, or all of them. Classes that are not named stay. */
+export type LimitChanges = Readonly<Record<string, number | null>> | null;
+
+/** By resource class. */
+export type Limits = Readonly<Record<string, number>>;
+
+export interface LimitsEvent {
+  readonly id: number;
+  readonly at: string;
+  readonly actor: string;
+  readonly request_id: string | null;
+  /** Set when a plan's step, a sync or an expiry made the change. */
+  readonly cause: string | null;
+  readonly consumer: string | null;
+  readonly providers: readonly {
+    readonly uuid: string;
+    /** Null once it is deleted. */
+    readonly name: string | null;
+  }[];
+  readonly kind: 'project.limits';
+  readonly before: {
+    readonly id: string;
+    readonly limits: Limits;
+    readonly limits_per_host: Limits;
+  } | null;
+  readonly after: {
+    readonly id: string;
+    readonly limits: Limits;
+    readonly limits_per_host: Limits;
   } | null;
 }
 
@@ -880,7 +971,7 @@ export interface NamesEvent {
   readonly at: string;
   readonly actor: string;
   readonly request_id: string | null;
-  /** Set when a plan's step or a sync made the change. */
+  /** Set when a plan's step, a sync or an expiry made the change. */
   readonly cause: string | null;
   readonly consumer: string | null;
   readonly providers: readonly {
@@ -962,6 +1053,11 @@ export interface PlacementRequest {
   readonly dry_run?: boolean;
   /** Start a host from a template if none fits. The default is `false`. */
   readonly allow_new_hosts?: boolean;
+  /**
+   * A consumer that exists gets its new request on the host that it has. Labels that are left out stay. The
+   * default is `false`.
+   */
+  readonly replace?: boolean;
   /** A draft to try, for a dry run. */
   readonly policy?: Policy;
   readonly consumers: readonly WantedConsumer[];
@@ -1055,7 +1151,7 @@ export interface PlanEvent {
   readonly at: string;
   readonly actor: string;
   readonly request_id: string | null;
-  /** Set when a plan's step or a sync made the change. */
+  /** Set when a plan's step, a sync or an expiry made the change. */
   readonly cause: string | null;
   readonly consumer: string | null;
   readonly providers: readonly {
@@ -1096,6 +1192,8 @@ export interface PlanProgress {
 
 export interface PlanRequest {
   readonly goal: 'drain' | 'recover' | 'rebalance' | 'scale-in' | 'roll';
+  /** As in the query. */
+  readonly dry_run?: boolean;
   /** Picks hosts. A drain needs it. */
   readonly select?: string;
   /** For drain and roll. Stop the consumers that cannot move. */
@@ -1197,7 +1295,7 @@ export interface PolicyEvent {
   readonly at: string;
   readonly actor: string;
   readonly request_id: string | null;
-  /** Set when a plan's step or a sync made the change. */
+  /** Set when a plan's step, a sync or an expiry made the change. */
   readonly cause: string | null;
   readonly consumer: string | null;
   readonly providers: readonly {
@@ -1214,6 +1312,17 @@ export interface Project {
   readonly id: string;
   readonly dry_run?: boolean;
   readonly labels: Labels;
+  /** This and the next two are absent for a project with no limit. */
+  readonly limits?: Limits;
+  readonly limits_per_host?: Limits;
+  /** What counts towards `limits`. A move counts once. */
+  readonly used?: Limits;
+}
+
+export interface ProjectEdit {
+  readonly labels?: LabelChanges;
+  readonly limits?: LimitChanges;
+  readonly limits_per_host?: LimitChanges;
 }
 
 export interface ProjectEvent {
@@ -1221,7 +1330,7 @@ export interface ProjectEvent {
   readonly at: string;
   readonly actor: string;
   readonly request_id: string | null;
-  /** Set when a plan's step or a sync made the change. */
+  /** Set when a plan's step, a sync or an expiry made the change. */
   readonly cause: string | null;
   readonly consumer: string | null;
   readonly providers: readonly {
@@ -1271,7 +1380,7 @@ export interface ProviderEvent {
   readonly at: string;
   readonly actor: string;
   readonly request_id: string | null;
-  /** Set when a plan's step or a sync made the change. */
+  /** Set when a plan's step, a sync or an expiry made the change. */
   readonly cause: string | null;
   readonly consumer: string | null;
   readonly providers: readonly {
@@ -1290,12 +1399,17 @@ export interface ProviderEvent {
   } | null;
 }
 
+export interface QuotaList {
+  readonly projects: readonly Project[];
+  readonly next: string | null;
+}
+
 export interface RecountEvent {
   readonly id: number;
   readonly at: string;
   readonly actor: string;
   readonly request_id: string | null;
-  /** Set when a plan's step or a sync made the change. */
+  /** Set when a plan's step, a sync or an expiry made the change. */
   readonly cause: string | null;
   readonly consumer: string | null;
   readonly providers: readonly {
@@ -1315,7 +1429,7 @@ export interface ReloadEvent {
   readonly at: string;
   readonly actor: string;
   readonly request_id: string | null;
-  /** Set when a plan's step or a sync made the change. */
+  /** Set when a plan's step, a sync or an expiry made the change. */
   readonly cause: string | null;
   readonly consumer: string | null;
   readonly providers: readonly {
@@ -1336,6 +1450,12 @@ export interface Renewal {
   readonly attempt?: Attempt;
 }
 
+export interface Renewed {
+  /** One that exists and does not expire is neither renewed nor gone. */
+  readonly renewed: number;
+  readonly gone: readonly string[];
+}
+
 export interface RepairRequest {
   /** The cap on deletes and trims. It replaces the guards `cap`, `share_deleted` and `unknown_owners`. */
   readonly max_deletions?: number;
@@ -1353,6 +1473,7 @@ export interface Request {
   readonly [key: `required${string}`]: string | readonly (string | readonly string[])[] | undefined;
   readonly [key: `member_of${string}`]: string | readonly (string | readonly string[])[] | undefined;
   readonly [key: `in_tree${string}`]: string | undefined;
+  readonly [key: `count${string}`]: number | undefined;
 }
 
 export interface Resilience {
@@ -1454,7 +1575,7 @@ export interface SourceEvent {
   readonly at: string;
   readonly actor: string;
   readonly request_id: string | null;
-  /** Set when a plan's step or a sync made the change. */
+  /** Set when a plan's step, a sync or an expiry made the change. */
   readonly cause: string | null;
   readonly consumer: string | null;
   readonly providers: readonly {
@@ -1504,7 +1625,7 @@ export interface StepEvent {
   readonly at: string;
   readonly actor: string;
   readonly request_id: string | null;
-  /** Set when a plan's step or a sync made the change. */
+  /** Set when a plan's step, a sync or an expiry made the change. */
   readonly cause: string | null;
   readonly consumer: string | null;
   readonly providers: readonly {
@@ -1717,7 +1838,7 @@ export interface TemplateEvent {
   readonly at: string;
   readonly actor: string;
   readonly request_id: string | null;
-  /** Set when a plan's step or a sync made the change. */
+  /** Set when a plan's step, a sync or an expiry made the change. */
   readonly cause: string | null;
   readonly consumer: string | null;
   readonly providers: readonly {
@@ -1751,7 +1872,7 @@ export interface TokenEvent {
   readonly at: string;
   readonly actor: string;
   readonly request_id: string | null;
-  /** Set when a plan's step or a sync made the change. */
+  /** Set when a plan's step, a sync or an expiry made the change. */
   readonly cause: string | null;
   readonly consumer: string | null;
   readonly providers: readonly {
@@ -1872,6 +1993,8 @@ export interface WantedConsumer {
   readonly user_id: string;
   /** The default is `BERTH`. */
   readonly consumer_type?: string;
+  /** It is released unless it is renewed within this time. */
+  readonly ttl_seconds?: number;
   readonly labels?: Labels;
   readonly request: Request;
 }

@@ -8,6 +8,7 @@ import { auditCommand } from './commands/audit.ts';
 import { consumersCommand } from './commands/consumers.ts';
 import { dbCommand } from './commands/db.ts';
 import { demoCommand } from './commands/demo.ts';
+import { eventsCommand } from './commands/events.ts';
 import { explainCommand } from './commands/explain.ts';
 import { exportCommand } from './commands/export.ts';
 import { headroomCommand } from './commands/headroom.ts';
@@ -20,6 +21,7 @@ import { labelCommand } from './commands/label.ts';
 import { placeCommand } from './commands/place.ts';
 import { planCommand } from './commands/plan.ts';
 import { policyCommand } from './commands/policy.ts';
+import { quotaCommand } from './commands/quota.ts';
 import { releaseCommand } from './commands/release.ts';
 import { resilienceCommand } from './commands/resilience.ts';
 import { runCommand } from './commands/run.ts';
@@ -34,8 +36,17 @@ import { printFailure, printUsageError } from './output/print-failure.ts';
 
 const GROUPS = {
   'Run:': [serveCommand, demoCommand, importCommand, dbCommand],
-  'Look:': [hostsCommand, hostCommand, consumersCommand, usageCommand, historyCommand, explainCommand],
-  'Change:': [syncCommand, sourceCommand, applyCommand, exportCommand, labelCommand, policyCommand, templateCommand],
+  'Look:': [hostsCommand, hostCommand, consumersCommand, usageCommand, historyCommand, eventsCommand, explainCommand],
+  'Change:': [
+    syncCommand,
+    sourceCommand,
+    applyCommand,
+    exportCommand,
+    labelCommand,
+    policyCommand,
+    quotaCommand,
+    templateCommand,
+  ],
   'Place and plan:': [placeCommand, releaseCommand, planCommand, runCommand, resilienceCommand, headroomCommand],
   'Mend:': [auditCommand, healCommand],
   'Access:': [tokenCommand, whoamiCommand],

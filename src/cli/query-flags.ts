@@ -2,6 +2,8 @@ import { InvalidArgumentError, Option, type Command } from 'commander';
 import type { Request } from '../api/schemas.ts';
 import type { Labels } from '../api/schemas.ts';
 import { Failure } from '../support/failure.ts';
+import { repeatGroups } from '../support/repeat-groups.ts';
+import { wholeNumber } from './options.ts';
 import type { RemoteOptions } from './remote.ts';
 
 /** For a command that takes an /allocation_candidates query as text, as flags, or as both. */
@@ -45,6 +47,10 @@ export class QueryFlags {
         'the flags that follow form a group, which one provider must serve',
         (suffix) => (this.#suffix = suffix),
       )
+      .option('--group-count <count>', 'so many groups like the present --group, as for several devices', (value) => {
+        if (!this.#suffix) throw new InvalidArgumentError('Give a --group before it.');
+        return this.#pairs.push([`count${this.#suffix}`, String(wholeNumber(1, 64)(value))]);
+      })
       .addOption(
         new Option('--group-policy <policy>', 'whether groups need different providers').choices(['none', 'isolate']),
       )
@@ -60,7 +66,7 @@ export class QueryFlags {
       else query.append(key, value);
     }
     if (this.#suffix && !query.has('group_policy')) query.set('group_policy', 'none');
-    return query.toString();
+    return new URLSearchParams(repeatGroups([...query], (why) => new Failure(why))).toString();
   }
 
   /** The flags as a placement's `request`. Undefined if none was given. */

@@ -11,17 +11,19 @@ import type {
   TemplateAnswer,
   Token,
 } from '../api/schemas.ts';
-import { sleep } from './deadline.ts';
+import type { Project } from '../api/schemas.ts';
 import { BerthError } from './errors.ts';
+import { Renewer, type RenewerOptions } from './renewer.ts';
 import { Replicas, type CallOptions, type ClientOptions } from './replicas.ts';
 
 export type { CandidatesQuery } from '../api/methods.ts';
 export type * from '../api/schemas.ts';
 export { BerthError, NoAnswer } from './errors.ts';
+export type { Renewer, RenewerOptions } from './renewer.ts';
 export type { CallOptions, ClientOptions } from './replicas.ts';
 
 const PAGE_SIZE = 5000;
-const FOLLOW_EVERY_MS = 1000;
+const LONGEST_WAIT_MS = 15_000;
 
 /** `limit` is the size of a page, and `timeoutMs` the time for each. */
 export type ListOptions<Id extends OperationId> = Query<Id> & CallOptions;
@@ -71,14 +73,24 @@ export class BerthClient extends Methods<CallOptions> {
     return itemsOf('tokens', (page) => this.listTokens(page), options);
   }
 
+  /** The projects that have limits. */
+  quotas(options?: ListOptions<'listQuotas'>): AsyncGenerator<Project> {
+    return itemsOf('projects', (page) => this.listQuotas(page), options);
+  }
+
+  /** Renews the claims that are added to it, until it is stopped. */
+  keepRenewed(options: RenewerOptions): Renewer {
+    return new Renewer((consumers, call) => this.renewConsumers({ consumers }, call), options);
+  }
+
   /** The journal, from `after` or from its oldest event; with `latest`, from the newest `limit` events. */
   async *events({ follow, checkpoint, ...options }: EventOptions = {}): AsyncGenerator<JournalEvent> {
+    const wait = Math.min(LONGEST_WAIT_MS, this.#replicas.patienceMs(options) / 2) / 1000;
     for (let query = options; ;) {
-      const { events, next, more } = await this.listEvents(query);
+      const { events, next, more } = await this.listEvents(follow ? { wait, ...query } : query);
       yield* events;
       await checkpoint?.(next);
       if (!more && !follow) return;
-      if (!more) await sleep(FOLLOW_EVERY_MS, options.signal);
       query = { ...options, latest: undefined, after: next };
     }
   }

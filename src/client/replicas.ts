@@ -40,6 +40,11 @@ export class Replicas {
     this.#options = options;
   }
 
+  /** How long one replica may take over a call. */
+  patienceMs({ timeoutMs = this.#options.timeoutMs ?? DEFAULT_TIMEOUT_MS }: CallOptions): number {
+    return Math.min(timeoutMs, this.#options.attemptTimeoutMs ?? Infinity);
+  }
+
   async send(request: HttpRequest, isRepeatable: boolean, options: CallOptions): Promise<unknown> {
     const { retries = DEFAULT_RETRIES, attemptTimeoutMs = Infinity } = this.#options;
     const { signal, timeoutMs = this.#options.timeoutMs ?? DEFAULT_TIMEOUT_MS } = options;

@@ -29,6 +29,14 @@ function changesIn(event: JournalEvent): string[] {
       return [
         `project ${event.after?.id}: ${labelChanges(event.before?.labels ?? {}, event.after?.labels ?? {}).join('; ')}`,
       ];
+    case 'project.limits': {
+      const { id, limits = {}, limits_per_host: perHost = {} } = event.after ?? {};
+      const words = [
+        ...Object.entries(limits).map((pair) => pair.join(' ')),
+        ...Object.entries(perHost).map((pair) => `${pair.join(' ')} a host`),
+      ];
+      return [`project ${id}: ${words.join(', ') || 'no limits'}`];
+    }
     case 'policy.updated':
       return [`generation ${event.after?.generation}`];
     case 'host.source':

@@ -42,10 +42,10 @@ export async function takeJournal(cluster) {
   const commits = await cluster.sql(`
     WITH taken AS (DELETE FROM journal RETURNING *)
     SELECT actor, json_agg(json_build_object(
-      'kind', kind, 'consumer', consumer_uuid, 'provider', provider_uuids[1],
+      'kind', kind, 'atMs', ceil(date_part('epoch', at) * 1000), 'consumer', consumer_uuid, 'provider', provider_uuids[1],
       'after', CASE WHEN consumer_uuid IS NULL OR after ->> 'project_id' = '${PROJECT}' THEN after END) ORDER BY id) AS entries
     FROM taken GROUP BY xid, actor ORDER BY max(max(id)) OVER (PARTITION BY xid), max(id)`);
   // Each crash resets the statistics that would start autovacuum.
-  await cluster.sql('VACUUM journal, consumers, allocations, providers, inventories, steps, reservations');
+  await cluster.sql('VACUUM journal, consumers, allocations, providers, inventories, steps, reservations, expiries');
   return commits;
 }

@@ -22,6 +22,8 @@ export const DEFECTS = {
   },
   'rule-locks': { ...begin('lockRules', 'return'), breaks: [CHECKS.rules] },
   'steps-lock': { ...begin('lockSteps', 'return'), breaks: [CHECKS.leases, CHECKS.results] },
+  'quota-lock': { find: /(ORDER BY project_id) FOR UPDATE/g, put: '$1', breaks: [CHECKS.quotas] },
+  renewal: { ...begin('renewExpiries', 'return []'), breaks: [CHECKS.expiry] },
   'hold-release': { ...begin('releaseHolds', 'return'), breaks: [CHECKS.holds] },
   'goal-check': { ...begin('verdict', 'return { is_met: true, remaining: 0 }'), breaks: [CHECKS.goals] },
   'host-limit': { find: />= template\.max_hosts/g, put: '> template.max_hosts', breaks: [CHECKS.maxHosts] },

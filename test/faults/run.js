@@ -6,6 +6,7 @@ import { readState, takeJournal, waitForWriters } from './database.js';
 import { FAULTS, inflict } from './faults.js';
 import { History } from './history.js';
 import { during, waitBriefly, waitFor } from './polling.js';
+import { QuotaWorkload } from './quotas.js';
 import { randomFor } from './random.js';
 import { SchedulingWorkload } from './scheduling/workload.js';
 import { Tally } from './tally.js';
@@ -28,6 +29,8 @@ export async function run(deployment, { seed, operations, faults, main, mustFail
     waitForSteps: mustFail ? waitBriefly : waitFor,
   };
   const [scheduling, claims] = [new SchedulingWorkload(context), new ClaimWorkload(context)];
+  const quotas = new QuotaWorkload(context);
+  await quotas.setUp();
   await scheduling.setUp(main, atEnd);
   await claims.setUp();
 
@@ -43,7 +46,7 @@ export async function run(deployment, { seed, operations, faults, main, mustFail
       );
     const more = (count) => reach(history.operations + count);
     // The claims go on while the plans finish, and what they add counts towards the next round.
-    await during(claims.clients, async () => {
+    await during([...claims.clients, ...quotas.clients], async () => {
       await scheduling.during(async () => {
         await more(context.random.between(0, Math.floor(perRound / 4)));
         await inflict(FAULTS[round % FAULTS.length], { ...context, executors: scheduling.executors });
@@ -51,7 +54,9 @@ export async function run(deployment, { seed, operations, faults, main, mustFail
         await reach(perRound * (round + 1));
       });
     });
-    await checkRound(context, claims, scheduling);
+    await waitForWriters(deployment.cluster);
+    await quotas.settle();
+    await checkRound(context, claims, scheduling, quotas);
     if (mustFail || (round + 1) % PROGRESS_EVERY_ROUNDS === 0) {
       const failed = Object.keys(CHECKS).filter((name) => verdicts.failed(CHECKS[name]));
       console.log(`${tally.progress()}. Failed so far: ${failed.join(', ') || 'none'}.`);
@@ -62,7 +67,7 @@ export async function run(deployment, { seed, operations, faults, main, mustFail
 }
 
 /** A fault makes a replica load its picture anew, so a wrong one must be caught before the next. */
-async function checkRound({ deployment, history, verdicts, tally }, claims, scheduling) {
+async function checkRound({ deployment, history, verdicts, tally }, claims, scheduling, quotas) {
   const { cluster, replicas, loggedErrors } = deployment;
   await waitForWriters(cluster);
   const round = history.endRound();
@@ -86,9 +91,10 @@ async function checkRound({ deployment, history, verdicts, tally }, claims, sche
   claims.check(round, commits, stored);
   await scheduling.check(
     round,
-    commits.filter(({ write }) => !claims.made(write)),
+    commits.filter((commit) => !claims.made(commit.write) && !quotas.made(commit)),
     stored,
   );
+  await quotas.check(round, commits.filter(quotas.made));
   checkFailures(verdicts, round);
   for (const error of loggedErrors.splice(0)) verdicts.report(CHECKS.log, error);
   tally.addRound(round);

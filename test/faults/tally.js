@@ -2,6 +2,7 @@
 import { KINDS as CLAIM_KINDS } from './claims/writes.js';
 import { FAULTS } from './faults.js';
 import { isOperation } from './history.js';
+import { CASES as QUOTA_CASES, KINDS as QUOTA_KINDS } from './quotas.js';
 import { KINDS as SCHEDULING_KINDS } from './scheduling/caller.js';
 
 /** Each must happen at least once in a run. */
@@ -26,9 +27,10 @@ export const CASES = {
   failedStart: 'hosts removed after a failed start',
   repaired: 'consumers removed by a repair',
   restored: 'consumers restored by an undo',
+  ...QUOTA_CASES,
 };
 
-const KINDS = [...Object.values(CLAIM_KINDS), ...Object.values(SCHEDULING_KINDS)];
+const KINDS = [CLAIM_KINDS, SCHEDULING_KINDS, QUOTA_KINDS].flatMap(Object.values);
 const COLUMNS = ['acknowledged', 'refused', 'unknown, present', 'unknown, absent'];
 
 const row = (label, cells) => label.padEnd(20) + cells.map((cell) => `${cell}`.padStart(18)).join('');

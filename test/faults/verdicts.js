@@ -18,6 +18,8 @@ export const CHECKS = {
   machines: 'every running machine has a host, and every active host from the template a machine',
   repairs: "a repair removed only what the owners' list lacked",
   undos: 'an undo restored all that its repair removed and that still fitted',
+  quotas: 'no claim or placement passed a quota',
+  expiry: 'no claim expired twice, or sooner than its last acknowledged renewal allowed',
   tables: 'after each fault, the tables equal the replay',
   counters: 'after each fault, usage counters equal sums of allocations',
   replicas: "after each fault, each replica's answers equal the tables",

@@ -1,12 +1,12 @@
 import { randomUUID } from 'node:crypto';
-import { type Command } from 'commander';
+import type { Command } from 'commander';
 import type { Labels, PlacementRequest, Placements, Policy, Request, WantedConsumer } from '../../api/schemas.ts';
 import { type BerthClient, BerthError } from '../../client/client.ts';
 import { consumerTypeFrom } from '../../frontend/consumers.ts';
 import { Failure } from '../../support/failure.ts';
 import { readText } from '../files/text.ts';
 import { withDocument } from '../files/with-document.ts';
-import { repeatable, wholeNumber } from '../options.ts';
+import { repeatable, wholeNumber, durationWithin } from '../options.ts';
 import { printPlacements, printRefusal } from '../output/place-report.ts';
 import { warn } from '../output/print.ts';
 import { withProgress } from '../output/progress.ts';
@@ -14,7 +14,7 @@ import { QueryFlags, labelOption } from '../query-flags.ts';
 import { connect, remoteCommand, type RemoteOptions } from '../remote.ts';
 
 const DEFAULT_OWNER = 'default';
-const CONSUMER_FLAGS = ['project', 'user', 'consumerType', 'label', 'uuid', 'count'] as const;
+const CONSUMER_FLAGS = ['project', 'user', 'consumerType', 'label', 'uuid', 'count', 'ttl'] as const;
 const SIGNALS = ['SIGINT', 'SIGTERM'] as const;
 
 interface PlaceOptions extends RemoteOptions {
@@ -24,6 +24,8 @@ interface PlaceOptions extends RemoteOptions {
   readonly label?: Labels;
   readonly uuid?: string[];
   readonly count?: number;
+  readonly ttl?: number;
+  readonly replace?: boolean;
   readonly dryRun?: boolean;
   readonly allowNewHosts?: boolean;
   readonly policy?: string;
@@ -45,6 +47,8 @@ export function placeCommand(): Command {
     .addOption(labelOption())
     .option('--uuid <uuid>', 'its UUID, which makes the request safe to repeat; repeatable', repeatable)
     .option('--count <count>', 'how many alike (default: 1, or one for each --uuid)', wholeNumber(1, 1000))
+    .option('--ttl <duration>', 'release it unless it is renewed within this time', durationWithin('1s', '365d'))
+    .option('--replace', 'give a consumer that exists this request, on the host that it has')
     .option('--dry-run', 'only say where it would go')
     .option('--allow-new-hosts', 'start a host from a template if none fits')
     .option('--policy <file>', 'a draft policy to try; needs --dry-run')
@@ -64,12 +68,14 @@ function fromFlags(request: Request | undefined, options: PlaceOptions): Promise
   if (!request) throw new Failure('Give a file, or at least one --resource, such as --resource VCPU=4.');
   const { uuid: given, count = given?.length ?? 1, project = DEFAULT_OWNER, user = DEFAULT_OWNER } = options;
   if (given && given.length !== count) throw new Failure(`--count ${count} needs as many --uuid flags, or none.`);
+  if (options.replace && !given) throw new Failure('--replace needs the --uuid of the consumer to resize.');
   const uuids = given ?? Array.from({ length: count }, () => randomUUID());
   const shared = {
     project_id: project,
     user_id: user,
     consumer_type: options.consumerType,
     labels: options.label,
+    ttl_seconds: options.ttl && Math.ceil(options.ttl),
     request,
   };
   const consumers = uuids.map((uuid): WantedConsumer => ({ uuid, ...shared }));
@@ -81,6 +87,7 @@ async function place(body: PlacementRequest, options: PlaceOptions, generated: r
   const request = {
     ...body,
     dry_run: options.dryRun ?? body.dry_run,
+    replace: options.replace ?? body.replace,
     allow_new_hosts: options.allowNewHosts ?? body.allow_new_hosts,
   };
   if ((options.policy ?? options.script) !== undefined && !request.dry_run)

@@ -4,10 +4,10 @@ import { duration, wholeNumber } from '../options.ts';
 import { EXIT_GOAL_UNMET, printPlan, printPlanList } from '../output/plan-report.ts';
 import { warn } from '../output/print.ts';
 import { withProgress } from '../output/progress.ts';
-import { connect, remoteCommand, type RemoteOptions } from '../remote.ts';
+import { connect, remoteCommand, type RemoteOptions, type WriteFlags } from '../remote.ts';
 import { keptPlanCommands, resolveCommand, retryCommand } from './plan-control.ts';
 
-interface GoalOptions extends RemoteOptions {
+interface GoalOptions extends WriteFlags {
   readonly select?: string;
   readonly stopBlocked?: boolean;
   readonly assumeSameResources?: boolean;
@@ -79,6 +79,7 @@ function goalCommands(): Command[] {
 
 function goalCommand(goal: PlanRequest['goal'], description: string, example: string): Command {
   return remoteCommand(goal, description, { examples: [`berth plan ${goal} ${example}`] })
+    .option('--dry-run', 'store no plan, as for polling')
     .addHelpText('after', '\nNothing changes until "berth plan start". Exit status: 3 if there are blockers.')
     .action(async (options: GoalOptions) => {
       const request = {
@@ -96,7 +97,9 @@ function goalCommand(goal: PlanRequest['goal'], description: string, example: st
         rules_only: options.rulesOnly,
         empty_for_seconds: options.emptyFor,
       };
-      const plan = await withProgress('Planning', () => connect(options).createPlan(request));
+      const plan = await withProgress('Planning', () =>
+        connect(options).createPlan(request, { dry_run: options.dryRun }),
+      );
       printPlan(plan, options);
       if (plan.blockers.length > 0) process.exitCode = EXIT_GOAL_UNMET;
     });

@@ -19,6 +19,7 @@ import { createLog } from './log.ts';
 import { prepareAccess, type ServerAccess } from './server-access.ts';
 import type { StopSignals } from './stop-signals.ts';
 import { withDatabase } from './with-database.ts';
+import { keepExpiring } from '../../server/operations/claims/expiry.ts';
 
 export interface ServeOptions extends DatabaseLocation, ServiceSettings, AccessOptions {
   readonly port: number;
@@ -75,12 +76,16 @@ async function serveFrom(
     throw new Failure(`Cannot listen: ${error.message}. Choose another --port or --host.`);
   });
   const stopping = new AbortController();
-  const upkeep = keepUp(service, options.journalDays, log, stopping.signal);
+  const upkeep = Promise.all([
+    keepUp(service, options.journalDays, log, stopping.signal),
+    keepExpiring(service, log, stopping.signal),
+  ]);
   const signal = signals.next();
   const url = `${tls ? 'https' : 'http'}://${isIPv6(address) ? `[${address}]` : address}:${listener.port}${prefix}`;
   log.info(`Listening on ${url}`, { ...fleet, auth: guard.mode });
 
   log.info(`Received ${await signal}. Finishing the requests in flight.`);
+  site.admission.endWaits();
   await listener.drain();
   stopping.abort();
   await service.scripts.close();

@@ -84,7 +84,7 @@ export function printPlanList(plans: readonly PlanSummary[], format: Format): vo
 }
 
 export function pauseLines({ id, goal, steps, pause_reason: reason }: Plan): string[] {
-  const hasFailed = goal === 'roll' && steps.some(({ kind, state }) => kind === 'maintain_host' && state === 'failed');
+  const hasFailed = goal === 'roll' && steps.some(({ kind, state }) => kind !== 'move' && state === 'failed');
   const next = `Next: ${BERTH} plan resume ${id}`;
   return [
     `Plan ${id} is paused. ${reason}`,
@@ -158,6 +158,8 @@ function adviceFor(plan: Plan): string[] {
   }
   if (state === 'running')
     return [`Next: ${BERTH} run --plan ${id} --exec COMMAND`, `  or: ${BERTH} run --plan ${id} --platform nova|incus`];
+  if (goal === 'roll' && state === 'incomplete')
+    return [`"${BERTH} plan retry STEP" takes the host of a failed or skipped step again.`];
   if (plan.left_count > 0) return [`A new "${BERTH} plan ${goal}" tries them again.`];
   if (state !== 'proposed') return [];
   const advice = unique([...noteAdvice(plan), ...blockerAdvice(blockers)]);

@@ -54,6 +54,8 @@ export const ROUTE_RULES = {
   'berth:policy:update': ADMIN_OR_SERVICE,
   'berth:projects:show': ADMIN_OR_SERVICE,
   'berth:projects:update': ADMIN_OR_SERVICE,
+  'berth:quotas:list': ADMIN_OR_SERVICE,
+  'berth:quotas:update': 'role:admin',
   'berth:resilience': ADMIN_OR_SERVICE,
   'berth:sources:delete': ADMIN_OR_SERVICE,
   'berth:sources:list': MONITOR_TOO,

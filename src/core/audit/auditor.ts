@@ -7,11 +7,13 @@ import type { Fleet } from '../fleet/fleet.ts';
 import { isWithin, subtreeOf, type TreeProvider } from '../fleet/tree.ts';
 import type { Consumer } from '../ledger/consumer.ts';
 import { isHold } from '../ledger/holds.ts';
+import type { QuotaRow } from '../ledger/quota.ts';
 import { BreachFinder } from '../scheduling/breaches.ts';
 import { type Finding, FINDING_KINDS, type Report } from './findings.ts';
 import { breachFinding, checkInventories, checkUnits } from './ledger-checks.ts';
 import { OwnerChecks } from './owner-checks.ts';
 import type { Listed, OwnerIndex } from './owner-index.ts';
+import { QuotaChecks } from './quota-checks.ts';
 import type { Stamps } from './repair.ts';
 
 /** Past this, a kind is counted but not kept. So many usually mean the wrong owners. */
@@ -39,6 +41,7 @@ export class Auditor {
   readonly #ownerless: Seen[] = [];
   readonly #moving: ReadonlySet<string>;
   readonly #breaches: BreachFinder;
+  readonly #quotas: QuotaChecks;
   /** Only kept for an audit of a part of the ledger. */
   readonly #inScope: Set<string> | undefined;
 
@@ -46,11 +49,22 @@ export class Auditor {
    * `nowMs` is the database's time when the audit began. Owners cannot be true as of any later one.
    * `moving` are the consumers of the steps under way, and their holds.
    */
-  constructor(fleet: Fleet, request: AuditRequest, ownerIndex: OwnerIndex, nowMs: number, moving: ReadonlySet<string>) {
+  constructor(
+    fleet: Fleet,
+    request: AuditRequest,
+    ownerIndex: OwnerIndex,
+    nowMs: number,
+    moving: ReadonlySet<string>,
+    quotas: readonly QuotaRow[] = [],
+  ) {
     const { resource_provider: provider, owners_as_of: asOf } = request;
     this.#fleet = fleet;
     this.#request = request;
     this.#moving = moving;
+    this.#quotas = new QuotaChecks(
+      fleet,
+      quotas.filter(({ project_id: id }) => (request.project_id ?? id) === id),
+    );
     this.#breaches = new BreachFinder(fleet, fleet.policy);
     this.#inScope = (provider ?? request.project_id ?? request.consumer_type) ? new Set() : undefined;
     this.#top = provider === undefined ? undefined : findProvider(fleet, provider);
@@ -73,6 +87,7 @@ export class Auditor {
     this.#counts.consumers++;
     this.#owners?.notice(consumer);
     this.#breaches.see(consumer);
+    this.#quotas.see(consumer);
     if (!this.#hasWantedOwner(consumer.projectId, consumer.type ?? 'unknown')) return;
     if (this.#top && !consumer.allocations.some(({ provider }) => this.#covers(provider))) return;
     this.#counts.in_scope++;
@@ -110,6 +125,11 @@ export class Auditor {
     yield* visiting(
       this.#ownerless,
       (consumer) => this.#owners && this.#keep([this.#owners.orphan(consumer)], consumer),
+    );
+    this.#keep(
+      (yield* this.#quotas.finish()).filter(
+        ({ provider }) => !this.#top || (provider !== null && this.#coversHost(provider)),
+      ),
     );
     const missing = this.#owners?.missingAllocations((owner) => this.#wantsOwner(owner)) ?? [];
     yield* visiting(missing, (finding) => this.#keep([finding]));

@@ -5,6 +5,7 @@ import { canonicalUuid } from '../../support/uuid.ts';
 import { Refusal } from '../ledger/refusal.ts';
 import type { Fleet } from './fleet.ts';
 import type { TreeProvider } from './tree.ts';
+import { subtreeOf } from './tree.ts';
 
 const SUGGESTIONS = 3;
 
@@ -52,3 +53,6 @@ function nearestNames(fleet: Fleet, text: string): string[] {
 export function firstLabel(name: string): string {
   return name.replace(/\..*/s, '');
 }
+
+export const subtreeUuids = (fleet: Fleet, provider: string): string[] =>
+  subtreeOf(findProvider(fleet, provider)).map(({ uuid }) => uuid);

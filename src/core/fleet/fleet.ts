@@ -8,6 +8,7 @@ import { policyFrom, type Policy } from '../policy/policy.ts';
 import { RuleGroups } from '../policy/rule-groups.ts';
 import { ChangeCounts, locksFor } from '../policy/rule-locks.ts';
 import type { Template } from './host-spec.ts';
+import { HostUse } from './host-use.ts';
 import { TreeIndex } from './tree-index.ts';
 import { buildTrees, type Tree, type TreeProvider } from './tree.ts';
 
@@ -19,6 +20,9 @@ export class Fleet {
   readonly groups = new RuleGroups();
   readonly changes = new ChangeCounts();
   readonly usage = new ProjectUsage();
+  /** The projects that have a limit of any kind. */
+  limited: ReadonlySet<string> = new Set();
+  readonly hostUse = new HostUse();
   readonly byClass = new TreeIndex(({ inventories }) => inventories.keys());
   readonly byTrait = new TreeIndex(({ traits }) => traits);
   readonly byAggregate = new TreeIndex(({ aggregates }) => aggregates);

@@ -29,10 +29,14 @@ export function setBySource(host: Standing, { state, by, reason }: WantedState):
   return { state, stateOrigin: { by, reason: reason ?? null, owner: 'source', covers } };
 }
 
-/** It goes under a source's state, so the host stays closed when the platform has it back. */
-export function cordonedByPlan(host: Standing, plan: number, by: string, reason: string): Standing {
+/**
+ * It goes under a source's state, so the host stays closed when the platform has it back. One that `lasts` is never lifted,
+ * so it replaces another plan's, which may be.
+ */
+export function cordonedByPlan(host: Standing, plan: number, by: string, reason: string, lasts = false): Standing {
   const { state, stateOrigin: origin } = host;
-  if (coveredIn(host).state !== 'active') return { state, stateOrigin: origin };
+  const covered = coveredIn(host);
+  if (covered.state !== 'active' && !(lasts && covered.stateOrigin?.owner)) return { state, stateOrigin: origin };
   const cordon: Standing = { state: 'cordoned', stateOrigin: { by, reason, owner: `plan ${plan}` } };
   return origin?.owner === 'source' ? { state, stateOrigin: { ...origin, covers: cordon } } : cordon;
 }

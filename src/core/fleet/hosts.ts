@@ -1,6 +1,7 @@
 import { unique } from '../../support/collections.ts';
 import type { Allocation } from '../ledger/consumer.ts';
 import { isSharing } from '../ledger/provider.ts';
+import type { HostOf } from '../ledger/quota.ts';
 import { hasAny } from './filters.ts';
 import type { Fleet } from './fleet.ts';
 import { isDown, type Tree, type TreeProvider } from './tree.ts';
@@ -54,6 +55,13 @@ export function treesUsedBy(fleet: Fleet, allocations: readonly Allocation[]): T
 
 export function named({ root: { uuid, name } }: Tree): { uuid: string; name: string } {
   return { uuid, name };
+}
+
+export function hostsIn(fleet: Fleet): HostOf {
+  return (provider) => {
+    const host = hostOf(fleet, provider);
+    return host && named(host);
+  };
 }
 
 /** In order of preference: the root's own inventory, its children's, and that of providers that share with it. */

@@ -4,6 +4,7 @@ import { NO_LABELS } from '../labels/labels.ts';
 import { holdingsOf, type Allocation, type Consumer, type FormerConsumer } from './consumer.ts';
 import { hasArrived, HOLD_TYPE, holdUuidFor, isHold, type Reservation } from './holds.ts';
 import { allowsChange, obeysUnits, withUsed, type Inventory } from './inventory.ts';
+import { Quota, overQuota } from './quota.ts';
 import { Refusal } from './refusal.ts';
 import * as refuse from './refusals.ts';
 import { holdLabelsFor, migrationLabelsFor, migrationsAmong, standsFor } from './stand-ins.ts';
@@ -21,6 +22,8 @@ export interface Claim
   readonly firstGeneration?: number;
   /** Those of `allocations` that record what is so. They need an inventory, but may break its capacity and units. */
   readonly observed?: readonly Allocation[];
+  /** No quota refuses it, since it only follows what has happened. That goes for an observed one too. */
+  readonly isPastQuota?: boolean;
 }
 
 export interface ConsumerChange {
@@ -45,6 +48,8 @@ export interface Ledger {
   readonly formerConsumers: Map<string, FormerConsumer>;
   /** By consumer. Their holds are among `consumers`. */
   readonly reservations: ReadonlyMap<string, Reservation>;
+  /** Of those projects among them that have limits. */
+  readonly quotas: readonly Quota[];
 }
 
 /** Applies all of the claims, or throws a refusal and leaves the ledger as it was. */
@@ -57,6 +62,7 @@ function applyAll(ledger: Ledger, claims: readonly Claim[]): ConsumerChange[] {
   checkNames(ledger, claims);
   const changes = withMigrationsLabelled(ledger, claims).map((claim) => changeFor(ledger, claim));
   checkRoom(ledger, changes, new Set(claims.flatMap(({ observed }) => observed ?? [])));
+  if (ledger.quotas.length > 0) countInQuotas(ledger, claims, changes);
 
   // As in Placement, a move advances only its destination, and an emptied consumer all that it held.
   const claimedOn = changes.flatMap(({ before, after }) => (after ?? before)?.allocations ?? []);
@@ -70,6 +76,7 @@ export function applyRelease(ledger: Ledger, uuid: string): ConsumerChange[] {
   const before = ledger.consumers.get(uuid);
   if (!before) throw refuse.consumerNotFound(uuid);
   const change = { uuid, before, after: undefined };
+  for (const quota of ledger.quotas) quota.apply([change]);
   applyChange(ledger, change);
   return withHoldsBack(ledger, [change]);
 }
@@ -78,6 +85,7 @@ export function applyRelease(ledger: Ledger, uuid: string): ConsumerChange[] {
 export function applyTrim(ledger: Ledger, before: Consumer, providers: readonly string[]): ConsumerChange[] {
   const allocations = before.allocations.filter(({ provider }) => !providers.includes(provider));
   const change = changeFor(ledger, { ...before, allocations, expectedGeneration: undefined });
+  for (const quota of ledger.quotas) quota.apply([change]);
   applyChange(ledger, change);
   return [change];
 }
@@ -135,6 +143,7 @@ function withHoldsBack(ledger: Ledger, changes: ConsumerChange[]): ConsumerChang
       labels: holdLabelsFor(before),
       allocations: reservation.allocations,
       expectedGeneration: null,
+      isPastQuota: true,
     };
     const verdict = verdictOf(() => applyAll(ledger, [hold]));
     return verdict instanceof Refusal ? [] : verdict;
@@ -188,6 +197,16 @@ function checkRoom(ledger: Ledger, changes: readonly ConsumerChange[], observed:
       throw refuse.claimExceedsCapacity(ledgerProvider, resourceClass, inventory, taken, returned);
     }
   }
+}
+
+/** It is the last check, since it counts the changes if they pass. */
+function countInQuotas({ quotas }: Ledger, claims: readonly Claim[], changes: readonly ConsumerChange[]): void {
+  const isObserved = claims.some(({ observed }) => observed);
+  if (!isObserved && !claims.some(({ isPastQuota }) => isPastQuota)) {
+    const excess = quotas.map((quota) => quota.excessOf(changes)).find(Boolean);
+    if (excess) throw overQuota(excess);
+  }
+  for (const quota of quotas) quota.apply(changes.map((change) => ({ ...change, isObserved })));
 }
 
 function applyChange(ledger: Ledger, { uuid, before, after }: ConsumerChange): void {

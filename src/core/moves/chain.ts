@@ -124,7 +124,7 @@ export class Chain {
   }
 
   obstacleAt({ unit, to: position }: Link): Obstacle | undefined {
-    const limit = this.#aim.kind === 'relieve' ? this.#aim.limit : 1;
+    const limit = 'limit' in this.#aim ? this.#aim.limit : 1;
     for (const { gauge } of unit.needs) {
       if (gauge.added[position]! <= 0) continue;
       const share = (gauge.used[position]! + gauge.added[position]!) / gauge.capacity[position]!;
@@ -160,7 +160,8 @@ export class Chain {
   #strandsMore({ amounts, position }: Unit, host: Tree): boolean {
     const { draft } = this.#layout.sequence;
     const { length } = strandedOn(draft, host, amounts);
-    return length > 0 && length > strandedOn(draft, this.#layout.hostAt(position), amounts, true).length;
+    const gain = Number(this.#aim.kind === 'unstrand');
+    return length > 0 && length + gain > strandedOn(draft, this.#layout.hostAt(position), amounts, true).length;
   }
 
   #count({ unit, to, cost, debt }: Link, sign: 1 | -1): void {

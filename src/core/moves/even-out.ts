@@ -1,11 +1,10 @@
 // What a rebalance does for load under spread: it relieves the fullest hosts.
-import { highest, sortedBy, type NonEmpty, computing } from '../../support/collections.ts';
+import { sortedBy, type NonEmpty, computing } from '../../support/collections.ts';
 import type { Pace } from '../../support/pacing.ts';
-import { peaksOn } from '../scheduling/measure.ts';
 import type { Spot } from './aim.ts';
 import { TOLERANCE } from './chain.ts';
 import { Improver, DEEP_SEARCHES } from './improver.ts';
-import { loadAt } from './layout.ts';
+import { loadAt, peakOf } from './layout.ts';
 
 /** The load that one move must take off: the whole fleet's peak, or else that of one host. */
 const PRICE = { fleet: 0.007, host: 0.08 };
@@ -15,10 +14,9 @@ const FULLEST_SPOTS = 16;
 /** Always works on the fullest class of any host that it has not given up on. Under pack, only on those over capacity. */
 export async function evenOut(improver: Improver, packs: boolean, pace: Pace): Promise<boolean> {
   const { layout } = improver;
-  const peak = highest([...peaksOn([...layout.open].map((position) => layout.hostAt(position))).values()]);
   const gauges = layout.loadGauges;
   const givenUp = new Map(gauges.map((gauge) => [gauge, new Set<number>()]));
-  const limit = Math.min(1, peak);
+  const limit = peakOf(layout);
   const fullestFirst = (): Spot[] => {
     const spots = gauges.flatMap((gauge) =>
       [...layout.open].flatMap((position) => (gauge.capacity[position]! > 0 ? { gauge, position } : [])),

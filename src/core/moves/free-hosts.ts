@@ -7,19 +7,41 @@ import { classesOf } from '../scheduling/host-table.ts';
 import { DEEP_SEARCHES, Improver } from './improver.ts';
 import { Layout, type Unit } from './layout.ts';
 
-/** Empties hosts onto others that are in use, each wholly or not at all: first those that save the most for their moves. */
+/** Empties hosts onto others that are in use. If none can be, it tries one empty host as a further destination. */
 export async function freeHosts(improver: Improver, pace: Pace): Promise<boolean> {
   const { layout } = improver;
-  const closed = new Set([...layout.open].filter((position) => isEmpty(layout.hostAt(position))));
-  const inUse = [...layout.open].filter((position) => !closed.has(position));
-  const efforts = new Map<number, number>();
-  for (const position of inUse) {
+  const empty = [...layout.open].filter((position) => isEmpty(layout.hostAt(position)));
+  if ((await emptyInTurn(improver, new Set(empty), pace)).length > 0) return true;
+  const costAt = (position: number): number => costOf(layout.sequence.draft.fleet, layout.hostAt(position));
+  const [spare] = sortedBy(
+    sortedBy(empty, (position) => -sizeOfHost(layout, position)),
+    costAt,
+  );
+  if (spare === undefined) return false;
+  return improver.allOrNone(async () => {
+    const freed = await emptyInTurn(improver, new Set(empty.filter((position) => position !== spare)), pace);
+    const saving = sumOf(freed.map(costAt)) - costAt(spare);
+    return freed.length > 0 && (saving > 0 || (saving === 0 && freed.length > 1));
+  });
+}
+
+/** Each goes wholly or not at all: the dearest for its size first, then the smallest, then the one with the least to move. */
+async function emptyInTurn(improver: Improver, closed: Set<number>, pace: Pace): Promise<number[]> {
+  const { layout } = improver;
+  const hosts = [];
+  for (const position of [...layout.open].filter((each) => !isEmpty(layout.hostAt(each)))) {
     const moves = sumOf((await pace(layout.unitsOn(position))).map(({ movers, size }) => movers.length + size));
-    // A host from no template saves little, as Berth cannot stop it.
-    efforts.set(position, moves / (costOf(layout.sequence.draft.fleet, layout.hostAt(position)) + 1e-9));
+    const size = sizeOfHost(layout, position);
+    hosts.push({
+      position,
+      moves,
+      size,
+      price: costOf(layout.sequence.draft.fleet, layout.hostAt(position)) / (size || 1),
+    });
   }
-  let [hasChanged, deepLeft] = [false, DEEP_SEARCHES];
-  for (const position of sortedBy(inUse, (each) => efforts.get(each)!)) {
+  const freed: number[] = [];
+  let deepLeft = DEEP_SEARCHES;
+  for (const { position } of hosts.toSorted((a, b) => b.price - a.price || a.size - b.size || a.moves - b.moves)) {
     if (improver.isOver) break;
     closed.add(position);
     const units = await pace(layout.unitsOn(position));
@@ -29,14 +51,20 @@ export async function freeHosts(improver: Improver, pace: Pace): Promise<boolean
       return true;
     };
     const isHopeful = couldEmpty(layout, position, units, closed);
-    if (isHopeful && (await improver.allOrNone(vacate))) hasChanged = true;
+    if (isHopeful && (await improver.allOrNone(vacate))) freed.push(position);
     else {
       closed.delete(position);
       deepLeft -= Number(isHopeful);
       if (isHopeful && improver.isShortOfMoves) break;
     }
   }
-  return hasChanged;
+  return freed;
+}
+
+/** In parts of the first open host, which is as good a yardstick as any. */
+function sizeOfHost({ loadGauges, open }: Layout, position: number): number {
+  const [first = position] = open;
+  return sumOf(loadGauges.map(({ capacity }) => capacity[position]! / (capacity[first] || capacity[position] || 1)));
 }
 
 /** Whether all who are there may move, and the other hosts in use have as much free as they hold. */

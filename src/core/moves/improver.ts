@@ -80,7 +80,7 @@ export class Improver {
       this.layout.missed.clear();
       const chain = await this.#chooser.pace(search.run(depths));
       if (readMovers && !isShortEnough(chain) && this.layout.missed.size > 0 && reads < READS.length) {
-        await this.#read([...this.layout.missed].slice(0, READS[reads++]), readMovers);
+        await this.read([...this.layout.missed].slice(0, READS[reads++]), readMovers);
         continue;
       }
       if (!chain) break;
@@ -120,7 +120,9 @@ export class Improver {
     return false;
   }
 
-  async #read(positions: readonly number[], readMovers: ReadMovers): Promise<void> {
+  /** Adds the consumers of some hosts to the layout. */
+  async read(wanted: readonly number[], readMovers: ReadMovers): Promise<void> {
+    const positions = wanted.filter((position) => !this.layout.read.has(position));
     const movers = await readMovers(positions.map((position) => this.layout.hostAt(position)));
     this.layout.addHosts(positions, movers);
     this.spend(STEPS_A_MOVE * movers.length);

@@ -1,6 +1,6 @@
 // Who could move and where there is room, as plain numbers by the hosts' positions in the draft's table. It takes a
 // host as the sum of its providers, so what it allows is only likely to fit: the sequence has the last word.
-import { type NonEmpty, entryOf, sortedBy, visiting } from '../../support/collections.ts';
+import { type NonEmpty, entryOf, sortedBy, visiting, highest } from '../../support/collections.ts';
 import { compareText } from '../../support/text.ts';
 import { Budget } from '../candidates/budget.ts';
 import { SearchPlan } from '../candidates/plan.ts';
@@ -10,7 +10,7 @@ import { type Allocation, type Amounts, type Consumer, amountsOf } from '../ledg
 import { groupsOf, locateRulesOf } from '../policy/policy.ts';
 import { type HostRequest, unitsOf } from '../scheduling/host-request.ts';
 import type { Column } from '../scheduling/host-table.ts';
-import { loadOf, loadWeightsOn, sizeOn } from '../scheduling/measure.ts';
+import { loadOf, loadWeightsOn, sizeOn, peaksOn } from '../scheduling/measure.ts';
 import type { Mover } from './movers.ts';
 import { MoveSequence } from './sequence.ts';
 
@@ -49,11 +49,12 @@ export class Layout {
   readonly sequence: MoveSequence;
   /** The positions of the hosts that may be moved to. */
   readonly open: ReadonlySet<number>;
+  /** The hosts whose consumers have been added. */
+  readonly read = new Set<number>();
   /** The hosts whose consumers a search has asked for before they were added. */
   readonly missed = new Set<number>();
   readonly #weights: ReadonlyMap<string, number>;
   readonly #gauges = new Map<string, Gauge>();
-  readonly #read = new Set<number>();
   readonly #movers = new Map<number, Set<Mover>>();
   readonly #positions = new Map<Mover, number>();
   readonly #units = new Map<number, Unit[]>();
@@ -88,7 +89,7 @@ export class Layout {
 
   /** `movers` are all who may leave those hosts. */
   addHosts(positions: Iterable<number>, movers: readonly Mover[]): void {
-    for (const position of positions) this.#read.add(position);
+    for (const position of positions) this.read.add(position);
     this.follow(movers);
   }
 
@@ -106,7 +107,7 @@ export class Layout {
 
   /** The largest first, in an order that does not depend on how they came there. */
   *unitsOn(position: number): Generator<void, readonly Unit[]> {
-    if (!this.#read.has(position)) this.missed.add(position);
+    if (!this.read.has(position)) this.missed.add(position);
     let units = this.#units.get(position);
     if (!units) {
       const movers = [...(this.#movers.get(position) ?? [])].toSorted((a, b) =>
@@ -199,4 +200,9 @@ export function keyIn(destination: number): number {
 
 function withoutShares({ shares = [] }: HostRequest, { allocations }: Consumer): Allocation[] {
   return allocations.filter((allocation) => !shares.includes(allocation));
+}
+
+/** The highest share in use of any class on any open host, up to 1. */
+export function peakOf(layout: Layout): number {
+  return Math.min(1, highest([...peaksOn([...layout.open].map((position) => layout.hostAt(position))).values()]));
 }

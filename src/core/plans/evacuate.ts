@@ -1,14 +1,16 @@
 // Finds new hosts for consumers that must leave theirs: for a drain, a recovery or a what-if.
 import type { Blocker } from '../../api/schemas.ts';
-import { sumOf } from '../../support/collections.ts';
+import { sumOf, unique } from '../../support/collections.ts';
+import type { Pace } from '../../support/pacing.ts';
 import { type Gate, is } from '../candidates/stages.ts';
-import { isPool, takesWork } from '../fleet/tree.ts';
+import { isPool, takesWork, isDown } from '../fleet/tree.ts';
 import { Improver, type ReadMovers } from '../moves/improver.ts';
 import type { Unit } from '../moves/layout.ts';
 import { type Move, type Setback, moveOf, moveUnit } from '../moves/move.ts';
 import type { Mover } from '../moves/movers.ts';
 import { RuleMender } from '../moves/rule-mender.ts';
 import { MoveSequence } from '../moves/sequence.ts';
+import { groupsOf } from '../policy/policy.ts';
 import type { Chooser } from '../scheduling/chooser.ts';
 import { FleetDraft } from '../scheduling/fleet-draft.ts';
 import { hardestFirst, unitsOf } from '../scheduling/host-request.ts';
@@ -148,7 +150,36 @@ async function makeRoom(
   const left = [];
   for (const each of stranded) {
     const isWorthTrying = each.verdict.kind === 'stuck' && !improver.isOver;
-    if (!isWorthTrying || !(await improver.allOrNone(() => rescue(each.unit)))) left.push(each);
+    const isRescued =
+      isWorthTrying &&
+      ((await improver.allOrNone(() => rescue(each.unit))) ||
+        (readMovers && (await moveWithMates(improver, each.unit, readMovers, chooser.pace))));
+    if (!isRescued) left.push(each);
   }
   return left;
+}
+
+/** A group that must stay together can leave its place only as a whole. Its one step has one goal, so not in a recovery. */
+async function moveWithMates(
+  improver: Improver,
+  unit: readonly Mover[],
+  readMovers: ReadMovers,
+  pace: Pace,
+): Promise<boolean> {
+  const { layout } = improver;
+  const { draft } = layout.sequence;
+  const groups = unit
+    .flatMap(({ consumer }) => groupsOf(draft.policy, consumer))
+    .filter(({ rule }) => rule.kind === 'together' && rule.strict);
+  const mates = unique(groups.map(({ key }) => key)).flatMap((key) => [...draft.membersOf(key).values()]);
+  const positions = unique(draft.homesOf(mates.flatMap(({ providers }) => providers)))
+    .map(({ root }) => draft.table.positionOf(root.uuid)!)
+    .filter((position) => layout.open.has(position));
+  if (positions.length === 0 || unit.some(({ home }) => isDown(home))) return false;
+  await improver.read(positions, readMovers);
+  const movers = [...unit];
+  for (const position of positions)
+    for (const each of await pace(layout.unitsOn(position)))
+      movers.push(...each.movers.filter(({ consumer }) => mates.some((mate) => mate.consumer === consumer.uuid)));
+  return (await improver.move(movers, undefined, () => true)) === undefined;
 }

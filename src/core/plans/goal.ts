@@ -12,7 +12,7 @@ import { isInService } from '../ledger/provider.ts';
 import { standsFor } from '../ledger/stand-ins.ts';
 import { isAsPlanned } from './arrival.ts';
 import type { GoalCheck, Outline, Verdict } from './plan.ts';
-import { rollProgress } from './roll-progress.ts';
+import { rollProgress, owedStarts } from './roll-progress.ts';
 import { consumersOf, isHostStep, movesOf, type Step } from './step.ts';
 
 const LEFT_LISTED = 1000;
@@ -92,7 +92,9 @@ export class GoalJudge {
     }
     if (goal === 'roll') {
       const rolled = rollProgress(this.#plan, steps).flatMap((domain) => domain.hosts);
-      const stopped = steps.filter(({ kind, state }) => kind === 'start' && state === 'failed').flatMap(consumersOf);
+      const stopped = owedStarts(steps)
+        .filter(({ state }) => state === 'failed')
+        .flatMap(consumersOf);
       return (
         about(
           rolled.filter((host) => host.stage !== 'done' && !isGone(host)),

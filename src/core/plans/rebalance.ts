@@ -14,6 +14,7 @@ import { Layout, loadAt } from '../moves/layout.ts';
 import { type MoveTerms, sortOut, homeOf } from '../moves/movers.ts';
 import { RuleMender } from '../moves/rule-mender.ts';
 import { MoveSequence } from '../moves/sequence.ts';
+import { unstrand } from '../moves/unstrand.ts';
 import type { Chooser } from '../scheduling/chooser.ts';
 import { FleetDraft } from '../scheduling/fleet-draft.ts';
 import { unitsOf } from '../scheduling/host-request.ts';
@@ -133,6 +134,7 @@ async function improve(
     for (let hasChanged = true; hasChanged && !improver.isOver;) {
       improver.tied.clear();
       hasChanged = await mender.mend();
+      if (!terms.rulesOnly && (await unstrand(improver, packs, pace))) hasChanged = true;
       if (!terms.rulesOnly && (await evenOut(improver, packs, pace))) hasChanged = true;
       if (!terms.rulesOnly && packs && (await freeHosts(improver, pace))) hasChanged = true;
     }

@@ -4,6 +4,7 @@ import { firstFew } from '../../support/text.ts';
 import type { Provider } from '../ledger/provider.ts';
 import type { Outline } from './plan.ts';
 import type { Action, Step } from './step.ts';
+import { consumersOf } from './step.ts';
 
 type Stage = RollDomain['hosts'][number]['stage'];
 
@@ -34,12 +35,25 @@ export function hostServedBy({ goal, ...action }: Action & { readonly goal?: Goa
   return 'host' in action ? action.host.uuid : action.consumers[0]?.from.uuid;
 }
 
-/** Why a host's command must not run now. `own` are the roll's steps on that host. */
+/** The starts among a roll's steps whose consumers it has stopped, and has not begun to start. */
+export function owedStarts(steps: readonly Step[]): Step[] {
+  const stops = steps.filter(({ kind, state }) => kind === 'stop' && state === 'succeeded');
+  const stopped = new Set(stops.flatMap(consumersOf).map(({ uuid }) => uuid));
+  return steps.filter(
+    (step) =>
+      step.kind === 'start' &&
+      step.state !== 'running' &&
+      step.state !== 'succeeded' &&
+      stopped.has(step.consumers[0]!.uuid),
+  );
+}
+
+/** Why the command of a host that was to be drained must not run now. `own` are the roll's steps on that host. */
 export function maintenanceFault(host: Provider, holders: readonly string[], own: readonly Step[]): string | undefined {
   if (host.state === 'active') return `${host.name} has been put back in service.`;
   const stopped = new Set(
-    own
-      .flatMap((step) => (step.kind === 'stop' && step.state === 'succeeded' ? step.consumers : []))
+    owedStarts(own)
+      .flatMap(consumersOf)
       .map(({ uuid }) => uuid),
   );
   const left = holders.filter((uuid) => !stopped.has(uuid));

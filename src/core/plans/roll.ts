@@ -52,7 +52,9 @@ export async function planRoll(draft: FleetDraft, roll: Roll, chooser: Chooser):
     for (const step of more) steps.push({ ...step, wave: first + step.wave });
   };
   for (const queue = new Set(hosts.map(({ uuid }) => uuid)); queue.size > 0;) {
-    const batch = await pace(computing(() => planBatch(draft, queue, terms, chooser)));
+    const batch = await pace(
+      computing(() => planBatch(draft, queue, { ...terms, stopped: [], isFirst: batches.length === 0 }, chooser)),
+    );
     draft.keepChanges();
     for (const { root } of [...batch.hosts, ...batch.skipped.map(({ host }) => host)]) queue.delete(root.uuid);
     for (const { consumer, choice } of batch.moves.flat()) residents.move(consumer, choice.allocations);

@@ -22,7 +22,7 @@ export function swap(
   const changes = verdictOf(() =>
     applyClaims(
       ledger,
-      claims.map((claim) => ({ ...claim, expectedGeneration: undefined })),
+      claims.map((claim) => ({ ...claim, expectedGeneration: undefined, isPastQuota: true })),
     ),
   );
   if (!(changes instanceof Refusal)) return { changes, ending: undefined };

@@ -33,27 +33,54 @@ export function* solveWithGrowth(
   const mark = draft.mark();
   const first = yield* solve(draft, hostRequests, settings);
   if ('outcome' in first) return first;
-  const homeless = first.filter(({ starts }) => starts).map(({ ranking }) => ranking.hostRequest);
-  if (homeless.length < 2) return first;
-
-  draft.rollBack(mark);
-  for (const choice of first) if (!choice.starts) put(draft, choice);
-  const search = new HostSearch(draft, settings.growth, homeless, hostsStartedBy(first));
-  const units = yield* unitsOf(draft.policy, homeless, ({ subject }) => subject, 'one host');
-  yield* search.from(
-    largestFirst(units, (unit) => unit.map(({ amounts }) => amounts)),
-    [],
-    0,
-  );
+  if (hostRequests.length < 2) return first;
+  let best: readonly Tree[] = hostsStartedBy(first);
+  const homed = first.filter(({ starts }) => !starts);
+  // Who gets the room that there is: the hardest to place, or else those whose new hosts would cost the most.
+  for (const isDearestFirst of homed.length > 0 ? [false, true] : [false]) {
+    draft.rollBack(mark);
+    if (!isDearestFirst) for (const choice of homed) put(draft, choice);
+    const homeless = isDearestFirst
+      ? yield* houseDearest(draft, hostRequests, settings)
+      : first.filter(({ starts }) => starts).map(({ ranking }) => ranking.hostRequest);
+    const search = new HostSearch(draft, settings.growth, homeless, best);
+    const units = yield* unitsOf(draft.policy, homeless, ({ subject }) => subject, 'one host');
+    yield* search.from(
+      largestFirst(units, (unit) => unit.map(({ amounts }) => amounts)),
+      [],
+      0,
+    );
+    ({ best } = search);
+  }
   draft.rollBack(mark);
 
   // With all its hosts there from the start, the strategy and the rules decide who goes on which.
-  for (const { providers } of search.best) draft.putHost(providers);
+  for (const { providers } of best) draft.putHost(providers);
   const again = yield* solve(draft, hostRequests, { ...settings, growth: settings.growth.exhausted() });
   draft.rollBack(mark);
-  const choices = 'outcome' in again ? first : withStarts(again, search.best);
+  const choices = 'outcome' in again ? first : withStarts(again, best);
   for (const choice of choices) put(draft, choice);
   return choices;
+}
+
+/** Puts them on the hosts there are, and gives those that are left over. */
+function* houseDearest(
+  draft: FleetDraft,
+  hostRequests: readonly HostRequest[],
+  { growth }: { readonly growth: Growth },
+): Generator<void, HostRequest[]> {
+  const offers = growth
+    .offers(draft)
+    .map(({ template, host }) => ({ cost: template.cost, figures: figuresOf(host.providers) }));
+  const costFor = ({ amounts }: HostRequest): number =>
+    offers.find(({ figures }) =>
+      Object.entries(amounts).every(([name, amount]) => amount <= (figures[name]?.free ?? Infinity)),
+    )?.cost ?? Infinity;
+  const settings = { shortlistSize: 1, backtrackingSteps: 0, growth: growth.exhausted() };
+  const homeless: HostRequest[] = [];
+  for (const each of sortedBy(hostRequests, (hostRequest) => -costFor(hostRequest)))
+    if ('outcome' in (yield* solve(draft, [each], settings))) homeless.push(each);
+  return homeless;
 }
 
 /** Fills one host after another, the best value first, and goes back to try the other templates. */

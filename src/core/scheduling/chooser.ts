@@ -1,14 +1,24 @@
 // The whole choice: the rules and the strategy, then the operator's script, and new hosts only as a last resort.
 import type { ChoiceExplanation, LogLine } from '../../api/schemas.ts';
-import { groupBy } from '../../support/collections.ts';
+import { groupBy, sortedBy } from '../../support/collections.ts';
 import type { Pace } from '../../support/pacing.ts';
 import { named } from '../fleet/hosts.ts';
 import { solveWithGrowth } from './cheapest-hosts.ts';
 import type { FleetDraft } from './fleet-draft.ts';
+import { isStarting } from './growth.ts';
 import type { HostRequest } from './host-request.ts';
-import { Ranking, type Option } from './ranking.ts';
+import { Ranking, type Option, LEVEL } from './ranking.ts';
 import type { ScriptOutcome } from './script-contract.ts';
-import { firstPassBudget, put, solve, type Choice, type SolverSettings, type Stuck, choiceOf } from './solver.ts';
+import {
+  firstPassBudget,
+  put,
+  solve,
+  type Choice,
+  type SolverSettings,
+  type Stuck,
+  choiceOf,
+  hostsStartedBy,
+} from './solver.ts';
 
 export const RUNNERS_UP = 3;
 
@@ -69,11 +79,30 @@ function* solveThriftily(
   hostRequests: readonly HostRequest[],
   settings: SolverSettings,
 ): Generator<void, Choice[] | Stuck> {
-  const solution = yield* solve(draft, hostRequests, { ...settings, growth: undefined });
+  const solution = yield* solveWhole(draft, hostRequests, { ...settings, growth: undefined });
   const { growth } = settings;
   return 'outcome' in solution && growth
     ? yield* solveWithGrowth(draft, hostRequests, { ...settings, growth })
     : solution;
+}
+
+/** The first of a group goes where it fits best alone. If that splits a group that should stay together, it looks further. */
+function* solveWhole(
+  draft: FleetDraft,
+  hostRequests: readonly HostRequest[],
+  settings: SolverSettings,
+): Generator<void, Choice[] | Stuck> {
+  const mark = draft.mark();
+  const first = yield* solve(draft, hostRequests, settings);
+  const splits = ({ ranking, option }: Choice): boolean =>
+    ranking.constraints.some(({ rule, roomOn }) => rule.kind === 'together' && roomOn(option.host) <= 0);
+  if (hostRequests.length < 2 || 'outcome' in first || !first.some(splits)) return first;
+  draft.rollBack(mark);
+  const bound = hostRequests.map((each) => ({ ...each, staysTogether: true }));
+  const whole = yield* solve(draft, bound, { ...settings, backtrackingSteps: settings.backtrackingSteps / 8 });
+  if (!('outcome' in whole)) return whole;
+  for (const choice of first) put(draft, choice);
+  return first;
 }
 
 /**
@@ -97,7 +126,7 @@ async function chooseByScript(
       firstPassBudget(draft, [hostRequest]),
       chooser.growth,
     );
-    const answer = await askByLevel(draft, ranking, chooser, consult);
+    const answer = await askByLevel(draft, ranking, hostRequests.slice(index), chooser, consult);
     if (!answer) return { kind: 'stuck', stuck: { outcome: 'gave_up', before: choices, hostRequest }, log };
     const { shortlist, target, refusal, log: lines } = answer;
     log.push(...lines.map((line) => ({ consumer: hostRequest.subject.uuid, ...line })));
@@ -133,15 +162,35 @@ async function chooseByScript(
 async function askByLevel(
   draft: FleetDraft,
   ranking: Ranking,
-  { pace }: Chooser,
+  left: readonly HostRequest[],
+  chooser: Chooser,
   consult: Consult,
 ): Promise<(ScriptOutcome & { shortlist: Option[]; hasRefused: boolean }) | undefined> {
   let answer;
-  for (const shortlist of groupBy(await pace(ranking.best(Infinity)), ({ level }) => level).values()) {
+  for (const [level, options] of groupBy(await chooser.pace(ranking.best(Infinity)), (option) => option.level)) {
+    const shortlist = level === LEVEL.new ? await chooser.pace(cheapestFirst(draft, options, left, chooser)) : options;
     const outcome = await consult(draft, ranking.hostRequest, shortlist);
     const log: ScriptOutcome['log'] = [...(answer?.log ?? []), ...outcome.log];
     answer = { ...outcome, log, shortlist, hasRefused: answer !== undefined };
     if (outcome.refusal === undefined) break;
   }
   return answer;
+}
+
+/** The new hosts that suit all who are left, if no active host takes any of them, come before those that suit the next one. */
+function* cheapestFirst(
+  draft: FleetDraft,
+  options: readonly Option[],
+  left: readonly HostRequest[],
+  settings: SolverSettings,
+): Generator<void, Option[]> {
+  const mark = draft.mark();
+  const solution = yield* solveThriftily(
+    draft,
+    left.map((each) => ({ ...each, only: isStarting })),
+    settings,
+  );
+  draft.rollBack(mark);
+  const templates = 'outcome' in solution ? [] : hostsStartedBy(solution).map(({ root }) => root.template);
+  return sortedBy(options, ({ host }) => Number(!templates.includes(host.root.template)));
 }

@@ -5,17 +5,19 @@ import type { ChoiceExplanation, LogLine, Placed } from '../../api/schemas.ts';
 import { zip } from '../../support/collections.ts';
 import type { Fleet } from '../fleet/fleet.ts';
 import { named } from '../fleet/hosts.ts';
-import { isActive } from '../fleet/tree.ts';
 import { sameLabels } from '../labels/labels.ts';
 import type { Subject } from '../labels/selection.ts';
-import type { Claim, Ledger } from '../ledger/claims.ts';
+import type { Claim } from '../ledger/claims.ts';
 import { holdingsOf, type Consumer, type RequestDocument } from '../ledger/consumer.ts';
+import { type Holder, Quota, overQuota } from '../ledger/quota.ts';
 import { Refusal } from '../ledger/refusal.ts';
-import { placementOf } from '../ledger/stored-request.ts';
+import { placementOf, amountsAsked } from '../ledger/stored-request.ts';
 import { choose, explanationOf, type Chooser } from './chooser.ts';
 import type { FleetDraft } from './fleet-draft.ts';
+import { isStarting } from './growth.ts';
 import { hostRequestFor } from './host-request.ts';
-import { explainStuck, noFit } from './no-fit.ts';
+import { noFit } from './no-fit.ts';
+import { resizeOn } from './resize.ts';
 import type { Choice } from './solver.ts';
 
 /** Consumers times hosts. It takes about twenty seconds. */
@@ -25,6 +27,9 @@ export interface ConsumerSpec extends Subject {
   readonly userId: string;
   /** As documentOf writes it. */
   readonly request: RequestDocument;
+  readonly ttlSeconds?: number | undefined;
+  /** For a resize, the consumer as it is. */
+  readonly replaces?: Consumer | undefined;
 }
 
 /** A consumer that Berth has chosen a host for, now or before. */
@@ -36,11 +41,12 @@ export interface Decision {
   readonly log: readonly LogLine[];
 }
 
-/** Its choices stay on the draft, for those that come after it to see. */
+/** Its choices stay on the draft and in `quotas`, for those that come after it to see. */
 export async function decidePlacement(
   draft: FleetDraft,
   specs: readonly ConsumerSpec[],
   chooser: Chooser,
+  quotas: readonly Quota[],
 ): Promise<Decision | Refusal> {
   const { length: hosts } = draft.table.hosts;
   if (chooser.consult && specs.length > 1 && specs.length * hosts > MAX_SCRIPTED_PAIRS) {
@@ -48,12 +54,32 @@ export async function decidePlacement(
     const detail = `The script is shown all ${hosts} hosts for each consumer, so a request may have at most ${most} consumers.`;
     return new Refusal(400, detail, 'berth.search_too_large');
   }
+  // Which host it will be does not matter to the limits on a whole project.
+  const changes = quotas.length > 0 ? specs.map((spec) => ({ before: spec.replaces, after: unplaced(spec) })) : [];
+  const excess = quotas.map((quota) => quota.excessOf(changes)).find(Boolean);
+  if (excess) return overQuota(excess);
+  const mark = draft.mark();
+  const decision = await chooseFor(draft, specs, chooser);
+  if (decision instanceof Refusal) draft.rollBack(mark);
+  else for (const quota of quotas) quota.apply(changes);
+  return decision;
+}
+
+function unplaced(spec: ConsumerSpec): Holder {
+  const amounts = Object.entries(amountsAsked(spec.request));
+  return { ...spec, allocations: amounts.map(([resourceClass, amount]) => ({ provider: '', resourceClass, amount })) };
+}
+
+async function chooseFor(
+  draft: FleetDraft,
+  specs: readonly ConsumerSpec[],
+  chooser: Chooser,
+): Promise<Decision | Refusal> {
   try {
-    const verdict = await choose(
-      draft,
-      specs.map((each) => hostRequestFor(each, each.request)),
-      chooser,
+    const hostRequests = specs.map((each) =>
+      each.replaces ? resizeOn(draft, each, each.replaces) : hostRequestFor(each, each.request),
     );
+    const verdict = await choose(draft, hostRequests, chooser);
     const { log } = verdict;
     if (verdict.kind === 'refused') {
       return new Refusal(409, verdict.message, 'berth.script_refused', {
@@ -61,15 +87,26 @@ export async function decidePlacement(
         log,
       });
     }
-    if (verdict.kind === 'stuck') {
-      return noFit(verdict.stuck, await chooser.pace(explainStuck(draft, verdict.stuck, chooser)), specs.length);
-    }
-    const mayFallApart = specs.length > 1 && !verdict.choices.every(({ option }) => isActive(option.host));
+    if (verdict.kind === 'stuck') return await chooser.pace(noFit(draft, verdict.stuck, hostRequests, chooser));
+    const mayFallApart = specs.length > 1 && verdict.choices.some(({ option }) => isStarting(option.host));
     const group = mayFallApart ? randomUUID() : undefined;
-    const claims = zip(specs, verdict.choices).map(([{ request, ...identity }, choice]) => {
-      const placement = { request, labels: identity.labels, explanation: explanationOf(draft, choice), group };
-      return { ...identity, allocations: choice.allocations, placement, expectedGeneration: null };
-    });
+    const claims = zip(specs, verdict.choices).map(
+      ([{ uuid, projectId, userId, type, labels, request, replaces }, choice]) => {
+        const identity = { uuid, projectId, userId, type, labels };
+        const placement = {
+          request,
+          labels: identity.labels,
+          explanation: explanationOf(draft, choice),
+          group: replaces ? replaces.placement?.group : group,
+        };
+        return {
+          ...identity,
+          allocations: choice.allocations,
+          placement,
+          expectedGeneration: replaces?.generation ?? null,
+        };
+      },
+    );
     return { choices: verdict.choices, claims, log };
   } catch (error) {
     if (error instanceof Refusal && error.status < 500) return error;
@@ -77,22 +114,22 @@ export async function decidePlacement(
   }
 }
 
-/** Those that do not exist yet. It refuses if one exists, and this is not a repeat of the request that made it. */
+/** Those that do not exist yet, or are to be resized. It refuses if one exists, and this is not a repeat of the request that made it. */
 export function newAmong(
   fleet: Fleet,
   specs: readonly ConsumerSpec[],
-  existing: Ledger['consumers'],
+  existing: ReadonlyMap<string, Consumer>,
 ): ConsumerSpec[] | Refusal {
   for (const spec of specs) {
     const consumer = existing.get(spec.uuid);
-    const difference = consumer && differenceFrom(fleet, consumer, spec);
+    const difference = consumer && !spec.replaces && differenceFrom(fleet, consumer, spec);
     if (!difference) continue;
     const { uuid } = spec;
     return new Refusal(409, `Consumer ${uuid} exists already, ${difference}.`, 'berth.consumer_exists', {
       consumer: uuid,
     });
   }
-  return specs.filter(({ uuid }) => !existing.has(uuid));
+  return specs.filter(({ uuid, replaces }) => replaces ?? !existing.has(uuid));
 }
 
 export function placedView(draft: FleetDraft, { uuid, allocations, placement }: Settled): Placed {
@@ -106,7 +143,7 @@ export function placedView(draft: FleetDraft, { uuid, allocations, placement }: 
   };
 }
 
-function differenceFrom(fleet: Fleet, consumer: Consumer, spec: ConsumerSpec): string | undefined {
+export function differenceFrom(fleet: Fleet, consumer: Consumer, spec: ConsumerSpec): string | undefined {
   const { projectId, userId, type } = consumer;
   const placement = placementOf(fleet, consumer);
   if (consumer.source && !placement?.explanation) return `as a guest of the source ${consumer.source.name}`;

@@ -1,6 +1,7 @@
 import type { HostState } from '../../api/schemas.ts';
-import { entryOf, groupBy } from '../../support/collections.ts';
+import { entryOf, groupBy, sumOf } from '../../support/collections.ts';
 import type { Fleet } from '../fleet/fleet.ts';
+import { HostUse } from '../fleet/host-use.ts';
 import { homesAmong } from '../fleet/hosts.ts';
 import { buildTrees, type Tree, type TreeProvider } from '../fleet/tree.ts';
 import type { Allocation } from '../ledger/consumer.ts';
@@ -19,15 +20,18 @@ export class FleetDraft {
   /** By UUID, who has been added here. Null marks one that has been removed. */
   readonly residents = new Map<string, Resident | null>();
   readonly #groups: RuleGroups;
+  /** What projects hold on hosts: before this draft, and more or less on it. */
+  readonly #hostUse: readonly [HostUse, HostUse];
   readonly #members = new Map<string, Map<string, Member>>();
   readonly #providers = new Map<string, TreeProvider>();
   readonly #leaving = new Map<string, true>();
   readonly #undo: (() => void)[] = [];
 
-  constructor(fleet: Fleet, { policy, groups }: Rulebook = fleet) {
+  constructor(fleet: Fleet, { policy, groups }: Rulebook = fleet, hostUse: HostUse = fleet.hostUse) {
     this.fleet = fleet;
     this.policy = policy;
     this.#groups = groups;
+    this.#hostUse = [hostUse, hostUse.emptied()];
     this.table = HostTable.of(fleet);
   }
 
@@ -43,6 +47,11 @@ export class FleetDraft {
 
   membersOf(groupKey: string): ReadonlyMap<string, Member> {
     return this.#members.get(groupKey) ?? this.#groups.membersOf(groupKey);
+  }
+
+  /** For a project with a limit per host. */
+  useOn(host: Tree, project: string, resourceClass: string): number {
+    return sumOf(this.#hostUse.map((use) => use.on(host, project, resourceClass)));
   }
 
   isLeaving(consumer: string): boolean {
@@ -65,12 +74,14 @@ export class FleetDraft {
 
   add(resident: Resident): void {
     this.count(resident.allocations, 1);
+    this.#countUse(resident, 1);
     this.#enrol(resident, memberFor(resident));
     this.#set(this.residents, resident.uuid, resident);
   }
 
   remove(resident: Resident): void {
     this.count(resident.allocations, -1);
+    this.#countUse(resident, -1);
     this.#enrol(resident, undefined);
     this.#set(this.residents, resident.uuid, null);
   }
@@ -103,6 +114,13 @@ export class FleetDraft {
       this.#undo.push(() => (before ? this.table.put(before) : this.table.removeLast()));
       for (const provider of host.providers) this.#set(this.#providers, provider.uuid, provider);
     }
+  }
+
+  #countUse({ projectId, allocations }: Resident, sign: 1 | -1): void {
+    const [, added] = this.#hostUse;
+    if (!added.limits.has(projectId)) return;
+    added.count(projectId, allocations, sign);
+    this.#undo.push(() => added.count(projectId, allocations, sign === 1 ? -1 : 1));
   }
 
   #enrol(resident: Resident, member: Member | undefined): void {

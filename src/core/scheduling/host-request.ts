@@ -21,6 +21,14 @@ export interface HostRequest {
   readonly amounts: Amounts;
   /** Set for a move: what it holds on sharing providers, and so need not take twice. */
   readonly shares?: readonly Allocation[];
+  /** Set for a resize: what it held on its host, which the draft no longer counts. It keeps those providers if it can. */
+  readonly holds?: readonly Allocation[] | undefined;
+  /** For one that asks for no more than it has on a host that is closed. */
+  readonly ignoresState?: boolean;
+  /** To tell whether a limit per host is what stands in its way. */
+  readonly ignoresLimits?: boolean;
+  /** It takes every together rule as strict. */
+  readonly staysTogether?: boolean;
   /** Narrows the hosts further than the rules do. */
   readonly only?: ((host: Tree) => boolean) | undefined;
   /** The UUID of the one host that it may take, which spares a look at the others. */
@@ -67,7 +75,7 @@ export function residentFor({ subject, shares }: HostRequest, allocations: reado
 export function kindOf(policy: Policy, { subject, document, shares, only }: HostRequest): string {
   const groups = groupsOf(policy, subject).map(({ key }) => key);
   if (only || (shares && groups.length + shares.length > 0)) return subject.uuid;
-  return JSON.stringify([document, groups, locateRulesOf(policy, subject).map(({ name }) => name)]);
+  return JSON.stringify([document, subject.projectId, groups, locateRulesOf(policy, subject).map(({ name }) => name)]);
 }
 
 /** By their share of all that is asked for, so that the few who need a rare class count as large. */

@@ -13,8 +13,9 @@ export interface Column {
 
 /** Nearly every consumer needs these, so a host without one is only set up in another way. */
 const EVERYDAY_CLASSES = new Set(['VCPU', 'PCPU', 'MEMORY_MB', 'DISK_GB']);
-/** A class is rare if no more than this share of the hosts have it. */
+/** A class is rare if no more than this share of the hosts have it. An accelerator is if any host lacks it. */
 const RARE_SHARE = 0.75;
+const ACCELERATOR = /GPU|FPGA/;
 
 /** The table of each fleet as it was last seen. Few hosts change from one placement to the next. */
 const latest = new WeakMap<Fleet, HostTable>();
@@ -129,7 +130,7 @@ function rareAmong(hosts: readonly Tree[]): Set<string> {
   for (const host of hosts) for (const name of classesOf(host).keys()) addTo(counts, name, 1);
   // Providers of storage or bandwidth alone do not make the others' classes rare.
   const most = highest([...counts.values()]);
-  return new Set(
-    [...counts.keys()].filter((name) => !EVERYDAY_CLASSES.has(name) && counts.get(name)! <= RARE_SHARE * most),
-  );
+  const isRare = (name: string, count: number): boolean =>
+    ACCELERATOR.test(name) ? count < most : !EVERYDAY_CLASSES.has(name) && count <= RARE_SHARE * most;
+  return new Set([...counts].flatMap(([name, count]) => (isRare(name, count) ? name : [])));
 }

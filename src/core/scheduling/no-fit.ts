@@ -4,13 +4,16 @@ import { plural } from '../../support/text.ts';
 import { Budget } from '../candidates/budget.ts';
 import { explain } from '../candidates/explain.ts';
 import { DISABLED_GATE, is, STATE_GATES, type Gate } from '../candidates/stages.ts';
+import { overQuota } from '../ledger/quota.ts';
 import { Refusal } from '../ledger/refusal.ts';
 import type { FleetDraft } from './fleet-draft.ts';
 import { isStarting, type Growth } from './growth.ts';
+import { hostExcess, limitGates } from './host-limits.ts';
 import type { HostRequest } from './host-request.ts';
-import { Ranking } from './ranking.ts';
+import { Ranking, type Option } from './ranking.ts';
 import { constraintsOf } from './rule-constraints.ts';
-import { put, type Stuck } from './solver.ts';
+import { put, type Stuck, type SolverSettings, firstPassBudget } from './solver.ts';
+import { fitsWhenEmpty } from './when-empty.ts';
 
 /** `first` are gates of the caller's own, which come before all others. */
 export function* explainStuck(
@@ -26,38 +29,81 @@ export function* explainStuck(
   );
   const gates = [
     ...first,
-    ...states,
-    DISABLED_GATE,
+    ...(hostRequest.ignoresState ? [] : [...states, DISABLED_GATE]),
     ...constraintsOf(draft, hostRequest.subject).flatMap((constraint) => constraint.gates),
+    ...limitGates(draft, hostRequest),
   ];
-  if (hostRequest.only)
+  const { pinned } = hostRequest;
+  if (hostRequest.only && pinned === undefined)
     gates.push({ constraint: 'the plan', reason: is('ruled out by the plan'), admits: hostRequest.only });
   const explanation = yield* explain(draft.fleet, hostRequest.request, {
-    hosts: draft.table.hosts,
+    hosts: draft.table.hosts.filter(({ root }) => (pinned ?? root.uuid) === root.uuid),
     gates,
     overlay: draft.overlay,
   });
-  const notes = growth ? templateNotes(draft, hostRequest, growth) : [];
+  const notes = [
+    ...deviceNotes(draft, explanation),
+    ...(growth && pinned === undefined ? templateNotes(draft, hostRequest, growth) : []),
+  ];
   draft.rollBack(mark);
   return { ...explanation, notes: [...explanation.notes, ...notes] };
 }
 
-export function noFit({ outcome, before, hostRequest }: Stuck, explanation: Explanation, groupSize: number): Refusal {
+/** The refusal also says what a caller can do next: wait, go elsewhere, or ask for a higher limit. */
+export function* noFit(
+  draft: FleetDraft,
+  stuck: Stuck,
+  hostRequests: readonly HostRequest[],
+  settings: SolverSettings,
+): Generator<void, Refusal> {
+  const { outcome, before, hostRequest } = stuck;
   const { uuid } = hostRequest.subject;
+  const mark = draft.mark();
+  for (const choice of before) put(draft, choice);
+  const bestFor = (changed: HostRequest): Generator<void, Option[]> =>
+    new Ranking(draft, changed, firstPassBudget(draft, [changed]), settings.growth).best(1);
+  const [unlimited] =
+    limitGates(draft, hostRequest).length > 0 ? yield* bestFor({ ...hostRequest, ignoresLimits: true }) : [];
+  const excess = unlimited && hostExcess(draft, hostRequest, unlimited.host);
+  const { pinned, only: _only, holds, ignoresState: _state, ...unpinned } = hostRequest;
+  const [elsewhere] = holds ? yield* bestFor({ ...unpinned, only: ({ root }) => root.uuid !== pinned }) : [];
+  draft.rollBack(mark);
+  const elsewhereSentence = holds && `${elsewhere ? elsewhere.host.root.name : 'No other host'} would do.`;
+  const ofResize = holds && { fits_elsewhere: elsewhere !== undefined };
+  if (excess) return overQuota(excess, elsewhereSentence, ofResize);
+
+  const explanation = yield* explainStuck(draft, stuck, settings);
+  const fitsLater = yield* fitsWhenEmpty(draft, hostRequests, settings);
+  const { length: size } = hostRequests;
   const headline =
     outcome === 'gave_up'
-      ? `Berth gave up the search before it could tell whether the ${plural(groupSize, 'consumer fits', 'consumers fit')}. `
-      : groupSize > 1
-        ? `It is impossible to place all ${groupSize} consumers. `
+      ? `Berth gave up the search before it could tell whether the ${plural(size, 'consumer fits', 'consumers fit')}. `
+      : size > 1
+        ? `It is impossible to place all ${size} consumers. `
         : '';
   const lead = before.length > 0 ? `With the ${before.length} before it placed, no` : 'No';
-  const details = { outcome, consumer: uuid, explanation };
   const sentences = [
-    `${headline}${lead} host can take consumer ${uuid}.`,
+    holds
+      ? `${headline}Consumer ${uuid} cannot have that on its host.`
+      : `${headline}${lead} host can take consumer ${uuid}.`,
     `${explanation.summary}.`,
     ...explanation.notes,
+    ...(elsewhereSentence ? [elsewhereSentence] : []),
   ];
+  const details = { outcome, consumer: uuid, explanation, fits_when_empty: fitsLater, ...ofResize };
   return new Refusal(409, sentences.join(' '), 'berth.no_fit', details);
+}
+
+/** One amount comes from one provider, which surprises those who ask for two GPUs. */
+function deviceNotes({ table }: FleetDraft, { nearest }: Explanation): string[] {
+  const notes = nearest.flatMap(({ host, shortages }) =>
+    shortages.flatMap(({ resource_class: name, needed, provider }) => {
+      if (!provider || (table.find(host.uuid)?.byClass?.get(name)?.length ?? 0) < 2) return [];
+      if (table.column(name).free[table.positionOf(host.uuid)!]! < needed) return [];
+      return `${host.name} has ${name} ${needed} free only across several providers. To take it so, ask for one provider's part in a group, such as resources_DEVICE, and repeat that with count_DEVICE (--group-count).`;
+    }),
+  );
+  return notes.slice(0, 1);
 }
 
 function templateNotes(draft: FleetDraft, hostRequest: HostRequest, growth: Growth): string[] {

@@ -1,19 +1,24 @@
 // The hosts that one consumer could take on the draft as it stands, the best first.
 import type { ChoiceExplanation } from '../../api/schemas.ts';
+import { sortedBy } from '../../support/collections.ts';
 import { compareText } from '../../support/text.ts';
 import type { Budget } from '../candidates/budget.ts';
-import { SearchPlan, type Arrange } from '../candidates/plan.ts';
+import { SearchPlan } from '../candidates/plan.ts';
 import { allocationsIn } from '../candidates/slots.ts';
 import type { Gate } from '../candidates/stages.ts';
+import { is } from '../candidates/stages.ts';
 import type { Candidate, TreeSearch } from '../candidates/tree-search.ts';
 import { homesAmong } from '../fleet/hosts.ts';
-import { isActive, isDisabled, type Tree } from '../fleet/tree.ts';
+import { isActive, isDisabled, type Tree, type TreeProvider } from '../fleet/tree.ts';
 import type { Allocation } from '../ledger/consumer.ts';
+import { capacityOf } from '../ledger/inventory.ts';
+import { isSharing } from '../ledger/provider.ts';
 import type { FleetDraft } from './fleet-draft.ts';
 import { isStarting, type Growth } from './growth.ts';
+import { limitGates } from './host-limits.ts';
 import type { HostRequest } from './host-request.ts';
 import { NO_ROOM, scoreParts, scorerFor, strandedOn } from './measure.ts';
-import { constraintsOf, preferenceFor, tierOf, type RuleConstraint } from './rule-constraints.ts';
+import { constraintsOf, preferenceFor, tierOf, type RuleConstraint, gateName } from './rule-constraints.ts';
 
 /** Counts before the rules' preferences: nothing is started while something that exists will do. */
 export const LEVEL = { preferred: 0, active: 1, starting: 2, new: 3 } as const;
@@ -35,13 +40,16 @@ export class Ranking {
   readonly #draft: FleetDraft;
   readonly #plan: SearchPlan;
   readonly #growth: Growth | undefined;
-  readonly #sharesFirst: Arrange | undefined;
 
   constructor(draft: FleetDraft, hostRequest: HostRequest, budget: Budget, growth: Growth | undefined) {
     budget.spend(RANKING_STEPS);
     this.hostRequest = hostRequest;
     this.constraints = constraintsOf(draft, hostRequest.subject);
-    this.#gates = this.constraints.flatMap(({ gates }) => gates);
+    this.#gates = [
+      ...this.constraints.flatMap(({ gates }) => gates),
+      ...limitGates(draft, hostRequest),
+      ...(hostRequest.staysTogether ? togetherGates(this.constraints) : []),
+    ];
     this.#draft = draft;
     this.#growth = growth;
     // The plan keeps the sharing providers as it finds them: with the room that a mover has on them already.
@@ -49,11 +57,6 @@ export class Ranking {
     draft.count(hostRequest.shares ?? [], -1);
     this.#plan = new SearchPlan(draft.fleet, hostRequest.request, budget, draft.overlay);
     draft.rollBack(mark);
-    const kept = new Set(hostRequest.shares?.map(({ provider }) => provider));
-    if (kept.size > 0) {
-      this.#sharesFirst = (providers) =>
-        providers.toSorted((a, b) => Number(kept.has(b.uuid)) - Number(kept.has(a.uuid)));
-    }
   }
 
   /** Only a host that would make the list is searched, so a short list costs little more than a look at the scores. */
@@ -75,7 +78,7 @@ export class Ranking {
 
   /** Gives the ways to hold the request on a host, one a call, and then undefined. */
   waysOn(host: Tree): () => Generator<void, Allocation[] | undefined> {
-    const search = this.#plan.searchIn(host, this.#sharesFirst);
+    const search = this.#plan.searchIn(host, (providers) => this.#inOrder(providers));
     return () => this.#nextWay(host, search);
   }
 
@@ -96,6 +99,24 @@ export class Ranking {
       relaxed: this.relaxedOn(host),
       ...scoreParts(this.#draft, this.hostRequest, host),
     };
+  }
+
+  /** Among a host's cells, cards or pools: those that the consumer has already, and then as the strategy says. */
+  #inOrder(providers: TreeProvider[]): TreeProvider[] {
+    if (providers.length < 2) return providers;
+    const { shares, holds = shares ?? [], amounts, strategy = this.#draft.policy.document.strategy } = this.hostRequest;
+    const loadOn = ({ inventories }: TreeProvider): number =>
+      Math.max(
+        0,
+        ...[...inventories].map(([name, each]) =>
+          name in amounts ? Math.min(1, each.used / (capacityOf(each) || 1)) : 0,
+        ),
+      );
+    return sortedBy(providers, (provider) => {
+      // A host's own inventory comes before what it could borrow.
+      const rank = holds.some((each) => each.provider === provider.uuid) ? 0 : isSharing(provider) ? 4 : 2;
+      return rank + (strategy === 'pack' ? 1 - loadOn(provider) : loadOn(provider));
+    });
   }
 
   /** It comes before all others, so if it will do they need no look. */
@@ -148,8 +169,8 @@ export class Ranking {
 
   #optionFor(host: Tree, score: number): Option | undefined {
     const isOpen = isActive(host) || (this.#growth !== undefined && isStarting(host));
-    if (!isOpen || isDisabled(host) || this.gateAgainst(host) || this.hostRequest.only?.(host) === false)
-      return undefined;
+    const isClosed = (!isOpen || isDisabled(host)) && !this.hostRequest.ignoresState;
+    if (isClosed || this.gateAgainst(host) || this.hostRequest.only?.(host) === false) return undefined;
     const level =
       host.root.uuid === this.hostRequest.preferred ? LEVEL.preferred : isActive(host) ? LEVEL.active : LEVEL.starting;
     return { host, level, score, preference: preferenceFor(this.constraints, host) };
@@ -192,5 +213,13 @@ function compare(a: Option, b: Option): number {
     a.preference - b.preference ||
     b.score - a.score ||
     compareText(a.host.root.name, b.host.root.name)
+  );
+}
+
+function togetherGates(constraints: readonly RuleConstraint[]): Gate[] {
+  return constraints.flatMap(({ rule, roomOn }) =>
+    rule.kind === 'together'
+      ? { constraint: gateName(rule), reason: is('away from its group'), admits: (host) => roomOn(host) > 0 }
+      : [],
   );
 }

@@ -19,6 +19,7 @@ export const KIND_MEANINGS: Readonly<Record<FindingKind, string>> = {
   over_capacity: 'Allocations exceed an inventory’s capacity.',
   unit_violation: 'An amount breaks its inventory’s unit rules.',
   rule_breach: 'A consumer is where a rule of the policy forbids.',
+  over_quota: 'A project holds more than its limit.',
   counter_drift: 'A usage counter differs from its allocations.',
 };
 

@@ -1,3 +1,4 @@
+import type { ServerResponse } from 'node:http';
 import pLimit from 'p-limit';
 import { Refusal } from '../../core/ledger/refusal.ts';
 
@@ -5,6 +6,7 @@ import { Refusal } from '../../core/ledger/refusal.ts';
 const SHARE_KEPT_FOR_READS = 1 / 8;
 
 const LARGE_BODIES_AT_ONCE = 2;
+const MAX_WAITING = 1000;
 
 /** Every queue in Berth holds requests in flight, so one bound here keeps them all from growing. */
 export class Admission {
@@ -12,6 +14,8 @@ export class Admission {
   readonly inTurnForLargeBody = pLimit(LARGE_BODIES_AT_ONCE);
   readonly #limit: number;
   #inFlight = 0;
+  readonly #waits = new Set<AbortController>();
+  #isClosing = false;
 
   constructor(limit: number) {
     this.#limit = limit;
@@ -32,5 +36,34 @@ export class Admission {
     } finally {
       this.#inFlight--;
     }
+  }
+
+  /** For a request in flight that mostly waits. Those have a bound of their own, so that they keep out no others. */
+  async aside<Result>(
+    seconds: number,
+    response: ServerResponse,
+    work: (over: AbortSignal) => Promise<Result>,
+  ): Promise<Result> {
+    if (this.#waits.size >= MAX_WAITING)
+      throw new Refusal(503, `${MAX_WAITING} requests are waiting already. Try again shortly.`, 'berth.overloaded');
+    const wait = new AbortController();
+    const end = (): void => wait.abort();
+    const timer = setTimeout(end, this.#isClosing ? 0 : seconds * 1000);
+    response.once('close', end);
+    this.#waits.add(wait);
+    this.#inFlight--;
+    try {
+      return await work(wait.signal);
+    } finally {
+      this.#inFlight++;
+      this.#waits.delete(wait);
+      clearTimeout(timer);
+    }
+  }
+
+  /** So that a shutdown need not wait for them. */
+  endWaits(): void {
+    this.#isClosing = true;
+    for (const wait of this.#waits) wait.abort();
   }
 }

@@ -84,6 +84,7 @@ async function serve(site: Site, api: Api, routes: readonly Route[], exchange: E
       dryRun,
       operation,
       author: { actor: caller.userId, requestId: exchange.id },
+      waitAside: (seconds, work) => site.admission.aside(seconds, response, work),
       param: (name) => {
         const value = request.params[name] as string;
         if (!isStorable(value)) throw unstorable(`the path's ${name}`);

@@ -22,6 +22,8 @@ export interface Call {
   readonly dryRun: boolean;
   /** As it is described at the request's version. */
   readonly operation: Operation;
+  /** For a long poll, which is not in flight meanwhile. `over` says that the time is up, or that nobody will listen. */
+  readonly waitAside: <Result>(seconds: number, work: (over: AbortSignal) => Promise<Result>) => Promise<Result>;
   readonly param: (name: string) => string;
   /** Both are checked against the OpenAPI description, which is what makes the type argument true. */
   readonly query: () => Query;

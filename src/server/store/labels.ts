@@ -36,8 +36,15 @@ export function saveDescriptions(transaction: Transaction, consumers: readonly C
 }
 
 export async function readProjectLabels(source: Queryable, id: string): Promise<Labels> {
-  const [project] = await source.query<{ labels: Labels }>('SELECT labels FROM projects WHERE id = $1', [id]);
-  return project?.labels ?? NO_LABELS;
+  return (await readLabelsOfProjects(source, [id])).get(id) ?? NO_LABELS;
+}
+
+export async function readLabelsOfProjects(source: Queryable, ids: readonly string[]): Promise<Map<string, Labels>> {
+  const rows = await source.query<{ id: string; labels: Labels }>(
+    'SELECT id, labels FROM projects WHERE id = ANY ($1::text[])',
+    [ids],
+  );
+  return new Map(rows.map(({ id, labels }) => [id, labels]));
 }
 
 /** Makes a row if there is none to lock, so saveProjectLabels must follow. */

@@ -1,6 +1,6 @@
 // Writers take locks in one order, so they queue and never deadlock:
 //   a source -> the policy -> rule groups -> steps -> the shape of trees -> names of classes and traits -> consumers
-//   -> providers, each kind sorted.
+//   -> providers -> quotas, each kind sorted.
 import type { Transaction } from './connection/session.ts';
 import { providersOfConsumers } from './plans/reservations.ts';
 

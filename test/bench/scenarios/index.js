@@ -5,8 +5,9 @@ import { audit } from './audit.js';
 import { churn } from './churn.js';
 import { openTransaction } from './open-transaction.js';
 import { plans } from './plans.js';
+import { quotas } from './quotas.js';
 import { scale } from './scale.js';
 import { source } from './source.js';
 import { stalls } from './stalls.js';
 
-export const SCENARIOS = [scale, churn, openTransaction, audit, plans, apply, source, stalls];
+export const SCENARIOS = [scale, churn, openTransaction, audit, plans, quotas, apply, source, stalls];

@@ -169,6 +169,14 @@ describe('making room', () => {
     expect([plan.state, plan.steps.length]).toEqual(['done', 2]);
   });
 
+  test('a group that must share a rack leaves it as a whole', async () => {
+    const rack = (name) => ({ inventories: { VCPU: 8 }, labels: { rack: name } });
+    const rules = [{ name: 'near', kind: 'together', select: 'app=db', across: 'rack' }];
+    const hosts = { a1: rack('a'), a2: rack('a'), b1: rack('b'), b2: rack('b') };
+    const stage = await stageOf(hosts, { a1: { x: replica(6) }, a2: { y: replica(6) } }, { rules });
+    expect(stage.describe(await stage.carryOut(await stage.plan(drain('a1'))))).toEqual(['x a1>b1 + y a2>b2']);
+  });
+
   test('a rebalance makes room for one that breaks a rule', async () => {
     const stage = await stageOf(
       alike(3, { VCPU: 8 }),
@@ -190,6 +198,27 @@ describe('scarce classes stay usable', () => {
     const { placements } = await must(stage.place({ ninth: { VCPU: 8 } }, { dry_run: true }));
     expect(placements[0].explanation.strands).toEqual(['PGPU']);
     expect(await stage.placed(several(4, 'train', asking({ VCPU: 8, PGPU: 1 })))).toEqual(Array(4).fill('gpu'));
+  });
+
+  test('one plain host among many with GPUs is filled first', async () => {
+    const stage = await setStage(berth.api, {
+      ...alike(4, { VCPU: 32, PGPU: 4 }),
+      plain: { inventories: { VCPU: 32 } },
+    });
+    expect(await stage.placed(several(4, 'job', { VCPU: 8 }))).toEqual(Array(4).fill('plain'));
+  });
+
+  test.each(['spread', 'pack'])('under %s, a rebalance takes plain jobs off the GPU host', async (strategy) => {
+    const stage = await stageOf(
+      hosts,
+      { gpu: several(4, 'job', { VCPU: 8 }), n1: { a: { VCPU: 8 } }, n2: { b: { VCPU: 8 } } },
+      { strategy },
+    );
+    await stage.carryOut(await stage.plan(rebalance));
+    expect([Object.values(await stage.whereabouts()).includes('gpu'), (await stage.plan(rebalance)).steps]).toEqual([
+      false,
+      [],
+    ]);
   });
 
   test('a weight of 0 makes a class count for nothing', async () => {
@@ -220,6 +249,23 @@ describe('new hosts are chosen for the whole request', () => {
     expect(await started(stage)).toEqual(expected);
   });
 
+  test('the room that there is goes to the one whose host would cost the most', async () => {
+    const stage = await stageWithTemplates(
+      berth.api,
+      { lean: template(8, 8, 1), rich: template(8, 64, 10) },
+      alike(1, sizes(8, 64)),
+    );
+    await stage.placed({ a: asking(sizes(8, 8)), b: asking(sizes(2, 32)) }, grow);
+    expect(await started(stage)).toEqual(['lean', null]);
+  });
+
+  test('under a script too', async () => {
+    const script = 'function instance_placement(request, hosts) { if (hosts[0].server_name === "n1") fail("No."); }';
+    const stage = await stageWithTemplates(berth.api, sized, alike(1, sizes(64, 64)), { script });
+    await stage.placed(several(8, 'job', job), grow);
+    expect(await started(stage)).toEqual(['large', null]);
+  });
+
   test('a script that refuses every active host is offered new ones', async () => {
     const script = `function instance_placement(request, hosts) {
       const host = hosts.find(({ server_name }) => server_name.startsWith('large'));
@@ -244,4 +290,40 @@ describe('new hosts are chosen for the whole request', () => {
     await stage.carryOut(await stage.plan({ goal: 'scale-in', empty_for_seconds: 0 }));
     expect((await stage.own('hosts')).hosts.map(({ name }) => name)).toEqual([hosts[1]]);
   });
+});
+
+describe('under pack', () => {
+  const small = { inventories: { VCPU: 8 } };
+  const pair = (name) => several(2, name, { VCPU: 3 });
+
+  test.each([[{ big: { lone: { VCPU: 2 } } }], [{}]])(
+    'small hosts are emptied into a large one: %j',
+    async (residents) => {
+      const hosts = { big: { inventories: { VCPU: 64 } }, s1: small, s2: small, s3: small };
+      const stage = await stageOf(
+        hosts,
+        { ...residents, s1: pair('a'), s2: pair('b'), s3: pair('c') },
+        { strategy: 'pack' },
+      );
+      expect((await stage.carryOut(await stage.plan(rebalance))).steps).toHaveLength(6);
+      expect([await countsByHost(stage), (await stage.plan(rebalance)).steps]).toEqual([[expect.any(Number)], []]);
+    },
+  );
+
+  test('a group that should stay together goes where all of it fits', async () => {
+    const rules = [{ name: 'near', kind: 'together', select: 'app=db', strict: false }];
+    const stage = await stageOf(
+      alike(3, { VCPU: 16 }),
+      { n1: { a: { VCPU: 10 } }, n2: { b: { VCPU: 6 } } },
+      { strategy: 'pack', rules },
+    );
+    expect(await stage.placed(several(4, 'r', replica(4)))).toEqual(Array(4).fill('n3'));
+  });
+});
+
+test("spread uses a host's cells evenly", async () => {
+  const cell = { parent: 'n1', inventories: { VCPU: 8 } };
+  const stage = await setStage(berth.api, { n1: {}, a: cell, b: cell });
+  const { placements } = await must(stage.place(several(4, 'vm', { VCPU: 2 })));
+  expect(countsOf(placements.flatMap(({ allocations }) => Object.keys(allocations)))).toEqual([2, 2]);
 });

@@ -184,7 +184,30 @@ describe('a guest that cannot move', () => {
     const plan = await stage.start(await roll({ select: '@name=n1', stop_blocked: true }));
     expect(await run(plan, 'maintain n1')).toEqual(['move free>n2', 'stop fixed', 'maintain n1']);
     await must(post(`plans/${plan.id}/resume`));
-    expect([await run(plan), (await now(plan)).state]).toEqual([['stop fixed', 'maintain n1', 'start fixed'], 'done']);
+    expect([await run(plan), (await now(plan)).state]).toEqual([['maintain n1', 'start fixed'], 'done']);
+  });
+
+  test('is not stopped once a move off its host has failed', async () => {
+    const plan = await stage.start(await roll({ select: '@name=n1', stop_blocked: true }));
+    expect(await run(plan, 'move free>n2')).toEqual(['move free>n2']);
+    await must(post(`plans/${plan.id}/resume`));
+    expect(await run(plan)).toEqual(['move free>n2', 'stop fixed', 'maintain n1', 'start fixed']);
+  });
+
+  test('is owed its start even if it could move by the next attempt', async () => {
+    const plan = await stage.start(await roll({ select: '@name=n1', stop_blocked: true }));
+    await run(plan, 'maintain n1');
+    await must(berth.api.patch(`/berth/v1/consumers/${stage.uuid('fixed')}`, { labels: { 'berth/move': null } }));
+    await must(post(`plans/${plan.id}/resume`));
+    expect(await run(plan)).toEqual(['maintain n1', 'start fixed']);
+  });
+
+  test('pauses the roll if it does not start, and only that is tried again', async () => {
+    const plan = await stage.start(await roll({ select: '@name=n1', stop_blocked: true }));
+    await run(plan, 'start fixed');
+    expect((await now(plan)).state).toBe('paused');
+    await must(post(`plans/${plan.id}/resume`));
+    expect([await run(plan), (await now(plan)).state]).toEqual([['start fixed'], 'done']);
   });
 
   test('is started again if the roll is cancelled before the command', async () => {
@@ -203,6 +226,42 @@ test('a host that was cordoned or down stays so, as does one that somebody cordo
   await stage.mark('cordoned', 'n1');
   expect(await run(plan)).toEqual(['maintain n1', 'maintain n2', 'maintain n4']);
   expect([(await now(plan)).state, await closedHosts()]).toEqual(['done', ['n1 cordoned', 'n2 cordoned', 'n3 down']]);
+});
+
+test('a host that is drained or marked down during its turn is left so', async () => {
+  stage = await setStage(berth.api, alike(2, { VCPU: 8 }));
+  const plan = await stage.start(await roll({ batch: 2 }));
+  await stage.start(await stage.plan({ goal: 'drain', select: '@name=n1' }));
+  await stage.mark('down', 'n2');
+  expect([await run(plan), await closedHosts()]).toEqual([['maintain n1'], ['n1 cordoned', 'n2 down']]);
+});
+
+test('a destination that closes before its move has begun costs no failure', async () => {
+  await oneOnEach();
+  const plan = await stage.start(await roll({ select: '@name=n1' }));
+  await stage.mark('cordoned', 'n2');
+  expect([await run(plan), (await now(plan)).state]).toEqual([['move vm1>n3', 'maintain n1'], 'done']);
+});
+
+test.each([3, 4])('with groups of %i kept apart across four racks, most guests still move once', async (size) => {
+  stage = await setStage(
+    berth.api,
+    {},
+    { rules: [{ name: 'split', kind: 'apart', select: 'set', per: 'set', across: 'rack' }] },
+  );
+  const hosts = Array.from({ length: 40 }, (_, index) => ({
+    name: `h${index}`,
+    labels: { rack: `r${index % 4}` },
+    inventories: { VCPU: 10 },
+  }));
+  await must(berth.api.put('/berth/v1/fleet', { hosts }));
+  await stage.placed(
+    Object.fromEntries(
+      Array.from({ length: 280 }, (_, index) => [`vm${index}`, { labels: { set: String(Math.floor(index / size)) } }]),
+    ),
+  );
+  const { steps, blockers } = await roll({ by: 'label:rack', batch: 3 });
+  expect([blockers, steps.filter(({ kind }) => kind === 'move').length <= 1.25 * 280]).toEqual([[], true]);
 });
 
 test('without draining, nothing is moved or cordoned', async () => {

@@ -1,4 +1,5 @@
 // The clients of Placement's routes, and the model that follows them from round to round.
+import { LIMITED } from '../quotas.js';
 import { randomFor } from '../random.js';
 import { PROJECT } from '../scheduling/fleet.js';
 import { emptyState } from '../views.js';
@@ -49,7 +50,7 @@ export class ClaimWorkload {
     checkReads(verdicts, answered, replay(verdicts, this.#state, committed, answered));
     checkTables(verdicts, this.#state, {
       providers: new Map([...stored.providers].filter(([uuid]) => PROVIDERS.includes(uuid))),
-      consumers: new Map([...stored.consumers].filter(([, { project }]) => project !== PROJECT)),
+      consumers: new Map([...stored.consumers].filter(([, { project }]) => project !== PROJECT && project !== LIMITED)),
     });
   }
 }

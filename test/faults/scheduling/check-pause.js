@@ -1,5 +1,6 @@
 // What must be so at a pause, when no step is open and no command is running.
 import { PROVIDERS } from '../claims/fleet.js';
+import { QUOTA_HOSTS } from '../quotas.js';
 import { CHECKS } from '../verdicts.js';
 import { CLASS, PROJECT, requestOf } from './fleet.js';
 
@@ -11,7 +12,7 @@ export function checkTables(verdicts, ledger, stored, hostStates) {
     verdicts.compare(CHECKS.tables, uuid, stored.consumers.get(uuid)?.holdings, expected);
   }
   const statesOf = (hosts) => Object.fromEntries(hosts.map(({ uuid, state }) => [uuid, state]));
-  const own = hostStates.filter(({ uuid }) => !PROVIDERS.includes(uuid));
+  const own = hostStates.filter(({ uuid }) => !PROVIDERS.includes(uuid) && !QUOTA_HOSTS.includes(uuid));
   verdicts.compare(CHECKS.tables, "the hosts' states", statesOf(own), statesOf([...ledger.hosts.values()]));
 }
 

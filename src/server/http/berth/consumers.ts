@@ -4,8 +4,9 @@ import { hostsOf } from '../../../core/fleet/hosts.ts';
 import { criteriaFrom } from '../../../core/labels/criteria.ts';
 import { holdingsOf } from '../../../core/ledger/consumer.ts';
 import { placementOf } from '../../../core/ledger/stored-request.ts';
-import { canonicalUuid } from '../../../support/uuid.ts';
+import { canonicalUuid, normalUuid } from '../../../support/uuid.ts';
 import { listConsumers, type StoredConsumer } from '../../operations/browse.ts';
+import { expiriesOf, renewConsumers } from '../../operations/claims/expiry.ts';
 import { consumerNotFound, consumerUuidFor } from '../../operations/claims/find-consumer.ts';
 import { labelConsumer } from '../../operations/labels/label-consumers.ts';
 import { findConsumer } from '../../operations/providers/lookups.ts';
@@ -34,8 +35,17 @@ export const consumerRoutes = [
     });
     const { items, ...page } = sortedPage(query, CONSUMERS, ordering, listing);
     const fleet = await service.mirror.current();
-    return { consumers: items.map((consumer) => consumerView(fleet, consumer)), ...page };
+    const expiries = await expiriesOf(
+      service,
+      items.map(({ uuid }) => uuid),
+    );
+    return {
+      consumers: items.map((consumer) => ({ ...consumerView(fleet, consumer), ...expiries.get(consumer.uuid) })),
+      ...page,
+    };
   }),
+
+  operation('renewConsumers', ({ service, body }) => renewConsumers(service, body.consumers.map(normalUuid))),
 
   operation('getConsumer', ({ service, path }) =>
     withConsumer(service, path.uuid, (uuid) => findConsumer(service, uuid)),
@@ -53,7 +63,8 @@ async function withConsumer(
 ): Promise<api.Consumer> {
   const consumer = await find(await consumerUuidFor(service, given));
   if (!consumer) throw consumerNotFound(given);
-  return consumerView(await service.mirror.current(), consumer);
+  const expiries = await expiriesOf(service, [consumer.uuid]);
+  return { ...consumerView(await service.mirror.current(), consumer), ...expiries.get(consumer.uuid) };
 }
 
 function consumerView(fleet: Fleet, consumer: StoredConsumer): api.Consumer {

@@ -3,22 +3,26 @@ import { criteriaFrom } from '../../../core/labels/criteria.ts';
 import { badField, inField, Refusal } from '../../../core/ledger/refusal.ts';
 import { labelConsumers } from '../../operations/labels/label-consumers.ts';
 import { changeHosts } from '../../operations/labels/label-hosts.ts';
-import { getProjectLabels, labelProject } from '../../operations/labels/label-project.ts';
+import { changeProject, getProject, listQuotas } from '../../operations/labels/projects.ts';
 import type { Caller } from '../auth/caller.ts';
 import type { Guard } from '../auth/guard.ts';
 import { markDryRun, operation } from './operation.ts';
+import { pageOf } from './paging.ts';
 
 const PROJECT_ID = /^.{1,255}$/su;
 
 export const labelRoutes = [
-  operation('getProject', async ({ service, path: { id } }) => ({
-    id,
-    labels: await getProjectLabels(service, checkedProjectId(id)),
-  })),
+  operation('getProject', ({ service, path: { id } }) => getProject(service, checkedProjectId(id))),
 
-  operation('labelProject', async ({ service, author, path: { id }, body, dryRun }) =>
-    markDryRun(dryRun, { id, labels: await labelProject(service, author, checkedProjectId(id), body.labels, dryRun) }),
-  ),
+  operation('labelProject', async ({ service, guard, caller, author, path: { id }, body, dryRun }) => {
+    if ('limits' in body || 'limits_per_host' in body) guard.rules.authorize(caller, 'berth:quotas:update', undefined);
+    return markDryRun(dryRun, await changeProject(service, author, checkedProjectId(id), body, dryRun));
+  }),
+
+  operation('listQuotas', async ({ service, query: { marker, limit } }) => {
+    const { items, next } = pageOf(await listQuotas(service, marker, limit + 1), limit, ({ id }) => id);
+    return { projects: items, next };
+  }),
 
   operation('label', async ({ service, guard, caller, author, body }) => {
     checkIntent(guard, caller, body);

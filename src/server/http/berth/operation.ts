@@ -9,7 +9,7 @@ import { LATEST } from '../placement/microversions.ts';
 import type { Query } from '../query.ts';
 import type { Call, Route } from '../route.ts';
 
-type Context = Pick<Call, 'service' | 'guard' | 'caller' | 'author' | 'dryRun'> & {
+type Context = Pick<Call, 'service' | 'guard' | 'caller' | 'author' | 'dryRun' | 'waitAside'> & {
   /** For an operation whose query is that of /allocation_candidates. */
   readonly candidateRequest: () => CandidateRequest;
 };
@@ -31,7 +31,8 @@ export function operation<Id extends BerthOperationId>(id: Id, handler: Handler<
       ),
     } as Omit<Operations[Id], 'reply'>;
     const candidateRequest = (): CandidateRequest => parseCandidateQuery(call.query(), LATEST);
-    const body = (await handler({ ...call, ...checked, candidateRequest })) as { id?: number };
+    const body = (await handler({ ...call, ...checked, candidateRequest })) as { id?: number; dry_run?: boolean };
+    if (body?.dry_run && status === 201) return { status: 200, body };
     return { status, body, location: status === 201 && body.id ? `${path}/${body.id}` : undefined };
   };
   return { method, path, rule, handle };
@@ -48,7 +49,14 @@ function valuesIn(query: Query | undefined, parameters: readonly Parameter[]): R
     const text = place === 'query' ? query?.last(name) : undefined;
     if (text === undefined) return [name, schema.default];
     if (schema.type === 'array') return [name, query?.all(name)];
-    return [name, schema.type === 'integer' ? Number(text) : schema.type === 'boolean' ? text === 'true' : text];
+    return [
+      name,
+      schema.type === 'integer' || schema.type === 'number'
+        ? Number(text)
+        : schema.type === 'boolean'
+          ? text === 'true'
+          : text,
+    ];
   });
   return Object.fromEntries(values);
 }

@@ -12,7 +12,9 @@ import { pageOf } from './paging.ts';
 import { planView, stepView } from './plan-views.ts';
 
 export const planRoutes = [
-  operation('createPlan', async ({ service, author, body }) => planView(await proposePlan(service, author, body))),
+  operation('createPlan', async ({ service, author, body: { dry_run: inBody = false, ...request }, dryRun }) =>
+    markDryRun(dryRun || inBody, await planView(await proposePlan(service, author, request, dryRun || inBody))),
+  ),
 
   operation('listPlans', async ({ service, query: { marker, limit } }) => {
     const plans = await listPlans(service, Number(marker) || undefined, limit + 1);

@@ -1,9 +1,12 @@
 import { randomUUID } from 'node:crypto';
+import { JOURNAL_EVENT_KINDS } from '../../../api/schemas.ts';
 import { usageBy } from '../../../core/fleet/capacity.ts';
 import { DEFAULT_TYPE } from '../../../core/ledger/consumer.ts';
 import { Refusal } from '../../../core/ledger/refusal.ts';
-import { listEvents } from '../../operations/browse.ts';
+import { unique } from '../../../support/collections.ts';
+import { excerpt } from '../../../support/text.ts';
 import { consumerUuidFor } from '../../operations/claims/find-consumer.ts';
+import { awaitEvents, listEvents } from '../../operations/events.ts';
 import { countHeadroom, judgeResilience } from '../../operations/plans/what-if.ts';
 import { explainRequest } from '../../operations/scheduling/candidates.ts';
 import { operation } from './operation.ts';
@@ -31,17 +34,22 @@ export const reportRoutes = [
     judgeResilience(service, query.by, query.assume_same_resources ?? false),
   ),
 
-  operation('listEvents', async ({ service, query }) => {
+  operation('listEvents', async ({ service, query, waitAside }) => {
     const { after, latest = false, provider, consumer, limit } = query;
     if (latest && after !== undefined)
       throw new Refusal(400, 'Invalid query string parameters: give "after" or "latest", not both.');
-    const page = await listEvents(service, {
+    const wanted = {
       provider,
       consumer: consumer && (await consumerUuidFor(service, consumer)),
+      kinds: query.kind?.flatMap((text) => text.split(',')).flatMap(kindsNamed),
+      since: query.since,
       after,
       latest,
       limit,
-    });
+    };
+    const page = await (query.wait
+      ? waitAside(query.wait, (over) => awaitEvents(service, wanted, over))
+      : listEvents(service, wanted));
     const { providers } = await service.mirror.current();
     const events = page.events.map((event) => ({
       ...event,
@@ -50,3 +58,11 @@ export const reportRoutes = [
     return { ...page, events };
   }),
 ];
+
+/** A mistyped kind would otherwise be waited for in vain. */
+function kindsNamed(name: string): string[] {
+  const kinds = JOURNAL_EVENT_KINDS.filter((kind) => kind === name || kind.startsWith(`${name}.`));
+  if (kinds.length > 0) return kinds;
+  const subjects = unique(JOURNAL_EVENT_KINDS.map((kind) => kind.replace(/\..*/, '')));
+  throw new Refusal(400, `No event has the kind '${excerpt(name)}'. Kinds start with one of: ${subjects.join(', ')}.`);
+}

@@ -3,6 +3,7 @@ import type { Amounts, Request } from '../../../api/schemas.ts';
 import type { RequestDocument } from '../../../core/ledger/consumer.ts';
 import { Refusal } from '../../../core/ledger/refusal.ts';
 import { documentOf } from '../../../core/scheduling/request-document.ts';
+import { repeatGroups } from '../../../support/repeat-groups.ts';
 import { parseCandidateQuery } from '../placement/candidate-query.ts';
 import { LATEST } from '../placement/microversions.ts';
 import { Query } from '../query.ts';
@@ -11,15 +12,18 @@ type Terms = string | readonly (string | readonly string[])[];
 
 /** Twice what the URL of a query can hold. */
 const MAX_CHARACTERS = 256 * 1024;
+const MAX_SPELT_CHARACTERS = 4 * MAX_CHARACTERS;
 
 export function checkedRequest(given: Request): RequestDocument {
   if (JSON.stringify(given).length > MAX_CHARACTERS)
     throw new Refusal(400, `A request may have at most ${MAX_CHARACTERS} characters as JSON.`);
-  const query = new URLSearchParams();
-  for (const [key, value] of Object.entries(given)) {
-    for (const text of valuesOf(key, value)) query.append(key, text);
-  }
-  return documentOf(parseCandidateQuery(new Query(query.toString()), LATEST));
+  const pairs = Object.entries(given).flatMap(([key, value]) =>
+    valuesOf(key, value).map((text) => [key, text] as const),
+  );
+  const query = new URLSearchParams(repeatGroups(pairs, (why) => new Refusal(400, why))).toString();
+  if (query.length > MAX_SPELT_CHARACTERS)
+    throw new Refusal(400, 'With its counts spelt out, the request is too large.');
+  return documentOf(parseCandidateQuery(new Query(query), LATEST));
 }
 
 function valuesOf(key: string, value: number | Terms | Amounts): string[] {

@@ -4,9 +4,9 @@ import { DEFAULT_TYPE } from '../../../core/ledger/consumer.ts';
 import { HOLD_TYPE } from '../../../core/ledger/holds.ts';
 import { badField, inField } from '../../../core/ledger/refusal.ts';
 import { checkNotReserved } from '../../../core/ledger/stand-ins.ts';
-import type { ConsumerSpec } from '../../../core/scheduling/decide-placement.ts';
 import { paced } from '../../../support/pacing.ts';
 import { normalUuid } from '../../../support/uuid.ts';
+import type { AskedConsumer } from '../../operations/scheduling/order.ts';
 import { previewPlacement } from '../../operations/scheduling/placement-preview.ts';
 import { checkPolicy, setPolicy } from '../../operations/scheduling/policy.ts';
 import { operation } from './operation.ts';
@@ -22,8 +22,8 @@ export const schedulingRoutes = [
   }),
 
   operation('place', async ({ service, author, guard, caller, body }) => {
-    const { consumers, dry_run: dryRun, allow_new_hosts: allowNewHosts = false, policy } = body;
-    const order = { author, specs: await paced(consumerSpecsFrom(consumers)), allowNewHosts };
+    const { consumers, dry_run: dryRun, allow_new_hosts: allowNewHosts = false, replace = false, policy } = body;
+    const order = { author, specs: await paced(consumerSpecsFrom(consumers)), allowNewHosts, replace };
     if (policy && !dryRun) throw badField(['policy'], 'a draft can only be tried in a dry run.');
     // A draft's script can read every consumer.
     if (policy) guard.rules.authorize(caller, 'berth:policy:update', undefined);
@@ -31,9 +31,9 @@ export const schedulingRoutes = [
   }),
 ];
 
-function* consumerSpecsFrom(consumers: readonly WantedConsumer[]): Generator<void, ConsumerSpec[]> {
+function* consumerSpecsFrom(consumers: readonly WantedConsumer[]): Generator<void, AskedConsumer[]> {
   const seen = new Set<string>();
-  const specs: ConsumerSpec[] = [];
+  const specs: AskedConsumer[] = [];
   for (const [index, consumer] of consumers.entries()) {
     const { project_id: projectId, user_id: userId, consumer_type: type = DEFAULT_TYPE, labels = NO_LABELS } = consumer;
     const uuid = normalUuid(consumer.uuid);
@@ -43,7 +43,8 @@ function* consumerSpecsFrom(consumers: readonly WantedConsumer[]): Generator<voi
       throw badField(['consumers', index, 'consumer_type'], `${HOLD_TYPE} is kept for the holds of plans.`);
     inField(['consumers', index, 'labels'], () => checkNotReserved(labels));
     const request = inField(['consumers', index, 'request'], () => checkedRequest(consumer.request));
-    specs.push({ uuid, projectId, userId, type, labels, request });
+    const keeps = { labels: consumer.labels === undefined, type: consumer.consumer_type === undefined };
+    specs.push({ uuid, projectId, userId, type, labels, request, ttlSeconds: consumer.ttl_seconds, keeps });
     yield;
   }
   return specs;

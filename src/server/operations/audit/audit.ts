@@ -14,6 +14,7 @@ import { chunksOf, entryOf, visiting } from '../../../support/collections.ts';
 import { forEachPaced, paced } from '../../../support/pacing.ts';
 import * as audits from '../../store/audits.ts';
 import { scanConsumers } from '../../store/claims/consumer-scans.ts';
+import { readQuotaRows } from '../../store/claims/quotas.ts';
 import type { Queryable } from '../../store/connection/session.ts';
 import { readChanges, readFleet, type Position } from '../../store/journal/fleet-reads.ts';
 import { record, type Author } from '../../store/journal/journal.ts';
@@ -70,7 +71,7 @@ async function examine(snapshot: Queryable, request: AuditRequest): Promise<Exam
   const { fleet, position, now } = await readFleet(snapshot);
   const moving = new Set(heldMoves(await readOpenSteps(snapshot)).flatMap(({ uuid }) => [uuid, holdUuidFor(uuid)]));
   const ownerIndex = await paced(indexOwners(fleet, request.owners ?? []));
-  const auditor = new Auditor(fleet, request, ownerIndex, now.getTime(), moving);
+  const auditor = new Auditor(fleet, request, ownerIndex, now.getTime(), moving, await readQuotaRows(snapshot));
   await forEachPaced(scanConsumers(snapshot), (consumer) => auditor.see(consumer));
   const sums = new Map<string, Map<string, number>>();
   for (const { provider, resourceClass, used } of await sumAllocations(snapshot)) {

@@ -25,6 +25,7 @@ export function draftLedger(database: Database, consumerUuids: readonly string[]
       resourceClasses: new Set(vocabulary.resource_class.keys()),
       formerConsumers: new Map(),
       reservations: new Map(),
+      quotas: [],
       read: { consumers },
     };
   });

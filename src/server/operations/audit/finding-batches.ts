@@ -2,7 +2,7 @@
 // claims only briefly, and one that is interrupted can be run again to finish.
 import type { Audit } from '../../../api/schemas.ts';
 import type { Result } from '../../../core/audit/repair.ts';
-import { allocationsOf } from '../../../core/ledger/consumer.ts';
+import { allocationsOf, NO_OWNER } from '../../../core/ledger/consumer.ts';
 import { Refusal } from '../../../core/ledger/refusal.ts';
 import { visiting, zip } from '../../../support/collections.ts';
 import { paced } from '../../../support/pacing.ts';
@@ -67,7 +67,13 @@ export async function onLedger(
 ): Promise<Result[]> {
   const scope = scopeOf(
     rows.flatMap(({ finding: { consumer }, undo }) =>
-      consumer ? { uuid: consumer, allocations: allocationsOf(undo?.allocations ?? {}) } : [],
+      consumer
+        ? {
+            uuid: consumer,
+            projectId: undo?.project_id ?? NO_OWNER,
+            allocations: allocationsOf(undo?.allocations ?? {}),
+          }
+        : [],
     ),
   );
   const ledger = await lockLedger(transaction, [scope]);

@@ -1,7 +1,7 @@
 import { applyClaims, type Claim, type LedgerProvider } from '../../../core/ledger/claims.ts';
 import { withUsed, type InventorySpecs } from '../../../core/ledger/inventory.ts';
 import * as refuse from '../../../core/ledger/refusals.ts';
-import { lockLedger, saveLedger, scopeOf } from '../../store/claims/ledger.ts';
+import { lockLedger, saveLedger, scopeOf, scopeOfConsumers } from '../../store/claims/ledger.ts';
 import type { Database } from '../../store/connection/database.ts';
 import type { Author } from '../../store/journal/journal.ts';
 import { putInventories } from '../../store/providers/inventories.ts';
@@ -25,7 +25,7 @@ export function reshape(
   return database.transaction(async (transaction) => {
     const classes = reshapings.flatMap(({ inventories }) => [...inventories.keys()]);
     const unknownClasses = await pinNames(transaction, 'resource_class', classes);
-    const reshaped = { consumers: [], providers: reshapings.map(({ uuid }) => uuid), resourceClasses: [] };
+    const reshaped = { ...scopeOfConsumers([]), providers: reshapings.map(({ uuid }) => uuid) };
     const ledger = await lockLedger(transaction, [reshaped, scopeOf(claims)]);
 
     const inventoryChanges = reshapings.map((reshaping) => {

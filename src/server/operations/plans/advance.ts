@@ -1,13 +1,14 @@
 // Takes a started plan as far as it can go without an executor: holds for the moves that are due, and a roll's next turn.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isHostStep } from '../../../core/plans/step.ts';
+import { isHostStep, type Step } from '../../../core/plans/step.ts';
 import type { Author } from '../../store/journal/journal.ts';
 import { lockSteps } from '../../store/locks.ts';
-import { markPending, readDue } from '../../store/plans/steps.ts';
+import { markPending, readDue, hasOpenUpTo } from '../../store/plans/steps.ts';
 import type { Service } from '../service.ts';
 import { endStep } from './finish-step.ts';
 import { inHoldingTurn } from './holding-turn.ts';
 import { checkMaintenance, requeue } from './maintenance.ts';
+import { concludePlans } from './read.ts';
 import { dueTurn, takeTurn } from './roll-turn.ts';
 import { holdInRounds } from './take-holds.ts';
 
@@ -45,4 +46,11 @@ async function offerMaintenance({ database, mirror }: Service, author: Author, p
         await endStep(transaction, author, step, ending);
     }
   });
+}
+
+/** Only the step that ends a wave has anything to do: the next wave takes its holds, or the plan is judged. */
+export async function moveOn(service: Service, author: Author, { plan, wave }: Step): Promise<void> {
+  if (await hasOpenUpTo(service.database, plan, wave)) return;
+  await advancePlan(service, author, plan);
+  await concludePlans(service);
 }

@@ -9,7 +9,7 @@ import { record, type Author } from '../../store/journal/journal.ts';
 import { deleteReservations } from '../../store/plans/reservations.ts';
 import { markEnded } from '../../store/plans/steps.ts';
 import { endHostStart, endHostStop } from './finish-host-step.ts';
-import { endMaintenance } from './maintenance.ts';
+import { endMaintenance, endStart } from './maintenance.ts';
 
 /** For all but a move that has succeeded (result.ts). `lease` is that of the executor whose result this is. */
 export async function endStep(
@@ -41,8 +41,9 @@ async function settleLedger(
     case 'move':
       await releaseHolds(transaction, author, heldMoves([step]));
       return undefined;
-    case 'stop':
     case 'start':
+      return endStart(transaction, author, step, ending);
+    case 'stop':
       return undefined;
   }
 }

@@ -24,8 +24,9 @@ import { readPlanHead } from '../../store/plans/plans.ts';
 import { insertReservations } from '../../store/plans/reservations.ts';
 import { addAttempt, markPending, readSteps, saveLease } from '../../store/plans/steps.ts';
 import type { Author, Service } from '../service.ts';
+import { moveOn } from './advance.ts';
 import { endStep, releaseHolds } from './finish-step.ts';
-import { checkMaintenance } from './maintenance.ts';
+import { checkMaintenance, checkRollStop } from './maintenance.ts';
 
 const DEFAULT_LEASE_SECONDS = 60;
 
@@ -36,12 +37,13 @@ export interface Lease {
   readonly open: number;
 }
 
-export async function leaseStep({ database, mirror }: Service, author: Author, request: LeaseRequest): Promise<Lease> {
+export async function leaseStep(service: Service, author: Author, request: LeaseRequest): Promise<Lease> {
+  const { database, mirror } = service;
   const { plan, executor, lease_seconds: seconds = DEFAULT_LEASE_SECONDS } = request;
   if (plan !== undefined) checkStarted(plan, await readPlanHead(database, plan));
   // Each turn answers, ends a step that has gone stale, or finds that the fleet must be loaded again.
   for (;;) {
-    const answer = await database.transaction(async (transaction): Promise<Lease | 'ended' | 'reload'> => {
+    const answer = await database.transaction(async (transaction): Promise<Lease | { ended: Step } | 'reload'> => {
       lockSteps(transaction);
       const [step, open] = await Promise.all([readLeasable(transaction, request), countOpen(transaction, request)]);
       if (!step) return { open };
@@ -53,14 +55,15 @@ export async function leaseStep({ database, mirror }: Service, author: Author, r
         : prepareMove(transaction, author, fleet, step));
       if (ending) {
         await endStep(transaction, author, step, ending);
-        return 'ended';
+        return { ended: step };
       }
       if (step.leaseExpiresAt) addAttempt(transaction, step, lostAttempt(step, step.leaseExpiresAt));
       saveLease(transaction, step.id, randomUUID(), executor, seconds);
       return { step: await readStep(transaction, step.id), open };
     });
-    if (typeof answer === 'object') return answer;
     if (answer === 'reload') await mirror.current();
+    else if ('ended' in answer) await moveOn(service, author, answer.ended);
+    else return answer;
   }
 }
 
@@ -90,7 +93,8 @@ async function prepareMove(
     if (!note) reserve(transaction, whereabouts, step);
     return note === undefined ? undefined : { state: 'failed', note };
   }
-  const left = checkConsumers(step, whereabouts);
+  const isRollStop = step.kind === 'stop' && step.goal === 'roll';
+  const left = (isRollStop && (await checkRollStop(transaction, step))) || checkConsumers(step, whereabouts);
   if (!('kind' in left)) return left;
   const gone = consumersOf(step).filter((each) => !consumersOf(left).includes(each));
   if (gone.length > 0) {

@@ -10,11 +10,11 @@ import { type Author, record } from '../../store/journal/journal.ts';
 import { lockSteps } from '../../store/locks.ts';
 import { type PlanHead, forgetVerdict, readPlanHead, savePause } from '../../store/plans/plans.ts';
 import { saveRoll } from '../../store/plans/rolls.ts';
-import { hasOpenUpTo, markPending, reopenSteps } from '../../store/plans/steps.ts';
+import { hasOpenUpTo, reopenSteps } from '../../store/plans/steps.ts';
 import type { Service } from '../service.ts';
 import { advancePlan } from './advance.ts';
 import { readStep } from './leases.ts';
-import { stepsServing } from './maintenance.ts';
+import { stepsServing, reopenHost } from './maintenance.ts';
 import { getPlan } from './read.ts';
 import { checkUnshared } from './roll-turn.ts';
 
@@ -41,7 +41,7 @@ export async function retryStep(service: Service, author: Author, stepId: number
   return changePlan(service, author, id, async (transaction, plan) => {
     checkStarted(id, plan);
     const step = await readStep(transaction, stepId);
-    const host = plan.goal === 'roll' && step.kind !== 'start' ? hostServedBy(step) : undefined;
+    const host = plan.goal === 'roll' ? hostServedBy(step) : undefined;
     const own = host === undefined ? [] : await stepsServing(transaction, id, host);
     const fault = retryFault(
       step,
@@ -49,10 +49,6 @@ export async function retryStep(service: Service, author: Author, stepId: number
     );
     if (fault) throw new Refusal(409, `Step ${stepId} ${fault}`, 'berth.step_not_failed');
     forgetVerdict(transaction, id);
-    if (step.kind === 'start') {
-      reopenSteps(transaction, [stepId], 'waiting');
-      return markPending(transaction, stepId, step, null);
-    }
     if (host === undefined) return reopenSteps(transaction, [stepId], 'waiting');
     await checkUnshared(transaction, id, plan.outline.hosts);
     const roll = plan.roll ?? { queue: [], failed: [], requeued: [] };
@@ -69,29 +65,36 @@ function retryFault({ kind, state }: Step, maintenance: Step | undefined): strin
   if (state !== 'failed' && !isSkipped) return `is ${state}. Only one that has failed can be tried again.`;
   if (kind === 'start_host' || kind === 'stop_host')
     return 'starts or stops a host, which takes a new placement or plan.';
-  const isOver = !maintenance || maintenance.state === 'failed' || maintenance.state === 'cancelled';
+  const isOver =
+    kind === 'start' || !maintenance || maintenance.state === 'failed' || maintenance.state === 'cancelled';
   return isOver
     ? undefined
     : `serves step ${maintenance.id}, which is ${maintenance.state}. Try it again once that has failed.`;
 }
 
-/** The hosts come next. What has failed on them, and every stop with its start, is planned anew then. */
+/** The hosts come next. Where the maintenance has succeeded, only the starts are left to try. */
 async function takeAgain(
   transaction: Transaction,
   id: number,
   roll: RollState,
   hosts: readonly string[],
 ): Promise<void> {
+  const next: string[] = [];
   for (const host of hosts) {
     const own = await stepsServing(transaction, id, host);
-    const again = own.filter(({ kind, state }) => state !== 'running' && (kind !== 'move' || state === 'failed'));
-    reopenSteps(
-      transaction,
-      again.map((step) => step.id),
-      'proposed',
-    );
+    const isMaintained = own.some(({ kind, state }) => kind === 'maintain_host' && state === 'succeeded');
+    if (isMaintained)
+      reopenSteps(
+        transaction,
+        own.flatMap((step) => (step.kind === 'start' && step.state === 'failed' ? step.id : [])),
+        'pending',
+      );
+    else {
+      reopenHost(transaction, own);
+      next.push(host);
+    }
   }
-  saveRoll(transaction, id, { ...roll, queue: unique([...hosts, ...roll.queue]) });
+  saveRoll(transaction, id, { ...roll, queue: unique([...next, ...roll.queue]) });
 }
 
 function lift(transaction: Transaction, author: Author, id: number, { goal }: PlanHead): void {

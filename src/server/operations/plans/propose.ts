@@ -24,7 +24,7 @@ import { insertSteps, readOpenSteps } from '../../store/plans/steps.ts';
 import { chooserFor } from '../scheduling/chooser-for.ts';
 import type { Author, Service } from '../service.ts';
 import { inTurn, readPlanInputs, readHolders, checkedLabelKeyIn } from './plan-inputs.ts';
-import { getPlan } from './read.ts';
+import { getPlan, unstoredPlan } from './read.ts';
 import { rollTermsOf } from './roll-turn.ts';
 
 const STEPS_A_STATEMENT = 500;
@@ -53,7 +53,12 @@ const GOALS: Record<PlanRequest['goal'], { options: readonly string[]; plan: Pla
   'scale-in': { options: ['empty_for_seconds'], plan: scaleIn },
 };
 
-export async function proposePlan(service: Service, author: Author, given: PlanRequest): Promise<Plan> {
+export async function proposePlan(
+  service: Service,
+  author: Author,
+  given: PlanRequest,
+  dryRun: boolean,
+): Promise<Plan> {
   const { goal, ...request } = given;
   const foreign = Object.entries(request).find(
     ([key, value]) => value !== false && !['select', ...GOALS[goal].options].includes(key),
@@ -65,6 +70,7 @@ export async function proposePlan(service: Service, author: Author, given: PlanR
     const fleet = await service.mirror.current();
     return GOALS[goal].plan(service, fleet, await paced(pickHosts(fleet, request.select)), given);
   });
+  if (dryRun) return unstoredPlan({ goal, actor: author.actor, request }, { steps, outline });
   const id = await service.database.transaction(async (transaction) => {
     const plan = await insertPlan(transaction, { goal, actor: author.actor, request, outline, isStarted: false });
     await pacer()(

@@ -3,8 +3,11 @@ import type { PlanSummary } from '../../../api/schemas.ts';
 import type { Maintenance } from '../../../api/schemas.ts';
 import type { Fleet } from '../../../core/fleet/fleet.ts';
 import { notFound } from '../../../core/ledger/refusal.ts';
+import type { Proposal } from '../../../core/plans/actions.ts';
 import { GoalJudge } from '../../../core/plans/goal.ts';
 import type { GoalCheck, Plan, Verdict } from '../../../core/plans/plan.ts';
+import { consumersOf } from '../../../core/plans/step.ts';
+import { sumOf } from '../../../support/collections.ts';
 import { forEachPaced } from '../../../support/pacing.ts';
 import { scanHolders } from '../../store/claims/consumer-scans.ts';
 import type { Queryable } from '../../store/connection/session.ts';
@@ -73,4 +76,51 @@ function summaryOf({ id, goal, hasEnded, verdict, pause, progress, ...rest }: pl
 
 export function lastMaintenanceOf({ database }: Service, rootUuid: string): Promise<Maintenance | undefined> {
   return readMaintenance(database, rootUuid);
+}
+
+/** As getPlan would give it just after it was stored, but with 0 for every id. */
+export function unstoredPlan(
+  head: Pick<PlanSummary, 'goal' | 'actor' | 'request'>,
+  { steps, outline }: Proposal,
+): Plan {
+  const remaining = sumOf(steps.map(({ action }) => Math.max(1, consumersOf(action).length)));
+  const progress = {
+    steps: steps.length,
+    succeeded: 0,
+    remaining,
+    failed: 0,
+    cancelled: 0,
+    moved: 0,
+    stopped: 0,
+    blocked: outline.blockers.length,
+  };
+  const unleased = {
+    executor: null,
+    lease: null,
+    leaseExpiresAt: null,
+    isLeaseLive: false,
+    finishedAt: null,
+    attempts: [],
+  };
+  return {
+    ...head,
+    id: 0,
+    state: 'proposed',
+    created_at: new Date().toISOString(),
+    started_at: null,
+    cancelled_at: null,
+    progress,
+    ...outline,
+    ...NOT_ENDED,
+    steps: steps.map(({ action, goal = head.goal, wave, note }) => ({
+      ...action,
+      ...unleased,
+      id: 0,
+      plan: 0,
+      goal,
+      state: 'proposed',
+      wave,
+      note,
+    })),
+  };
 }

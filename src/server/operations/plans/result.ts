@@ -11,12 +11,11 @@ import { swap } from '../../../core/plans/swap.ts';
 import { readMigrationsOf } from '../../store/claims/consumers.ts';
 import { lockLedger, saveLedger, scopeOf, scopeOfConsumers } from '../../store/claims/ledger.ts';
 import type { Transaction } from '../../store/connection/session.ts';
-import { addAttempt, extendLease, hasOpenUpTo } from '../../store/plans/steps.ts';
+import { addAttempt, extendLease } from '../../store/plans/steps.ts';
 import type { Author, Service } from '../service.ts';
-import { advancePlan } from './advance.ts';
+import { moveOn } from './advance.ts';
 import { becauseOf, endStep, markOver } from './finish-step.ts';
 import { checkLease, lockStep, readStep } from './leases.ts';
-import { concludePlans } from './read.ts';
 
 const LOOK_EVERY_MS = 200;
 /** An executor that is waiting for its answer keeps its step at least this long after each look. */
@@ -80,7 +79,11 @@ function checkOpen(step: Step, lease: string | undefined): void {
 /** It leaves the step open if it is worth looking again. */
 async function completeMove(transaction: Transaction, fleet: Fleet, step: MoveStep, report: Report): Promise<void> {
   const moves = step.consumers;
-  const destinations = moves.map(({ uuid, toAllocations }) => ({ uuid, allocations: allocationsOf(toAllocations) }));
+  const destinations = moves.map(({ uuid, projectId, toAllocations }) => ({
+    uuid,
+    projectId,
+    allocations: allocationsOf(toAllocations),
+  }));
   const ledger = await lockLedger(transaction, [scopeOf(destinations), scopeOfConsumers(consumersAndHolds(step))]);
   const migrations = await readMigrationsOf(
     transaction,
@@ -98,11 +101,4 @@ async function completeMove(transaction: Transaction, fleet: Fleet, step: MoveSt
     refused ?? arrivals.find(({ state }) => state === 'failed') ?? arrivals.find(({ note }) => note) ?? report;
   saveLedger(transaction, ledger, [{ author: becauseOf(report.author, step, ending), changes }]);
   markOver(transaction, report.author, step, ending, report.lease);
-}
-
-/** Only the result that ends a wave has anything to do: the next wave takes its holds, or the plan is judged. */
-async function moveOn(service: Service, author: Author, { plan, wave }: Step): Promise<void> {
-  if (await hasOpenUpTo(service.database, plan, wave)) return;
-  await advancePlan(service, author, plan);
-  await concludePlans(service);
 }

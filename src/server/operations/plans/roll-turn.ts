@@ -7,9 +7,9 @@ import { type Tree, isActive, isDisabled } from '../../../core/fleet/tree.ts';
 import { Refusal } from '../../../core/ledger/refusal.ts';
 import type { NewStep } from '../../../core/plans/actions.ts';
 import { maintainStep, planBatch, type Batch } from '../../../core/plans/roll-batch.ts';
-import { hostServedBy } from '../../../core/plans/roll-progress.ts';
+import { hostServedBy, owedStarts } from '../../../core/plans/roll-progress.ts';
 import { type Roll, type RollState, evenOutAfter } from '../../../core/plans/roll.ts';
-import { type Action, type Step, movesOf } from '../../../core/plans/step.ts';
+import { type Action, type Step, movesOf, isConsumerStep } from '../../../core/plans/step.ts';
 import { FleetDraft } from '../../../core/scheduling/fleet-draft.ts';
 import { groupBy } from '../../../support/collections.ts';
 import { pacer } from '../../../support/pacing.ts';
@@ -27,8 +27,9 @@ import {
   replaceSteps,
   saveOutline,
   saveRoll,
+  readStops,
 } from '../../store/plans/rolls.ts';
-import { insertSteps } from '../../store/plans/steps.ts';
+import { insertSteps, reopenSteps } from '../../store/plans/steps.ts';
 import { chooserFor } from '../scheduling/chooser-for.ts';
 import type { Service } from '../service.ts';
 import { changeStates } from './change-states.ts';
@@ -78,7 +79,9 @@ export async function takeTurn(service: Service, author: Author, planId: number)
       if (isOver && !now?.pause && isDeepStrictEqual(now?.roll, roll)) await commit(transaction);
     });
   if (queue.size > 0) {
-    const batch = await planBatch(draft, queue, terms, chooser);
+    const owed = owedStarts(await readStops(database, planId)).filter(isConsumerStep);
+    const stopped = owed.flatMap(({ consumers }) => consumers);
+    const batch = await planBatch(draft, queue, { ...terms, stopped, isFirst: turn.firstWave === 0 }, chooser);
     return unlessOvertaken((transaction) => beginBatch(transaction, author, planId, turn, batch));
   }
   const moves = (await readStepsIn(database, planId, 'succeeded')).flatMap(movesOf);
@@ -130,9 +133,8 @@ async function beginBatch(
   const touched = batch.steps.flatMap(({ action }) =>
     action.kind === 'move' ? action.consumers.map(({ from }) => from.uuid) : [],
   );
-  const previewed = (await readStepsOn(transaction, id, [...leaving, ...touched])).filter(
-    ({ state }) => state === 'proposed',
-  );
+  const own = await readStepsOn(transaction, id, [...leaving, ...touched]);
+  const previewed = own.filter(({ state }) => state === 'proposed');
   const notes = batch.skipped.map(({ host, note }) => ({ ...maintainStep(host, 0), note }));
   // Only a move that makes room may take the place of one that served no host.
   const replaceable = previewed.filter(
@@ -148,9 +150,16 @@ async function beginBatch(
     [...batch.steps, ...notes],
     firstWave,
   );
+  // A host that is skipped after all gives back what an earlier attempt has stopped.
+  const owed = new Set(owedStarts(own).map((step) => step.id));
+  reopenSteps(
+    transaction,
+    unused.flatMap((step) => (owed.has(step.id) ? step.id : [])),
+    'pending',
+  );
   dropSteps(
     transaction,
-    unused.filter((step) => hostServedBy(step) !== undefined),
+    unused.filter((step) => hostServedBy(step) !== undefined && !owed.has(step.id)),
   );
   saveRoll(transaction, id, { ...roll, queue: roll.queue.filter((uuid) => !leaving.has(uuid)) });
   const { outline } = plan;

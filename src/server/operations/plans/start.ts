@@ -118,7 +118,7 @@ function cordon(
   const reason = `Plan ${plan.id} (${plan.goal})`;
   const changes = roots.map((before) => ({
     before,
-    after: { ...before, ...cordonedByPlan(before, plan.id, author.actor, reason) },
+    after: { ...before, ...cordonedByPlan(before, plan.id, author.actor, reason, plan.goal === 'drain') },
   }));
   saveHostChanges(
     transaction,

@@ -2,6 +2,7 @@
 import * as refuse from '../../../core/ledger/refusals.ts';
 import { isCustom, type NameKind } from '../../../core/ledger/vocabulary.ts';
 import { readPackageFile } from '../../../support/package-files.ts';
+import { renameInQuotas } from '../../store/claims/quotas.ts';
 import type { Database } from '../../store/connection/database.ts';
 import { record, type Author } from '../../store/journal/journal.ts';
 import { lockAllProviders } from '../../store/locks.ts';
@@ -52,6 +53,7 @@ export function renameClass(database: Database, author: Author, from: string, to
     if ((await names.pinNames(transaction, kind, [to])).length === 0) throw refuse.classNameTaken(to);
     lockAllProviders(transaction);
     names.renameClass(transaction, from, to);
+    renameInQuotas(transaction, from, to);
     record(transaction, [{ kind: 'resource_class.renamed', author, before: [from], after: [to] }]);
   });
 }

@@ -6,7 +6,7 @@ import { Refusal } from '../../../core/ledger/refusal.ts';
 import type { FleetDraft } from '../../../core/scheduling/fleet-draft.ts';
 import type { Choice } from '../../../core/scheduling/solver.ts';
 import { unique } from '../../../support/collections.ts';
-import { lockLedger, type LockedLedger, type Scope } from '../../store/claims/ledger.ts';
+import { lockLedger, type LockedLedger, type Scope, scopeOfConsumers } from '../../store/claims/ledger.ts';
 import type { Transaction } from '../../store/connection/session.ts';
 import { readSubtrees } from '../../store/providers/provider-batches.ts';
 
@@ -27,7 +27,7 @@ export async function lockChosenHosts(
   const providers = trees.flatMap((tree) => tree.providers.map(({ uuid }) => uuid));
   // The read is sent after the statements that lock, so it sees what they waited for.
   const [ledger, rows] = await Promise.all([
-    lockLedger(transaction, [...scopes, { consumers: [], providers, resourceClasses: [] }]),
+    lockLedger(transaction, [...scopes, { ...scopeOfConsumers([]), providers }]),
     readSubtrees(transaction, [], unique(trees.map(({ root }) => root.uuid))),
   ]);
   const current = new Map(buildTrees(rows).map((tree) => [tree.root.uuid, tree]));

@@ -12,14 +12,15 @@ import {
 import type { FleetDraft } from '../../../core/scheduling/fleet-draft.ts';
 import { entryOf, zip } from '../../../support/collections.ts';
 import { pacer } from '../../../support/pacing.ts';
+import { type Expiry, saveExpiries } from '../../store/claims/expiries.ts';
 import { saveLedger, scopeOf, type AuthoredChanges, type LockedLedger, type Scope } from '../../store/claims/ledger.ts';
 import type { Queryable, Transaction } from '../../store/connection/session.ts';
-import type { Author } from '../../store/journal/journal.ts';
 import { Batcher, type BatchLimits } from '../batcher.ts';
 import type { Replica } from '../replica.ts';
 import { chooserFor } from './chooser-for.ts';
 import { lockChosenHosts } from './chosen-hosts.ts';
 import { addNewHosts, keepNewHosts } from './new-hosts.ts';
+import { type Order, type Resolved, quotasFor, resolveOrder, withHolds } from './order.ts';
 import { tooBusy, underRules } from './under-rules.ts';
 
 const BATCHES: BatchLimits = { maxSize: 64, patienceMs: 100, maxRunning: 4 };
@@ -27,17 +28,14 @@ const SCRIPTED_BATCHES: BatchLimits = { maxSize: 8, patienceMs: 1000, maxRunning
 /** A round is lost only to somebody who took the room, so losing this many means that memory is wrong. */
 const MAX_LOST_ROUNDS = 50;
 
-export interface Order {
-  readonly author: Author;
-  readonly specs: readonly ConsumerSpec[];
-  readonly allowNewHosts: boolean;
-}
-
 /** An order that has no answer yet. */
 interface Open extends Order {
   /** Those that are not known to exist. */
   readonly wanted: readonly ConsumerSpec[];
   readonly lostRounds: number;
+  /** For `replace`: the order as it came, and the consumers as this round has read them. */
+  readonly asked: Order;
+  readonly stored?: Resolved['stored'];
 }
 
 interface Decisions {
@@ -74,9 +72,17 @@ export class PlacementBatcher {
 }
 
 async function placeAll(replica: Replica, orders: readonly Order[]): Promise<Answer[]> {
-  const states: (Open | Answer)[] = orders.map((order) => ({ ...order, wanted: order.specs, lostRounds: 0 }));
-  for (let open; (open = states.filter((state) => 'wanted' in state)).length > 0;) {
-    const round = open;
+  const states: (Open | Answer)[] = orders.map((order) => ({
+    ...order,
+    asked: order,
+    wanted: order.specs,
+    lostRounds: 0,
+  }));
+  for (;;) {
+    for (const [index, state] of states.entries())
+      if ('wanted' in state && state.replace) states[index] = await readAgain(replica, state);
+    const round = states.filter((state) => 'wanted' in state);
+    if (round.length === 0) return states as Answer[];
     const outcomes = await underRules(replica, {
       subjects: round.flatMap(({ wanted }) => wanted),
       mayStartHosts: round.some(({ allowNewHosts }) => allowNewHosts),
@@ -85,7 +91,14 @@ async function placeAll(replica: Replica, orders: readonly Order[]): Promise<Ans
     });
     for (const [order, outcome] of zip(round, outcomes)) states[states.indexOf(order)] = outcome;
   }
-  return states as Answer[];
+}
+
+async function readAgain({ database, mirror }: Replica, order: Open): Promise<Open | Refusal> {
+  const fleet = await mirror.current();
+  const resolved = await resolveOrder(database, fleet, order.asked);
+  if (resolved instanceof Refusal) return resolved;
+  const wanted = newAmong(fleet, resolved.specs, resolved.stored);
+  return wanted instanceof Refusal ? wanted : { ...order, ...resolved, wanted };
 }
 
 async function decideAll(
@@ -96,12 +109,18 @@ async function decideAll(
 ): Promise<Decisions> {
   const decisions = [];
   const pace = pacer();
+  const quotas = await quotasFor(
+    source,
+    draft.fleet,
+    orders.flatMap(({ wanted }) => wanted),
+  );
   for (const { wanted, allowNewHosts } of orders) {
     decisions.push(
       await decidePlacement(
         draft,
         wanted,
         chooserFor(scripts, draft, source, { isExplained: true, allowNewHosts, pace }),
+        quotas,
       ),
     );
   }
@@ -120,8 +139,23 @@ async function commit(
   const scopes = decided.map(([order, decision]) => scopeFor(order, decision));
   const { ledger, changeUnder } = await lockChosenHosts(transaction, draft, choices, scopes);
   const accepted: AuthoredChanges[] = [];
+  const expiries: Expiry[] = [];
+  const answer = (order: Open, log: Placements['log']): Placements => {
+    for (const { uuid, ttlSeconds } of order.specs)
+      if (ttlSeconds !== undefined && !ledger.consumers.get(uuid)?.source)
+        expiries.push({ uuid, ttl_seconds: ttlSeconds });
+    return answerFor(draft, ledger, order, log);
+  };
   let isOutdated = false;
   const outcomes = decided.map(([order, decision]): Open | Answer => {
+    const { stored } = order;
+    const hasChanged = (uuid: string): boolean =>
+      ledger.consumers.get(uuid) !== ledger.read.consumers.get(uuid) ||
+      ledger.read.consumers.get(uuid)?.revision !== stored?.get(uuid)?.revision;
+    if (stored && withHolds(order.specs.map(({ uuid }) => uuid)).some(hasChanged)) {
+      isOutdated ||= !(decision instanceof Refusal);
+      return again(order, 'Somebody else keeps writing its consumers.');
+    }
     const wanted = newAmong(draft.fleet, order.specs, ledger.consumers);
     const isAsDecided =
       !(wanted instanceof Refusal) &&
@@ -130,27 +164,39 @@ async function commit(
     if (isOutdated || !isAsDecided) {
       isOutdated ||= !(decision instanceof Refusal);
       if (wanted instanceof Refusal) return wanted;
-      return wanted.length === 0 ? answerFor(draft, ledger, order, []) : { ...order, wanted };
+      return wanted.length === 0 ? answer(order, []) : { ...order, wanted };
     }
     if (decision instanceof Refusal) return decision;
     const changes = changeUnder(decision.choices) ?? verdictOf(() => applyClaims(ledger, decision.claims));
     if (changes instanceof Refusal) {
       isOutdated = true;
-      if (order.lostRounds < MAX_LOST_ROUNDS) return { ...order, lostRounds: order.lostRounds + 1 };
-      return tooBusy(
-        `${MAX_LOST_ROUNDS} choices in turn were overtaken. The last: ${changes.message} An audit shows whether memory and the database agree`,
-      );
+      // A quota that has just been filled by others is as full for the next round.
+      return changes.code === 'berth.over_quota' && !changes.details.host && order.lostRounds > 0
+        ? changes
+        : again(order, changes.message);
     }
     accepted.push({ author: order.author, changes });
-    return answerFor(draft, ledger, order, decision.log);
+    return answer(order, decision.log);
   });
   await keepNewHosts(transaction, draft, newHosts, accepted);
   saveLedger(transaction, ledger, accepted);
+  saveExpiries(transaction, [...new Map(expiries.map((each) => [each.uuid, each])).values()]);
   return outcomes;
 }
 
-function scopeFor({ specs }: Order, decision: Decision | Refusal): Scope {
-  return { ...scopeOf(decision instanceof Refusal ? [] : decision.claims), consumers: specs.map(({ uuid }) => uuid) };
+function again(order: Open, why: string): Open | Refusal {
+  if (order.lostRounds < MAX_LOST_ROUNDS) return { ...order, lostRounds: order.lostRounds + 1 };
+  return tooBusy(
+    `${MAX_LOST_ROUNDS} choices in turn were overtaken. The last: ${why} An audit shows whether memory and the database agree`,
+  );
+}
+
+function scopeFor({ specs, replace }: Order, decision: Decision | Refusal): Scope {
+  const uuids = specs.map(({ uuid }) => uuid);
+  return {
+    ...scopeOf(decision instanceof Refusal ? [] : decision.claims),
+    consumers: replace ? withHolds(uuids) : uuids,
+  };
 }
 
 function answerFor(draft: FleetDraft, ledger: LockedLedger, { specs }: Order, log: Placements['log']): Placements {

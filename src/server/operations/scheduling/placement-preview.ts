@@ -8,34 +8,33 @@ import { decidePlacement, newAmong, placedView, type Settled } from '../../../co
 import { FleetDraft } from '../../../core/scheduling/fleet-draft.ts';
 import { pacer } from '../../../support/pacing.ts';
 import { loadRuleGroups } from '../../store/claims/consumer-scans.ts';
-import { readConsumers } from '../../store/claims/consumers.ts';
 import type { Service } from '../service.ts';
 import { chooserFor } from './chooser-for.ts';
-import type { Order } from './placement-batcher.ts';
+import { type Order, quotasFor, resolveOrder } from './order.ts';
 import { acceptedPolicy } from './policy.ts';
 
 export async function previewPlacement(
   service: Service,
-  { specs, allowNewHosts }: Order,
+  order: Order,
   draftPolicy: Partial<PolicyDocument> | undefined,
 ): Promise<Placements> {
   const { database, mirror, scripts } = service;
-  const stored = await readConsumers(
-    database,
-    specs.map(({ uuid }) => uuid),
-  );
   const fleet = await mirror.current();
-  const wanted = newAmong(fleet, specs, new Map(stored.map((consumer) => [consumer.uuid, consumer])));
+  const resolved = await resolveOrder(database, fleet, order);
+  if (resolved instanceof Refusal) throw resolved;
+  const { specs, stored } = resolved;
+  const wanted = newAmong(fleet, specs, stored);
   if (wanted instanceof Refusal) throw wanted;
 
   const draft = new FleetDraft(fleet, draftPolicy ? await rulebookFor(service, fleet, draftPolicy) : fleet);
   const decision = await decidePlacement(
     draft,
     wanted,
-    chooserFor(scripts, draft, database, { isExplained: true, allowNewHosts, pace: pacer() }),
+    chooserFor(scripts, draft, database, { isExplained: true, allowNewHosts: order.allowNewHosts, pace: pacer() }),
+    await quotasFor(database, fleet, wanted),
   );
   if (decision instanceof Refusal) throw decision;
-  const settled = new Map<string, Settled>([...stored, ...decision.claims].map((each) => [each.uuid, each]));
+  const settled = new Map<string, Settled>([...stored.values(), ...decision.claims].map((each) => [each.uuid, each]));
   return {
     dry_run: true,
     policy_generation: draft.policy.document.generation,

@@ -7,12 +7,13 @@ import type { Consumer } from '../../../core/ledger/consumer.ts';
 import { Refusal } from '../../../core/ledger/refusal.ts';
 import { standsFor } from '../../../core/ledger/stand-ins.ts';
 import type { GuestChange, Known } from '../../../core/sources/guests.ts';
-import { removalFinding, removalReport } from '../../../core/sources/removals.ts';
 import type { Preview } from '../../../core/sources/preview.ts';
+import { removalFinding, removalReport } from '../../../core/sources/removals.ts';
 import { chunksOf, groupBy, unique } from '../../../support/collections.ts';
 import { nameOf } from '../../../support/labels.ts';
 import { forEachPaced } from '../../../support/pacing.ts';
 import { insertAudit, saveResults, stampAudit } from '../../store/audits.ts';
+import { deleteExpiries } from '../../store/claims/expiries.ts';
 import { lockLedger, saveLedger, scopeOf, scopeOfConsumers, type LockedLedger } from '../../store/claims/ledger.ts';
 import type { Transaction } from '../../store/connection/session.ts';
 import type { Author } from '../../store/journal/journal.ts';
@@ -103,6 +104,11 @@ async function writeGuests(
       );
   });
   saveLedger(transaction, ledger, [{ author, changes }]);
+  // From now on the source says when they end.
+  deleteExpiries(
+    transaction,
+    written.flatMap(({ before }) => (before && !before.source ? before.uuid : [])),
+  );
   // A claim has saved and journalled its own labels, but its hold has yet to follow them.
   const followed = new Set(standIns.map((each) => standsFor(each).uuid));
   const relabelled = written.flatMap(({ before, after, isClaim }): Relabelled[] => {

@@ -12,6 +12,7 @@ import { chunksOf } from '../../../support/collections.ts';
 import { Failure } from '../../../support/failure.ts';
 import type { Progress } from '../../../support/progress.ts';
 import { plural } from '../../../support/text.ts';
+import { recountQuotas } from '../../store/claims/quotas.ts';
 import type { Database } from '../../store/connection/database.ts';
 import { migrate } from '../../store/connection/migrations.ts';
 import type { Queryable, Transaction } from '../../store/connection/session.ts';
@@ -81,6 +82,7 @@ export async function importPlacement(
       added_standard_traits: await addNames('trait'),
     };
     await writeLedger(transaction, ledger, progress);
+    recountQuotas(transaction);
     const author = { actor: 'berth import', requestId: null };
     record(transaction, [{ kind: 'fleet.reloaded', author, after: { source: source.url, ...counts } }]);
     return { ...counts, ...added, usage_differences: usageDifferencesIn(snapshot) };

@@ -2,6 +2,7 @@
 import type { Claim, ConsumerChange, Ledger, LedgerProvider } from '../../../core/ledger/claims.ts';
 import type { Consumer, FormerConsumer } from '../../../core/ledger/consumer.ts';
 import { holdUuidFor, type Reservation } from '../../../core/ledger/holds.ts';
+import type { QuotaRow } from '../../../core/ledger/quota.ts';
 import { unique } from '../../../support/collections.ts';
 import type { Transaction } from '../connection/session.ts';
 import { consumerEntry, record, type Author } from '../journal/journal.ts';
@@ -17,12 +18,15 @@ import {
 import { saveGenerations } from '../providers/providers.ts';
 import { deleteConsumers, insertConsumers, readConsumers, updateConsumers, type StoredConsumer } from './consumers.ts';
 import { formerConsumersJson, saveFormerConsumers } from './former-consumers.ts';
+import { loadQuotas, lockedQuotasJson, saveQuotas } from './quotas.ts';
 
 /** What to lock. The providers that the consumers hold now are added. */
 export interface Scope {
   readonly consumers: readonly string[];
   readonly providers: readonly string[];
   readonly resourceClasses: readonly string[];
+  /** Those that are claimed for, or their quotas miss the claim. The ones that the consumers have now are added. */
+  readonly projects: readonly string[];
 }
 
 export interface LockedLedger extends Ledger {
@@ -47,23 +51,25 @@ interface ContextRow {
   readonly classes: string[];
   readonly former: Record<string, FormerConsumer> | null;
   readonly reservations: Record<string, Reservation> | null;
+  readonly quotas: QuotaRow[] | null;
 }
 
 /** For consumers that are only read or released. */
 export function scopeOfConsumers(consumers: readonly string[]): Scope {
-  return { consumers, providers: [], resourceClasses: [] };
+  return { consumers, providers: [], resourceClasses: [], projects: [] };
 }
 
-export function scopeOf(claims: readonly Pick<Claim, 'uuid' | 'allocations'>[]): Scope {
+export function scopeOf(claims: readonly Pick<Claim, 'uuid' | 'projectId' | 'allocations'>[]): Scope {
   const allocations = claims.flatMap((claim) => claim.allocations);
   return {
     consumers: claims.map(({ uuid }) => uuid),
     providers: allocations.map(({ provider }) => provider),
     resourceClasses: allocations.map(({ resourceClass }) => resourceClass),
+    projects: claims.map(({ projectId }) => projectId),
   };
 }
 
-/** One round trip, and a second if the move of one of the consumers is running. */
+/** One round trip, and more if the move of one of the consumers is running, or its project has limits. */
 export async function lockLedger(transaction: Transaction, scopes: readonly Scope[]): Promise<LockedLedger> {
   const all = (part: keyof Scope): string[] => unique(scopes.flatMap((scope) => scope[part]));
   const [consumerUuids, providerUuids] = [all('consumers'), all('providers')];
@@ -78,11 +84,12 @@ export async function lockLedger(transaction: Transaction, scopes: readonly Scop
     ),
     transaction.query<ContextRow>(
       `SELECT to_json(ARRAY(SELECT name FROM resource_classes WHERE name = ANY ($1::text[]))) AS classes,
-         ${formerConsumersJson('$2')} AS former, ${reservationsJson('$2')} AS reservations`,
-      [all('resourceClasses'), consumerUuids],
+         ${formerConsumersJson('$2')} AS former, ${reservationsJson('$2')} AS reservations,
+         ${lockedQuotasJson('$3', '$2')} AS quotas`,
+      [all('resourceClasses'), consumerUuids, all('projects')],
     ),
   ]);
-  const { classes, former, reservations: reserved } = context!;
+  const { classes, former, reservations: reserved, quotas } = context!;
   const reservations = new Map(Object.entries(reserved ?? {}));
   // These holds need no lock of their own: whoever writes one has locked its consumer or its providers.
   if (reservations.size > 0)
@@ -99,6 +106,7 @@ export async function lockLedger(transaction: Transaction, scopes: readonly Scop
     resourceClasses: new Set([...classes, ...held.map(({ resourceClass }) => resourceClass)]),
     formerConsumers: new Map(formerConsumers),
     reservations,
+    quotas: quotas ? await loadQuotas(transaction, quotas, consumers, lockedUuids) : [],
     read: { consumers: byUuid, providers, formerConsumers },
   };
 }
@@ -117,6 +125,11 @@ export function saveLedger(transaction: Transaction, ledger: LockedLedger, histo
   );
   saveFormerConsumers(transaction, ledger.read.formerConsumers, ledger.formerConsumers);
   saveProviders(transaction, ledger);
+  if (changes.length > 0)
+    saveQuotas(
+      transaction,
+      ledger.quotas.map(({ row }) => row),
+    );
   record(
     transaction,
     history.flatMap((entry) => entry.changes.map((change) => consumerEntry(entry.author, change))),

@@ -3,6 +3,7 @@
 // Row ids commit out of order, so a cursor is not an id. It is a window between two snapshots: the rows that
 // the later one sees and the earlier one does not. That set never changes, so within it ids are safe to page by.
 import type { Queryable } from '../connection/session.ts';
+import { queryOne } from '../connection/session.ts';
 import { checkCursor, decodeCursor, encodeCursor, readPresent } from './event-cursor.ts';
 import type { Payload } from './journal.ts';
 
@@ -19,6 +20,8 @@ export type Event = Payload & {
 export interface EventFilter {
   readonly consumer: string | undefined;
   readonly providers: readonly string[] | undefined;
+  readonly kinds: readonly string[] | undefined;
+  readonly since: string | undefined;
 }
 
 export interface EventPage {
@@ -30,7 +33,10 @@ export interface EventPage {
 
 const SELECT_EVENTS = `
   SELECT id, at, kind, actor, request_id, cause, consumer_uuid AS consumer, provider_uuids::text[] AS providers, before, after
-  FROM journal WHERE ($1::uuid IS NULL OR consumer_uuid = $1) AND ($2::uuid[] IS NULL OR provider_uuids && $2)`;
+  FROM journal WHERE ($1::uuid IS NULL OR consumer_uuid = $1) AND ($2::uuid[] IS NULL OR provider_uuids && $2)
+    AND ($3::text[] IS NULL OR kind = ANY ($3)) AND ($4::timestamptz IS NULL OR at >= $4)`;
+
+const valuesOf = ({ consumer, providers, kinds, since }: EventFilter): unknown[] => [consumer, providers, kinds, since];
 
 export async function readEventsAfter(
   snapshot: Queryable,
@@ -43,11 +49,18 @@ export async function readEventsAfter(
   await checkCursor(snapshot, cursor, present);
   const windowEnd = cursor.windowEnd || present.snapshot;
   const rows = await snapshot.query<Event>(
-    `${SELECT_EVENTS} AND id > $3
-       AND (epoch <> $4 OR pg_visible_in_snapshot(xid, $5::pg_snapshot))
-       AND ($6::pg_snapshot IS NULL OR (epoch = $4 AND xid >= pg_snapshot_xmin($6) AND NOT pg_visible_in_snapshot(xid, $6)))
-     ORDER BY id LIMIT $7`,
-    [filter.consumer, filter.providers, cursor.lastId, present.epoch, windowEnd, cursor.delivered || null, limit + 1],
+    `${SELECT_EVENTS} AND id > $5
+       AND (epoch <> $6 OR pg_visible_in_snapshot(xid, $7::pg_snapshot))
+       AND ($8::pg_snapshot IS NULL OR (epoch = $6 AND xid >= pg_snapshot_xmin($8) AND NOT pg_visible_in_snapshot(xid, $8)))
+     ORDER BY id LIMIT $9`,
+    [
+      ...valuesOf(filter),
+      after === undefined && filter.since ? await lastIdBefore(snapshot, filter.since) : cursor.lastId,
+      present.epoch,
+      windowEnd,
+      cursor.delivered || null,
+      limit + 1,
+    ],
   );
   const events = rows.slice(0, limit);
   const last = events.at(-1);
@@ -71,14 +84,27 @@ export async function readEventsAfter(
   return { ...rest, events: [...events, ...rest.events] };
 }
 
+/** A bisection, as times have no index. An event's time is that of its transaction's start, so it stops an hour short. */
+async function lastIdBefore(snapshot: Queryable, time: string): Promise<number> {
+  const { id } = await queryOne<{ id: number }>(
+    snapshot,
+    `WITH RECURSIVE span (low, high) AS (
+       SELECT 0::bigint, (SELECT max(id) FROM journal)
+       UNION ALL
+       SELECT CASE WHEN is_early THEN middle ELSE low END, CASE WHEN is_early THEN high ELSE middle END
+       FROM span, LATERAL (SELECT (low + high) / 2 AS middle) AS half, LATERAL (
+         SELECT at < $1::timestamptz - interval '1 hour' AS is_early FROM journal WHERE id >= middle ORDER BY id LIMIT 1) AS probe
+       WHERE high - low > 1)
+     SELECT max(low) AS id FROM span`,
+    [time],
+  );
+  return id;
+}
+
 /** The newest events, oldest first, with a cursor for what comes after them. */
 export async function readLatestEvents(snapshot: Queryable, filter: EventFilter, count: number): Promise<EventPage> {
   const present = await readPresent(snapshot);
-  const rows = await snapshot.query<Event>(`${SELECT_EVENTS} ORDER BY id DESC LIMIT $3`, [
-    filter.consumer,
-    filter.providers,
-    count,
-  ]);
+  const rows = await snapshot.query<Event>(`${SELECT_EVENTS} ORDER BY id DESC LIMIT $5`, [...valuesOf(filter), count]);
   return {
     events: rows.toReversed(),
     more: false,

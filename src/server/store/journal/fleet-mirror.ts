@@ -1,4 +1,6 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Fleet } from '../../../core/fleet/fleet.ts';
+import { allocationsOf } from '../../../core/ledger/consumer.ts';
 import { groupingOf } from '../../../core/policy/policy.ts';
 import { GROWTH_LOCK } from '../../../core/policy/rule-locks.ts';
 import { forEachPaced } from '../../../support/pacing.ts';
@@ -6,7 +8,7 @@ import type { Database } from '../connection/database.ts';
 import type { Queryable } from '../connection/session.ts';
 import { vocabularyFrom } from '../providers/names.ts';
 import { providerFrom } from '../providers/providers.ts';
-import { adoptRules } from '../scheduling/policy.ts';
+import { adoptRules, hostLimitsIn } from '../scheduling/policy.ts';
 import { MAX_CATCH_UP_ROWS, readChanges, readFleet, type Changes, type Position } from './fleet-reads.ts';
 
 interface Picture {
@@ -26,6 +28,8 @@ export class FleetMirror {
   #running: Promise<unknown> = Promise.resolve();
   #next: Promise<Fleet> | undefined;
   #reads = 0;
+  /** It grows whenever the journal may have. */
+  version = 0;
 
   constructor(database: Database) {
     this.#database = database;
@@ -71,6 +75,7 @@ export class FleetMirror {
       if (picture.position !== since) continue;
       // A crash can hand out unflushed transaction ids again without changing the server's start time.
       if (picture.disruptions !== this.#database.disruptions || !continues(picture, changes)) return undefined;
+      if (changes.events.length > 0) this.version++;
       Object.assign(picture, { read, position: takeIn(picture.fleet, changes) });
       if (picture.fleet.followsConsumers && changes.events.length > 0)
         picture.grouping = picture.grouping.then(() => regroup(picture.fleet, changes));
@@ -82,6 +87,7 @@ export class FleetMirror {
   async #reload(): Promise<Picture> {
     // Let go of the old fleet first, or memory would hold two.
     this.#picture = undefined;
+    this.version++;
     const [read, { disruptions }] = [++this.#reads, this.#database];
     this.#picture = { ...(await this.#database.snapshot(readFleet)), disruptions, read, grouping: Promise.resolve() };
     return this.#picture;
@@ -101,6 +107,13 @@ function takeIn(fleet: Fleet, { events, touched, providers, vocabulary, rules, .
   for (const { kind, consumer, before, after } of events) {
     if (consumer && before) fleet.usage.count(before, -1);
     if (consumer && after) fleet.usage.count(after, 1);
+    for (const [record, sign] of fleet.hostUse.limits.size > 0
+      ? ([
+          [before, -1],
+          [after, 1],
+        ] as const)
+      : [])
+      if (consumer && record) fleet.hostUse.count(record.project_id, allocationsOf(record.allocations), sign);
     if (kind === 'provider.created') fleet.changes.count([GROWTH_LOCK]);
     else if (kind === 'host.labels' || kind === 'host.state' || kind === 'project.labels') fleet.changes.count();
   }
@@ -118,10 +131,15 @@ function continues({ fleet, position: since }: Picture, changes: Changes): boole
   const { rules } = changes;
   const regrouped =
     rules && groupingOf([...(rules.policy?.rules ?? []), ...rules.sourceRules]) !== groupingOf(fleet.policy.rules);
+  // What a project holds on each host is followed only while it has a limit per host.
+  const followsOthers =
+    rules &&
+    !isDeepStrictEqual([...hostLimitsIn(rules).keys()].toSorted(), [...fleet.hostUse.limits.keys()].toSorted());
   return (
     changes.server === since.server &&
     !prunedPast &&
     !regrouped &&
+    !followsOthers &&
     changes.events.length < MAX_CATCH_UP_ROWS &&
     !changes.events.some(({ kind }) => kind === 'resource_class.renamed' || kind === 'fleet.reloaded')
   );

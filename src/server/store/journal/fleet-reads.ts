@@ -2,6 +2,7 @@
 import { Fleet } from '../../../core/fleet/fleet.ts';
 import type { ConsumerRecord } from '../../../core/ledger/consumer.ts';
 import { loadRuleGroups } from '../claims/consumer-scans.ts';
+import { readHostUse } from '../claims/quotas.ts';
 import { type Queryable, queryOne } from '../connection/session.ts';
 import { VOCABULARY_JSON, vocabularyFrom, type VocabularyRow } from '../providers/names.ts';
 import { readAllProviders, SELECT_PROVIDERS, type ProviderRow } from '../providers/providers.ts';
@@ -68,7 +69,7 @@ export async function readChanges(source: Queryable, since: Position): Promise<C
        (SELECT coalesce(json_agg(provider ORDER BY ordinal), '[]')
         FROM (${SELECT_PROVIDERS} WHERE uuid = ANY (uuids)) AS provider) AS providers,
        (SELECT ${VOCABULARY_JSON} WHERE EXISTS (SELECT FROM unseen WHERE kind ^@ 'trait.' OR kind ^@ 'resource_class.')) AS vocabulary,
-       (SELECT ${RULES_JSON} WHERE EXISTS (SELECT FROM unseen WHERE kind ^@ 'policy.' OR kind ^@ 'source.' OR kind ^@ 'template.')) AS rules
+       (SELECT ${RULES_JSON} WHERE EXISTS (SELECT FROM unseen WHERE kind ^@ 'policy.' OR kind ^@ 'source.' OR kind ^@ 'template.' OR kind = 'project.limits')) AS rules
      FROM era, touched`,
     [since.snapshot, MAX_CATCH_UP_ROWS],
   );
@@ -84,6 +85,7 @@ export async function readFleet(snapshot: Queryable): Promise<{ fleet: Fleet; po
   adoptRules(fleet, rules);
   await loadRuleGroups(snapshot, fleet, fleet);
   for (const row of await readUsageTotals(snapshot)) fleet.usage.add(row, row.consumers, Object.entries(row.resources));
+  for (const row of await readHostUse(snapshot)) fleet.hostUse.count(row.project, [row], 1);
   return { fleet, position, now };
 }
 

@@ -33,6 +33,11 @@ export function readStepsIn(source: Queryable, plan: number, state: StepState): 
   return selectSteps(source, 'WHERE plan_id = $1 AND state = $2 ORDER BY id', [plan, state]);
 }
 
+/** With their starts. */
+export function readStops(source: Queryable, plan: number): Promise<Step[]> {
+  return selectSteps(source, "WHERE plan_id = $1 AND kind IN ('stop', 'start') ORDER BY id", [plan]);
+}
+
 export interface LastTurn {
   readonly isOver: boolean;
   readonly nextWave: number;

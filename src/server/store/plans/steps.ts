@@ -175,7 +175,11 @@ export function markEnded(
 }
 
 /** For steps that are to run again. Their attempts stay. */
-export function reopenSteps(transaction: Transaction, ids: readonly number[], state: 'proposed' | 'waiting'): void {
+export function reopenSteps(
+  transaction: Transaction,
+  ids: readonly number[],
+  state: 'proposed' | 'waiting' | 'pending',
+): void {
   transaction.send(
     `UPDATE steps SET state = $2, note = NULL, lease = NULL, lease_expires_at = NULL, finished_at = NULL
      WHERE id = ANY ($1::bigint[])`,
