@@ -1,16 +1,13 @@
 // Finds new hosts for consumers that must leave theirs: for a drain, a recovery or a what-if.
 import type { Blocker } from '../../api/schemas.ts';
-import { sumOf, unique } from '../../support/collections.ts';
-import type { Pace } from '../../support/pacing.ts';
 import { type Gate, is } from '../candidates/stages.ts';
-import { isPool, takesWork, isDown } from '../fleet/tree.ts';
+import { isPool, takesWork } from '../fleet/tree.ts';
 import { Improver, type ReadMovers } from '../moves/improver.ts';
-import type { Unit } from '../moves/layout.ts';
+import { makeRoom } from '../moves/make-room.ts';
 import { type Move, type Setback, moveOf, moveUnit } from '../moves/move.ts';
 import type { Mover } from '../moves/movers.ts';
 import { RuleMender } from '../moves/rule-mender.ts';
 import { MoveSequence } from '../moves/sequence.ts';
-import { groupsOf } from '../policy/policy.ts';
 import type { Chooser } from '../scheduling/chooser.ts';
 import { FleetDraft } from '../scheduling/fleet-draft.ts';
 import { hardestFirst, unitsOf } from '../scheduling/host-request.ts';
@@ -73,7 +70,7 @@ export async function evacuate(
   const replannable = moves.slice(-MAX_REPLANNED);
   improver.layout.follow(replannable.flat());
   if (mayMend) await new RuleMender(improver, replannable, chooser.pace).mend();
-  const left = await makeRoom(improver, stranded, terms);
+  const left = await makeRoom(improver, stranded, terms.readMovers, chooser.pace);
 
   const blockers: Blocker[] = [];
   const write = async (isAlone: boolean): Promise<void> => {
@@ -117,69 +114,4 @@ async function intoFreeRoom(draft: FleetDraft, movers: readonly Mover[], chooser
   }
   const company = joint && joint.kind === 'stuck' && joint.stuck.outcome === 'impossible' ? 'crowded' : 'unsure';
   return { moves, stranded: [...stranded, ...crowdedOut.map((setback) => ({ ...setback, company }) as const)] };
-}
-
-/** Gives those that are still stranded. */
-async function makeRoom(
-  improver: Improver,
-  stranded: Attempt['stranded'],
-  { chooser, readMovers }: EvacuationTerms,
-): Promise<Attempt['stranded']> {
-  const { layout } = improver;
-  const hopeless = new Set<string>();
-  const hasRoomInAll = ({ needs }: Unit): boolean =>
-    needs.every(
-      ({ gauge: { name, free }, amount }) =>
-        layout.sequence.draft.fleet.sharers(name).length > 0 ||
-        sumOf([...layout.open].map((position) => free[position]!)) >= amount,
-    );
-  const rescue = async (movers: readonly Mover[]): Promise<boolean> => {
-    for (const unit of await chooser.pace(layout.unitsAmong(movers))) {
-      const kind = `${unit.kind} ${unit.isBound && unit.movers[0].consumer.uuid}`;
-      if (
-        !hopeless.has(kind) &&
-        hasRoomInAll(unit) &&
-        (await improver.pursue({ kind: 'evacuate', unit }, true, readMovers))
-      )
-        continue;
-      hopeless.add(kind);
-      return false;
-    }
-    return true;
-  };
-  const left = [];
-  for (const each of stranded) {
-    const isWorthTrying = each.verdict.kind === 'stuck' && !improver.isOver;
-    const isRescued =
-      isWorthTrying &&
-      ((await improver.allOrNone(() => rescue(each.unit))) ||
-        (readMovers && (await moveWithMates(improver, each.unit, readMovers, chooser.pace))));
-    if (!isRescued) left.push(each);
-  }
-  return left;
-}
-
-/** A group that must stay together can leave its place only as a whole. Its one step has one goal, so not in a recovery. */
-async function moveWithMates(
-  improver: Improver,
-  unit: readonly Mover[],
-  readMovers: ReadMovers,
-  pace: Pace,
-): Promise<boolean> {
-  const { layout } = improver;
-  const { draft } = layout.sequence;
-  const groups = unit
-    .flatMap(({ consumer }) => groupsOf(draft.policy, consumer))
-    .filter(({ rule }) => rule.kind === 'together' && rule.strict);
-  const mates = unique(groups.map(({ key }) => key)).flatMap((key) => [...draft.membersOf(key).values()]);
-  const positions = unique(draft.homesOf(mates.flatMap(({ providers }) => providers)))
-    .map(({ root }) => draft.table.positionOf(root.uuid)!)
-    .filter((position) => layout.open.has(position));
-  if (positions.length === 0 || unit.some(({ home }) => isDown(home))) return false;
-  await improver.read(positions, readMovers);
-  const movers = [...unit];
-  for (const position of positions)
-    for (const each of await pace(layout.unitsOn(position)))
-      movers.push(...each.movers.filter(({ consumer }) => mates.some((mate) => mate.consumer === consumer.uuid)));
-  return (await improver.move(movers, undefined, () => true)) === undefined;
 }

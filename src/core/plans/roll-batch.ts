@@ -38,7 +38,7 @@ export interface Batch {
   readonly moves: readonly Move[];
   /** Their waves count from 0. */
   readonly steps: readonly NewStep[];
-  /** Hosts that leave the queue untouched, each with the reason. */
+  /** Hosts that leave the queue untouched, each with the reason. A batch that has any has no steps. */
   readonly skipped: readonly { readonly host: Tree; readonly note: string }[];
   readonly blockers: readonly Blocker[];
 }

@@ -82,6 +82,11 @@ export function isConsumerStep(step: Step): step is ConsumerStep {
   return 'consumers' in step;
 }
 
+/** If so it may have had its effect, whatever has become of it since. */
+export function hasBeenLeased({ executor }: Step): boolean {
+  return executor !== null;
+}
+
 export function consumersOf(action: Action): readonly StepConsumer[] {
   return 'consumers' in action ? action.consumers : [];
 }

@@ -3,7 +3,7 @@ import { Fleet } from '../../../core/fleet/fleet.ts';
 import { amendedByPlan } from '../../../core/fleet/host-state.ts';
 import { isDown } from '../../../core/fleet/tree.ts';
 import { hostServedBy, maintenanceFault, owedStarts } from '../../../core/plans/roll-progress.ts';
-import { type Ending, type HostStep, type Step, consumersOf } from '../../../core/plans/step.ts';
+import { type Ending, type HostStep, type Step, consumersOf, hasBeenLeased } from '../../../core/plans/step.ts';
 import { unique } from '../../../support/collections.ts';
 import { excerpt } from '../../../support/text.ts';
 import { readHolderUuids } from '../../store/claims/consumers.ts';
@@ -52,7 +52,7 @@ export async function requeue(transaction: Transaction, fleet: Fleet, step: Host
   if (
     !roll ||
     fleet.trees.get(uuid)?.root.state === 'active' ||
-    own.some(({ state, executor }) => state === 'failed' && executor !== null)
+    own.some((each) => each.state === 'failed' && hasBeenLeased(each))
   )
     return false;
   if (roll.requeued.filter((each) => each === uuid).length >= MAX_REQUEUES) return false;
@@ -74,7 +74,7 @@ export async function endMaintenance(
   ]);
   if (!plan) return undefined;
   // A command that has begun and not succeeded may have left the host in any state.
-  const isSound = state === 'succeeded' || (step.state !== 'running' && step.attempts.length === 0);
+  const isSound = state === 'succeeded' || !hasBeenLeased(step);
   const reason =
     state === 'failed' || !isSound
       ? `Plan ${step.plan} (roll) failed here. ${excerpt(note ?? '')}`.trim().toWellFormed()

@@ -4,6 +4,7 @@ import type { NewStep } from '../../../core/plans/actions.ts';
 import type { Outline } from '../../../core/plans/plan.ts';
 import type { RollState } from '../../../core/plans/roll.ts';
 import type { Step } from '../../../core/plans/step.ts';
+import { hasBeenLeased } from '../../../core/plans/step.ts';
 import { type Queryable, type Transaction, queryOne } from '../connection/session.ts';
 import { IS_OPEN, isoTime, markStepsCancelled, selectSteps, stepRecords } from './steps.ts';
 
@@ -72,8 +73,7 @@ export function replaceSteps(
 
 /** For previewed steps that are no longer needed. One that has run before stays, for its attempts. */
 export function dropSteps(transaction: Transaction, steps: readonly Step[]): void {
-  const idsOf = (hasRun: boolean): number[] =>
-    steps.flatMap(({ id, attempts }) => (attempts.length > 0 === hasRun ? id : []));
+  const idsOf = (hasRun: boolean): number[] => steps.flatMap((step) => (hasBeenLeased(step) === hasRun ? step.id : []));
   transaction.send('DELETE FROM steps WHERE id = ANY ($1::bigint[])', [idsOf(false)]);
   markStepsCancelled(transaction, idsOf(true));
 }
