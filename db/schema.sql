@@ -444,9 +444,6 @@ ALTER TABLE ONLY public.allocations
 ALTER TABLE ONLY public.audit_findings
     ADD CONSTRAINT audit_findings_audit_id_fkey FOREIGN KEY (audit_id) REFERENCES public.audits(id) ON DELETE CASCADE;
 
-ALTER TABLE ONLY public.expiries
-    ADD CONSTRAINT expiries_consumer_uuid_fkey FOREIGN KEY (consumer_uuid) REFERENCES public.consumers(uuid) ON DELETE CASCADE;
-
 ALTER TABLE ONLY public.inventories
     ADD CONSTRAINT inventories_provider_uuid_fkey FOREIGN KEY (provider_uuid) REFERENCES public.providers(uuid) ON DELETE CASCADE;
 

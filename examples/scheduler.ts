@@ -32,7 +32,7 @@ async function claim(team: string, name: string, uuid: string): Promise<string> 
 }
 
 function isWorthWaiting({ code, details: { fits_when_empty, requested = 0, limit = 0 } }: BerthError): boolean {
-  return code === 'berth.over_quota' ? requested <= limit : fits_when_empty === true;
+  return fits_when_empty ?? (code === 'berth.over_quota' && requested <= limit);
 }
 
 async function work(team: string, name: string): Promise<void> {

@@ -8,9 +8,10 @@ CREATE TABLE quotas (
   evacuated uuid[] NOT NULL
 ) WITH (fillfactor = 20);
 
--- Apart from the consumer, so that a renewal writes a small row and changes no revision.
+-- Apart from the consumer, so that a renewal writes a small row and changes no revision. It has no foreign key,
+-- since it must outlast the moment in which only the consumer's migration holds anything.
 CREATE TABLE expiries (
-  consumer_uuid uuid PRIMARY KEY REFERENCES consumers (uuid) ON DELETE CASCADE,
+  consumer_uuid uuid PRIMARY KEY,
   ttl_seconds integer NOT NULL,
   expires_at timestamptz NOT NULL
 );

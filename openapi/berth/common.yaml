@@ -102,7 +102,7 @@ schemas:
       consumer: { $ref: '#/schemas/Uuid', description: The one that could not be placed. }
       fits_when_empty:
         type: boolean
-        description: For `berth.no_fit`. Whether it would fit with every consumer gone and every host in service.
+        description: For `berth.no_fit`, and a limit per host. Whether it would fit with every consumer gone and every host in service.
       fits_elsewhere: { type: boolean, description: For a `replace` that does not fit. Whether another host would do. }
       project_id: { type: string, description: This and the next five are for `berth.over_quota`. }
       resource_class: { type: string }

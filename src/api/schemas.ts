@@ -393,7 +393,10 @@ export interface ErrorDetail {
   readonly outcome?: 'impossible' | 'gave_up';
   /** The one that could not be placed. */
   readonly consumer?: string;
-  /** For `berth.no_fit`. Whether it would fit with every consumer gone and every host in service. */
+  /**
+   * For `berth.no_fit`, and a limit per host. Whether it would fit with every consumer gone and every host in
+   * service.
+   */
   readonly fits_when_empty?: boolean;
   /** For a `replace` that does not fit. Whether another host would do. */
   readonly fits_elsewhere?: boolean;

@@ -64,12 +64,14 @@ function fromFile(file: string, request: Request | undefined, options: PlaceOpti
   return withDocument(file, 'placement', (body) => place(body, options, []));
 }
 
-function fromFlags(request: Request | undefined, options: PlaceOptions): Promise<void> {
+async function fromFlags(request: Request | undefined, options: PlaceOptions): Promise<void> {
   if (!request) throw new Failure('Give a file, or at least one --resource, such as --resource VCPU=4.');
-  const { uuid: given, count = given?.length ?? 1, project = DEFAULT_OWNER, user = DEFAULT_OWNER } = options;
+  const { uuid: given, count = given?.length ?? 1 } = options;
   if (given && given.length !== count) throw new Failure(`--count ${count} needs as many --uuid flags, or none.`);
   if (options.replace && !given) throw new Failure('--replace needs the --uuid of the consumer to resize.');
   const uuids = given ?? Array.from({ length: count }, () => randomUUID());
+  const stored = options.replace ? await connect(options).getConsumer(uuids[0]!) : undefined;
+  const { project = stored?.project_id ?? DEFAULT_OWNER, user = stored?.user_id ?? DEFAULT_OWNER } = options;
   const shared = {
     project_id: project,
     user_id: user,

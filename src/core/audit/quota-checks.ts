@@ -3,6 +3,7 @@ import { entryOf, visiting } from '../../support/collections.ts';
 import { Fleet } from '../fleet/fleet.ts';
 import { hostsIn } from '../fleet/hosts.ts';
 import { type Excess, type Holder, type HostOf, Quota, type QuotaRow } from '../ledger/quota.ts';
+import { standsFor } from '../ledger/stand-ins.ts';
 import { type Finding, about } from './findings.ts';
 
 export class QuotaChecks {
@@ -26,7 +27,7 @@ export class QuotaChecks {
       const quota = new Quota({ ...this.#limits.get(project)!, held: {}, evacuated: [] }, [], this.#hostOf);
       const evacuated = new Set(this.#limits.get(project)!.evacuated);
       yield* visiting(holders, (after) =>
-        quota.apply([{ before: undefined, after, isObserved: evacuated.has(after.uuid) }]),
+        quota.apply([{ before: undefined, after, isObserved: evacuated.has(standsFor(after).uuid) }]),
       );
       for (const excess of quota.excesses()) findings.push(findingFor(excess));
     }

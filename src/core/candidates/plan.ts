@@ -10,7 +10,7 @@ import { slotsOf, type Slot } from './slots.ts';
 import { TreeSearch, type Candidate } from './tree-search.ts';
 
 /** Puts a slot's providers in the order in which to try them. */
-export type Arrange = (providers: TreeProvider[]) => TreeProvider[];
+export type Arrange = (providers: TreeProvider[], slot: number) => TreeProvider[];
 
 /** A request made ready for one fleet, to be searched tree by tree. */
 export class SearchPlan {

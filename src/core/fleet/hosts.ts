@@ -60,7 +60,7 @@ export function named({ root: { uuid, name } }: Tree): { uuid: string; name: str
 export function hostsIn(fleet: Fleet): HostOf {
   return (provider) => {
     const host = hostOf(fleet, provider);
-    return host && named(host);
+    return host && { ...named(host), isDown: isDown(host) };
   };
 }
 

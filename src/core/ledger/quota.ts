@@ -4,7 +4,7 @@
 // of the host that it is on. An evacuation leaves the same share on two hosts, and one of them counts.
 import { isDeepStrictEqual } from 'node:util';
 import type { Named } from '../../api/schemas.ts';
-import { addTo, entryOf, groupBy, sortedBy } from '../../support/collections.ts';
+import { addTo, entryOf, groupBy, sortedBy, sumOf, unique } from '../../support/collections.ts';
 import { excerpt } from '../../support/text.ts';
 import type { Subject } from '../labels/selection.ts';
 import { type Allocation, type Amounts, type Consumer, amountsOf } from './consumer.ts';
@@ -28,7 +28,7 @@ export interface QuotaRow extends Limits {
 export type Holder = Subject & Pick<Consumer, 'allocations'>;
 
 /** The host of a provider. One that shares has none. */
-export type HostOf = (provider: string) => Named | undefined;
+export type HostOf = (provider: string) => (Named & { readonly isDown: boolean }) | undefined;
 
 export interface Excess {
   readonly project_id: string;
@@ -78,7 +78,12 @@ export class Quota {
 
   /** The first limit that some changes would pass, by raising the use. */
   excessOf(changes: readonly Change[]): Excess | undefined {
-    return this.#excesses(this.#outcomeOf(changes).rises, 1)[0];
+    // What takes no more in all is let through, even if more of it counts afterwards.
+    const heldBy = (holder: Holder | undefined, name: string): number =>
+      holder?.projectId === this.#row.project_id ? (amountsOf(counted(holder))[name] ?? 0) : 0;
+    const takesMore = ({ host, resource_class: name }: Excess): boolean =>
+      host !== undefined || sumOf(changes.map(({ before, after }) => heldBy(after, name) - heldBy(before, name))) > 0;
+    return this.#excesses(this.#outcomeOf(changes).rises, 1).find(takesMore);
   }
 
   /** The limits that are passed as things stand. */
@@ -118,10 +123,10 @@ export class Quota {
     for (const { before, after, isObserved } of changes) {
       if (isOwn(before)) familyOf(before).members = familyOf(before).members.filter(({ uuid }) => uuid !== before.uuid);
       if (isOwn(after)) familyOf(after).members.push(after);
-      const holder = [after, before].find(isOwn);
-      if (holder && standsFor(holder).uuid === holder.uuid)
-        familyOf(holder).isEvacuated = isOwn(after) && this.#isEvacuation(isObserved ? after : before, after);
+      if (isOwn(after) && this.#isEvacuation(isObserved ? after : before, after)) familyOf(after).isEvacuated = true;
     }
+    for (const family of families.values())
+      family.isEvacuated &&= family.members.some((each) => looksEvacuated(each, this.#hostOf));
     const rises: Use = new Map();
     for (const [uuid, { members, isEvacuated }] of families) {
       this.#count(rises, this.#families.get(uuid) ?? [], this.#evacuated.has(uuid), -1);
@@ -146,12 +151,12 @@ export class Quota {
     const byHost = Object.keys(this.#row.limits_per_host).length > 0;
     for (const member of family) {
       const role = isHold(member) ? 'hold' : migrationOf(member) ? 'migrations' : 'own';
-      const [, ...twins] = role === 'own' && isEvacuated ? sharesByHost(member, this.#hostOf).keys() : [];
+      const twins = isEvacuated ? twinsOf(member, this.#hostOf) : [];
       for (const { provider, resourceClass, amount } of member.allocations) {
         const host = byHost || twins.length > 0 ? this.#hostOf(provider) : undefined;
         if (role !== 'hold' && !(host && twins.includes(host.uuid))) add(parts[role], TOTAL, resourceClass, amount);
         if (!host || !byHost) continue;
-        this.#hosts.set(host.uuid, host);
+        this.#hosts.set(host.uuid, { uuid: host.uuid, name: host.name });
         add(parts[role], host.uuid, resourceClass, amount);
       }
     }
@@ -185,7 +190,11 @@ interface Change {
 }
 
 /** `advice` is a further sentence. */
-export function overQuota(excess: Excess, advice?: string, more?: { fits_elsewhere: boolean }): Refusal {
+export function overQuota(
+  excess: Excess,
+  advice?: string,
+  more?: { fits_elsewhere?: boolean; fits_when_empty: boolean },
+): Refusal {
   const { project_id: project, resource_class: name, limit, used, requested, host } = excess;
   const detail = `Project ${excerpt(project)} may hold ${name} ${limit}${host ? ` on one host. On ${host.name} it` : '. It'} uses ${used}, and asks for ${requested} more.`;
   return new Refusal(409, advice ? `${detail} ${advice}` : detail, 'berth.over_quota', { ...excess, ...more });
@@ -196,7 +205,16 @@ export function looksEvacuated(holder: Holder, hostOf: HostOf): boolean {
   return areAlike(sharesByHost(holder, hostOf));
 }
 
-export function counted(holder: Holder): readonly Allocation[] {
+/** The hosts whose shares do not count: one, or as many as are down. */
+function twinsOf(holder: Holder, hostOf: HostOf): string[] {
+  const shares = sharesByHost(holder, hostOf);
+  const down = unique(
+    holder.allocations.flatMap(({ provider }) => (hostOf(provider)?.isDown ? hostOf(provider)!.uuid : [])),
+  );
+  return areAlike(shares) ? [...shares.keys()].slice(1, 1 + Math.max(1, down.length)) : [];
+}
+
+function counted(holder: Holder): readonly Allocation[] {
   return isHold(holder) ? [] : holder.allocations;
 }
 

@@ -17,7 +17,7 @@ export type Aim =
   /** It is to leave its host at no cost to any rule, and nobody may come to one of `closed`. */
   | { readonly kind: 'vacate'; readonly unit: Unit; readonly closed: ReadonlySet<number> }
   /** It is to go where it strands less, at no cost to any rule, and with no share in use above `limit`. */
-  | { readonly kind: 'unstrand'; readonly unit: Unit; readonly limit: number }
+  | { readonly kind: 'unstrand'; readonly unit: Unit; readonly limit: number; readonly closed: ReadonlySet<number> }
   /** It is to go where it keeps the rules better. */
   | { readonly kind: 'mend'; readonly unit: Unit }
   /**

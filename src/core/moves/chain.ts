@@ -72,7 +72,7 @@ export class Chain {
     const aim = this.#aim;
     const layout = this.#layout;
     const isFirst = this.links.length === 0;
-    if (to === unit.position || !layout.open.has(to) || (aim.kind === 'vacate' && aim.closed.has(to))) return undefined;
+    if (to === unit.position || !layout.open.has(to) || ('closed' in aim && aim.closed.has(to))) return undefined;
     const gauge = aim.kind === 'relieve' && isFirst && aim.spots[0].gauge;
     if (gauge && this.#top - loadAt(gauge, to) <= TOLERANCE * gauge.weight) return undefined;
     const host = layout.hostAt(to);

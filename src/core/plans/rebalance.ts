@@ -11,7 +11,7 @@ import { evenOut } from '../moves/even-out.ts';
 import { freeHosts } from '../moves/free-hosts.ts';
 import { Improver } from '../moves/improver.ts';
 import { Layout, loadAt } from '../moves/layout.ts';
-import { type MoveTerms, sortOut, homeOf } from '../moves/movers.ts';
+import { type Mover, type MoveTerms, sortOut, homeOf } from '../moves/movers.ts';
 import { RuleMender } from '../moves/rule-mender.ts';
 import { MoveSequence } from '../moves/sequence.ts';
 import { unstrand } from '../moves/unstrand.ts';
@@ -128,13 +128,14 @@ async function improve(
     pace,
   );
   const packs = draft.policy.document.strategy === 'pack';
+  const turns = new Map<Mover, number>();
   const byTurn = groupBy(movers, ({ consumer }) => heldBack.has(consumer.uuid));
   for (const some of [byTurn.get(false), byTurn.get(true)].filter((each) => each !== undefined)) {
     layout.addHosts(layout.open, some);
     for (let hasChanged = true; hasChanged && !improver.isOver;) {
       improver.tied.clear();
       hasChanged = await mender.mend();
-      if (!terms.rulesOnly && (await unstrand(improver, packs, pace))) hasChanged = true;
+      if (!terms.rulesOnly && (await unstrand(improver, packs, turns, pace))) hasChanged = true;
       if (!terms.rulesOnly && (await evenOut(improver, packs, pace))) hasChanged = true;
       if (!terms.rulesOnly && packs && (await freeHosts(improver, pace))) hasChanged = true;
     }

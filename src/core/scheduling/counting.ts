@@ -31,10 +31,19 @@ export function* isHopeless(
 }
 
 function roomFor(draft: FleetDraft, { hostRequests, hosts }: Kind): number {
-  const { amounts } = hostRequests[0];
+  const {
+    amounts,
+    subject: { projectId },
+    holds,
+  } = hostRequests[0];
+  const limits = (holds ? undefined : draft.fleet.hostUse.limits.get(projectId)) ?? {};
+  const allowedOn = (host: Tree, name: string): number =>
+    name in limits ? limits[name]! - draft.useOn(host, projectId, name) : Infinity;
   const classes = ownClasses(draft, hostRequests);
   const roomOn = (host: Tree): number =>
-    Math.min(...classes.map((name) => Math.floor(freeOn(draft, host, name) / amounts[name]!)));
+    Math.min(
+      ...classes.map((name) => Math.floor(Math.min(freeOn(draft, host, name), allowedOn(host, name)) / amounts[name]!)),
+    );
   return hosts.reduce((sum, host) => sum + roomOn(host), 0);
 }
 

@@ -1,27 +1,30 @@
 // A project's limits per host, as a choice of hosts keeps them.
 import { type Gate, is } from '../candidates/stages.ts';
-import { named } from '../fleet/hosts.ts';
+import { figuresOf } from '../fleet/capacity.ts';
+import { named, hostOf } from '../fleet/hosts.ts';
 import type { Tree } from '../fleet/tree.ts';
-import { amountsOf } from '../ledger/consumer.ts';
+import { amountsOf, type Allocation } from '../ledger/consumer.ts';
 import type { Excess } from '../ledger/quota.ts';
 import { FleetDraft } from './fleet-draft.ts';
 import type { HostRequest } from './host-request.ts';
-import { classesOf } from './host-table.ts';
 
-/** The first limit that a consumer would pass on a host. A class that the host would borrow is not on it. */
+/** The first limit that a consumer would pass on a host. What it borrows, or would have to, is not on that host. */
 export function hostExcess(
   draft: FleetDraft,
-  { subject, amounts, holds }: HostRequest,
+  { subject, amounts, holds = [], shares = [] }: HostRequest,
   host: Tree,
 ): Excess | undefined {
   const { projectId } = subject;
+  const isBorrowed = ({ provider }: Allocation): boolean => !hostOf(draft.fleet, provider);
   for (const [name, limit] of Object.entries(draft.fleet.hostUse.limits.get(projectId) ?? {})) {
-    const own = amountsOf(holds ?? [])[name] ?? 0;
-    const requested = (amounts[name] ?? 0) - own;
-    if (requested <= 0 || !classesOf(host).has(name)) continue;
+    const [wanted = 0, own = 0] = [amounts[name], amountsOf(holds.filter((each) => !isBorrowed(each)))[name]];
+    const borrows =
+      [...holds, ...shares].some((each) => each.resourceClass === name && isBorrowed(each)) ||
+      (draft.fleet.sharers(name).length > 0 && wanted > (figuresOf(host.providers)[name]?.free ?? 0));
+    if (wanted <= own || borrows) continue;
     const used = draft.useOn(host, projectId, name) + own;
-    if (used + requested > limit)
-      return { project_id: projectId, resource_class: name, limit, used, requested, host: named(host) };
+    if (used + wanted - own > limit)
+      return { project_id: projectId, resource_class: name, limit, used, requested: wanted - own, host: named(host) };
   }
   return undefined;
 }

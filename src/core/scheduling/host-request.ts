@@ -25,6 +25,8 @@ export interface HostRequest {
   readonly holds?: readonly Allocation[] | undefined;
   /** For one that asks for no more than it has on a host that is closed. */
   readonly ignoresState?: boolean;
+  /** For one that only shrinks, which makes no breach worse. */
+  readonly ignoresRules?: boolean;
   /** To tell whether a limit per host is what stands in its way. */
   readonly ignoresLimits?: boolean;
   /** It takes every together rule as strict. */

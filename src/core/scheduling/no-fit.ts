@@ -65,15 +65,15 @@ export function* noFit(
   const [unlimited] =
     limitGates(draft, hostRequest).length > 0 ? yield* bestFor({ ...hostRequest, ignoresLimits: true }) : [];
   const excess = unlimited && hostExcess(draft, hostRequest, unlimited.host);
-  const { pinned, only: _only, holds, ignoresState: _state, ...unpinned } = hostRequest;
+  const { pinned, only: _only, holds, ignoresState: _state, ignoresRules: _rules, ...unpinned } = hostRequest;
   const [elsewhere] = holds ? yield* bestFor({ ...unpinned, only: ({ root }) => root.uuid !== pinned }) : [];
   draft.rollBack(mark);
   const elsewhereSentence = holds && `${elsewhere ? elsewhere.host.root.name : 'No other host'} would do.`;
   const ofResize = holds && { fits_elsewhere: elsewhere !== undefined };
-  if (excess) return overQuota(excess, elsewhereSentence, ofResize);
+  const fitsLater = yield* fitsWhenEmpty(draft, hostRequests, settings);
+  if (excess) return overQuota(excess, elsewhereSentence, { fits_when_empty: fitsLater, ...ofResize });
 
   const explanation = yield* explainStuck(draft, stuck, settings);
-  const fitsLater = yield* fitsWhenEmpty(draft, hostRequests, settings);
   const { length: size } = hostRequests;
   const headline =
     outcome === 'gave_up'

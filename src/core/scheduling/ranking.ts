@@ -1,6 +1,5 @@
 // The hosts that one consumer could take on the draft as it stands, the best first.
 import type { ChoiceExplanation } from '../../api/schemas.ts';
-import { sortedBy } from '../../support/collections.ts';
 import { compareText } from '../../support/text.ts';
 import type { Budget } from '../candidates/budget.ts';
 import { SearchPlan } from '../candidates/plan.ts';
@@ -9,15 +8,14 @@ import type { Gate } from '../candidates/stages.ts';
 import { is } from '../candidates/stages.ts';
 import type { Candidate, TreeSearch } from '../candidates/tree-search.ts';
 import { homesAmong } from '../fleet/hosts.ts';
-import { isActive, isDisabled, type Tree, type TreeProvider } from '../fleet/tree.ts';
+import { isActive, isDisabled, type Tree } from '../fleet/tree.ts';
 import type { Allocation } from '../ledger/consumer.ts';
-import { capacityOf } from '../ledger/inventory.ts';
-import { isSharing } from '../ledger/provider.ts';
 import type { FleetDraft } from './fleet-draft.ts';
 import { isStarting, type Growth } from './growth.ts';
 import { limitGates } from './host-limits.ts';
 import type { HostRequest } from './host-request.ts';
 import { NO_ROOM, scoreParts, scorerFor, strandedOn } from './measure.ts';
+import { providerOrder } from './provider-order.ts';
 import { constraintsOf, preferenceFor, tierOf, type RuleConstraint, gateName } from './rule-constraints.ts';
 
 /** Counts before the rules' preferences: nothing is started while something that exists will do. */
@@ -46,7 +44,7 @@ export class Ranking {
     this.hostRequest = hostRequest;
     this.constraints = constraintsOf(draft, hostRequest.subject);
     this.#gates = [
-      ...this.constraints.flatMap(({ gates }) => gates),
+      ...(hostRequest.ignoresRules ? [] : this.constraints.flatMap(({ gates }) => gates)),
       ...limitGates(draft, hostRequest),
       ...(hostRequest.staysTogether ? togetherGates(this.constraints) : []),
     ];
@@ -78,7 +76,7 @@ export class Ranking {
 
   /** Gives the ways to hold the request on a host, one a call, and then undefined. */
   waysOn(host: Tree): () => Generator<void, Allocation[] | undefined> {
-    const search = this.#plan.searchIn(host, (providers) => this.#inOrder(providers));
+    const search = this.#plan.searchIn(host, providerOrder(this.#draft, this.hostRequest, this.#plan.slots));
     return () => this.#nextWay(host, search);
   }
 
@@ -99,24 +97,6 @@ export class Ranking {
       relaxed: this.relaxedOn(host),
       ...scoreParts(this.#draft, this.hostRequest, host),
     };
-  }
-
-  /** Among a host's cells, cards or pools: those that the consumer has already, and then as the strategy says. */
-  #inOrder(providers: TreeProvider[]): TreeProvider[] {
-    if (providers.length < 2) return providers;
-    const { shares, holds = shares ?? [], amounts, strategy = this.#draft.policy.document.strategy } = this.hostRequest;
-    const loadOn = ({ inventories }: TreeProvider): number =>
-      Math.max(
-        0,
-        ...[...inventories].map(([name, each]) =>
-          name in amounts ? Math.min(1, each.used / (capacityOf(each) || 1)) : 0,
-        ),
-      );
-    return sortedBy(providers, (provider) => {
-      // A host's own inventory comes before what it could borrow.
-      const rank = holds.some((each) => each.provider === provider.uuid) ? 0 : isSharing(provider) ? 4 : 2;
-      return rank + (strategy === 'pack' ? 1 - loadOn(provider) : loadOn(provider));
-    });
   }
 
   /** It comes before all others, so if it will do they need no look. */

@@ -1,6 +1,7 @@
 // A consumer gets another request on the host that it has.
 import { Fleet } from '../fleet/fleet.ts';
 import { hostsOf } from '../fleet/hosts.ts';
+import { sameLabels } from '../labels/labels.ts';
 import { type Consumer, amountsOf } from '../ledger/consumer.ts';
 import { capacityOf, isOverCapacity } from '../ledger/inventory.ts';
 import { Refusal } from '../ledger/refusal.ts';
@@ -23,7 +24,7 @@ export function resizeFault(
   if (source) return refusal(`the source ${source.name} describes it`, 'berth.consumer_exists');
   if (consumer.projectId !== projectId || consumer.userId !== userId || (consumer.type ?? type) !== type)
     return refusal(
-      `it has the project ${consumer.projectId}, the user ${consumer.userId} and the type ${consumer.type}`,
+      `it has the project ${consumer.projectId}, the user ${consumer.userId} and the type ${consumer.type}, which a resize must repeat`,
       'berth.consumer_exists',
     );
   const isMoving =
@@ -48,5 +49,10 @@ export function resizeOn(draft: FleetDraft, spec: ConsumerSpec, consumer: Consum
   const held = amountsOf(allocations);
   const grows = Object.entries(hostRequest.amounts).some(([name, amount]) => amount > (held[name] ?? 0));
   const ignoresState = !grows || (home !== undefined && isStarting(home));
-  return { ...pinnedTo(home?.root.uuid ?? '', hostRequest), holds: allocations, ignoresState };
+  return {
+    ...pinnedTo(home?.root.uuid ?? '', hostRequest),
+    holds: allocations,
+    ignoresState,
+    ignoresRules: !grows && sameLabels(spec.labels, consumer.labels),
+  };
 }

@@ -77,6 +77,7 @@ describe('on random fleets and requests', () => {
             resourceClasses: new Set(CLASSES),
             formerConsumers: new Map(),
             reservations: new Map(),
+            quotas: [],
           };
           const [{ after }] = applyClaims(ledger, [{ uuid: 'c', projectId: 'p', userId: 'u', allocations }]);
           const held = after.allocations.map(({ resourceClass, amount }) => [resourceClass, amount]);

@@ -38,6 +38,7 @@ test('a run of claims and releases agrees with a plain table of who holds what',
         consumers: new Map(),
         formerConsumers: new Map(),
         reservations: new Map(),
+        quotas: [],
         providers: new Map(providers.map((uuid) => [uuid, ledgerProvider(uuid)])),
         resourceClasses: new Set(['VCPU']),
       };

@@ -87,7 +87,10 @@ describe('at its limit, a move counts once', () => {
 
   test('an evacuation, though not any second share', async () => {
     expect((await put('vm', { n1: 4, n2: 3 })).code).toBe('berth.over_quota');
+    expect((await put('vm', { n1: 4, n2: 4, n3: 4 })).code).toBe('berth.over_quota');
     await must(put('vm', { n1: 4, n2: 4 }));
+    await must(handOver('vm', 'migration', { n1: 4, n2: 4 }));
+    await must(handOver('migration', 'vm', { n1: 4, n2: 4 }));
     expect([await used(), await overQuota()]).toEqual([4, []]);
     await must(setLimits({ limits: { VCPU: 5 } }));
     await must(put('new', { n3: 1 }));
@@ -112,6 +115,26 @@ test('a limit per host steers placements and plans, and refuses a claim', async 
     'berth.over_quota',
     ['n1'],
   ]);
+});
+
+test('a limit per host leaves out what is borrowed, and says if a gang can never keep it', async () => {
+  const aggregates = [randomUUID()];
+  stage = await setStage(berth.api, {
+    n1: { inventories: { VCPU: 16, DISK_GB: 100 }, aggregates },
+    pool: { inventories: { DISK_GB: 1000 }, traits: ['MISC_SHARES_VIA_AGGREGATE'], aggregates },
+  });
+  await must(setLimits({ limits_per_host: { DISK_GB: 50, VCPU: 4 } }));
+  expect((await stage.place({ a: job(3), b: job(3) })).body.errors[0]).toMatchObject({
+    code: 'berth.over_quota',
+    fits_when_empty: false,
+  });
+  for (const DISK_GB of [500, 60])
+    expect(
+      await stage.placed(
+        { a: { project_id: project, request: { resources: { VCPU: 1, DISK_GB } } } },
+        { replace: true },
+      ),
+    ).toEqual(['n1']);
 });
 
 test('a sync and an undo pass a limit, and are counted', async () => {

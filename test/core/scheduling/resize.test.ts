@@ -47,6 +47,15 @@ describe('replace', () => {
     expect((await stage.place({ job: { VCPU: 4, labels: { app: 'web' } } }, replace)).detail).toContain('rule home');
   });
 
+  test('it can shrink in breach of a rule, through the command too, and takes the labels given', async () => {
+    await must(stage.setPolicy({ rules: [{ name: 'home', kind: 'locate', select: 'app=db', tiers: ['room=b'] }] }));
+    expect((await berth.cli(['place', '--replace', '--uuid', stage.uuid('job'), '--resource', 'VCPU=3'])).code).toBe(0);
+    await must(berth.api.patch(`/berth/v1/consumers/${stage.uuid('job')}`, { labels: { app: 'web' } }));
+    await must(stage.setPolicy({}));
+    await stage.placed({ job: { VCPU: 3, labels: { app: 'db' } } }, replace);
+    expect((await stored()).labels).toEqual({ app: 'db' });
+  });
+
   test('on a host that is cordoned and over capacity it can shrink, and not grow', async () => {
     await must(
       berth.api.put('/berth/v1/fleet', { hosts: [{ name: 'n2', state: 'cordoned', inventories: { VCPU: 4 } }] }),
@@ -90,6 +99,14 @@ describe('several devices', () => {
     await must(berth.api.delete(`/allocations/${stage.uuid('first')}`));
     const larger = { request: { ...request(2).request, resources: { VCPU: 2 } } };
     expect([cards, await cardsOf(stage.place({ job: larger }, replace))]).toEqual([['b', 'c', 'gpu'], cards]);
+  });
+
+  test('a resize keeps one on each card, though one card has room for all', async () => {
+    const wide = { parent: 'gpu', inventories: { PGPU: 4 } };
+    stage = await setStage(berth.api, { gpu: { inventories: { VCPU: 8 } }, a: wide, b: wide, c: wide });
+    await stage.placed({ job: { request: { ...request(3).request, group_policy: 'isolate' } } });
+    const { placements } = await must(stage.place({ job: request(3) }, replace));
+    expect(Object.keys(placements[0].allocations)).toHaveLength(4);
   });
 
   test('the flag works wherever a request does, and a count needs its group', async () => {

@@ -1,5 +1,6 @@
 // Every write route previews a dry run or refuses it.
 import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { APIS } from '../../../src/server/http/app.ts';
 import { auditOf, fileWith } from '../../support/audits.ts';
 import { addConsumer, addProvider, claimBody, generationOf, must } from '../../support/ledger.ts';
@@ -25,7 +26,7 @@ beforeAll(async () => {
 const current = async (fields) => ({ ...fields, resource_provider_generation: await generationOf(api, spare) });
 const owners = (list) => ({ owners: list, owners_as_of: new Date().toISOString() });
 const held = (VCPU, generation) => claimBody({ [host]: { VCPU } }, { consumer_generation: generation });
-const wanted = { uuid: placed, project_id: 'p', user_id: 'u', request: { resources: { VCPU: 1 } } };
+const wanted = { uuid: placed, project_id: 'p', user_id: 'u', ttl_seconds: 3600, request: { resources: { VCPU: 1 } } };
 const drain = { goal: 'drain', select: '@name=host', assume_same_resources: true };
 
 /** For each route, a request that changes something. They follow one another. */
@@ -74,7 +75,15 @@ const WRITES = {
   'DELETE /berth/v1/sources/{name}': () => [own('sources/s')],
   'PUT /berth/v1/policy': () => [own('policy'), { generation: 0, weights: { VCPU: 2 } }],
   'POST /berth/v1/placements': () => [own('placements'), { consumers: [wanted] }],
-  'POST /berth/v1/heal': () => [own('heal'), owners([{ uuid: randomUUID(), host: 'host', resources: { VCPU: 1 } }])],
+  'POST /berth/v1/consumers/renew': async () => {
+    // The first heartbeat after there was nothing to expire sets the claim's time anew.
+    await sleep(1500);
+    return [own('consumers/renew'), { consumers: [placed] }];
+  },
+  'POST /berth/v1/heal': async () => {
+    await must(api.delete(`/allocations/${placed}`));
+    return [own('heal'), owners([{ uuid: randomUUID(), host: 'host', resources: { VCPU: 1 } }])];
+  },
   'POST /berth/v1/audits': () => [own('audits'), {}],
   'POST /berth/v1/audits/{id}/repair': async () => {
     const living = (await must(api.get(own('consumers')))).consumers.map(({ uuid }) => uuid);
@@ -85,6 +94,8 @@ const WRITES = {
   'POST /berth/v1/audits/{id}/undo': () => [own(`audits/${audit.id}/undo`)],
   'POST /berth/v1/plans': () => [own('plans'), drain],
   'POST /berth/v1/plans/{id}/start': () => [own('plans/1/start')],
+  'POST /berth/v1/plans/{id}/pause': () => [own('plans/1/pause')],
+  'POST /berth/v1/plans/{id}/resume': () => [own('plans/1/resume')],
   'POST /berth/v1/steps/lease': () => [own('steps/lease'), { executor: 'test' }],
   'POST /berth/v1/steps/{id}/renew': () => [
     own(`steps/${taken.step.id}/renew`),
@@ -92,8 +103,9 @@ const WRITES = {
   ],
   'POST /berth/v1/steps/{id}/result': () => [
     own(`steps/${taken.step.id}/result`),
-    { lease: taken.lease, outcome: 'succeeded' },
+    { lease: taken.lease, outcome: 'failed' },
   ],
+  'POST /berth/v1/steps/{id}/retry': () => [own(`steps/${taken.step.id}/retry`)],
   'POST /berth/v1/plans/{id}/cancel': () => [own('plans/1/cancel')],
   'POST /berth/v1/tokens': () => [own('tokens'), { name: 'brief', roles: ['reader'] }],
   'DELETE /berth/v1/tokens/{name}': () => [own('tokens/brief')],
@@ -102,10 +114,10 @@ const WRITES = {
 /** The journal's end, and what is stored without an event. */
 async function picture() {
   const read = async (path) => (await api.get(own(path))).body;
-  const [{ events }, { plans }, { steps }, { audits }] = await Promise.all(
-    ['events?latest=true&limit=1', 'plans', 'plans/1', 'audits'].map(read),
+  const [{ events }, { plans }, { steps }, { audits }, { expires_at: expiry }] = await Promise.all(
+    ['events?latest=true&limit=1', 'plans', 'plans/1', 'audits', `consumers/${placed}`].map(read),
   );
-  return JSON.stringify({ events, plans, steps, audits });
+  return JSON.stringify({ events, plans, steps, audits, expiry });
 }
 
 test('the walk has a request for each write in the OpenAPI documents', () => {

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { BerthClient } from '../../../src/client/client.ts';
 import { startBerth, useBerth } from '../../support/berth.ts';
-import { must } from '../../support/ledger.ts';
+import { claimBody, must } from '../../support/ledger.ts';
 import { launchBerth } from '../../support/process.js';
 import { alike, setStage } from '../../support/stage.ts';
 import { until } from '../../support/waiting.ts';
@@ -47,6 +47,21 @@ test('it still expires after a resize and a move, and no longer once a source ha
   );
   const ttlOf = async (name) => (await stage.own(`consumers/${stage.uuid(name)}`)).ttl_seconds;
   expect([await ttlOf('moved'), await ttlOf('taken')]).toEqual([600, undefined]);
+});
+
+test('a claim keeps its expiry through a migration, and takes an abandoned one with it', async () => {
+  await stage.placeOn('n1', { job: { ttl_seconds: 3 } });
+  const on = (host) => claimBody({ [stage.uuids[host]]: { VCPU: 1 } });
+  await must(
+    berth.api.post('/allocations', {
+      [stage.uuid('job')]: claimBody({}, { consumer_generation: 1 }),
+      [stage.uuid('migration')]: on('n1'),
+    }),
+  );
+  expect(await renew('job')).toEqual({ renewed: 1, gone: [] });
+  await must(berth.api.put(`/allocations/${stage.uuid('job')}`, on('n2')));
+  await until(async () => (await names()).length === 0);
+  expect(await renew('job')).toEqual({ renewed: 0, gone: [stage.uuid('job')] });
 });
 
 test("the client's renewer keeps claims alive, and says which is gone", async () => {
@@ -95,6 +110,7 @@ test('since starts at a time, and berth events follows', async () => {
   expect((await stage.own(`events?since=${since}`)).events.map(({ consumer }) => stage.nameOf(consumer))).toEqual([
     'second',
   ]);
+  expect(await eventsOf('since=9999-01-01T00:00:00%2B23:00')).toEqual([]);
   const child = launchBerth(['events', '--follow', '--kind', 'consumer', '--since', since, '--url', berth.url]);
   let output = '';
   child.stdout.on('data', (data) => (output += data));

@@ -42,7 +42,7 @@ export const reportRoutes = [
       provider,
       consumer: consumer && (await consumerUuidFor(service, consumer)),
       kinds: query.kind?.flatMap((text) => text.split(',')).flatMap(kindsNamed),
-      since: query.since,
+      since: query.since && inUtc(query.since),
       after,
       latest,
       limit,
@@ -65,4 +65,11 @@ function kindsNamed(name: string): string[] {
   if (kinds.length > 0) return kinds;
   const subjects = unique(JOURNAL_EVENT_KINDS.map((kind) => kind.replace(/\..*/, '')));
   throw new Refusal(400, `No event has the kind '${excerpt(name)}'. Kinds start with one of: ${subjects.join(', ')}.`);
+}
+
+/** PostgreSQL takes fewer offsets and years than RFC 3339 does. */
+function inUtc(time: string): string {
+  const ms = Date.parse(time);
+  if (Number.isNaN(ms)) throw new Refusal(400, `Invalid query string parameters: ${excerpt(time)} is no time.`);
+  return new Date(Math.min(Math.max(0, ms), Date.UTC(9999, 0))).toISOString();
 }

@@ -3,9 +3,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'winston';
 import type { Renewed } from '../../../api/schemas.ts';
 import { applyRelease } from '../../../core/ledger/claims.ts';
-import { unique } from '../../../support/collections.ts';
+import { migrationOf } from '../../../core/ledger/stand-ins.ts';
+import { unique, groupBy } from '../../../support/collections.ts';
 import { plural } from '../../../support/text.ts';
-import { readAbsent } from '../../store/claims/consumers.ts';
+import { readAbsent, readMigrationsOf } from '../../store/claims/consumers.ts';
 import { beat, hasExpiries, readExpiries, renewExpiries, takeExpired } from '../../store/claims/expiries.ts';
 import { lockLedger, saveLedger, scopeOfConsumers } from '../../store/claims/ledger.ts';
 import { Database } from '../../store/connection/database.ts';
@@ -50,10 +51,12 @@ async function expireSome(database: Database): Promise<number> {
   const due = await database.transaction((transaction) => beat(transaction, AT_ONCE));
   if (due.length === 0) return 0;
   await database.transaction(async (transaction) => {
-    const ledger = await lockLedger(transaction, [scopeOfConsumers(due)]);
+    const migrations = groupBy(await readMigrationsOf(transaction, due), migrationOf);
+    const familyOf = (uuid: string): string[] => [uuid, ...(migrations.get(uuid) ?? []).map((each) => each.uuid)];
+    const ledger = await lockLedger(transaction, [scopeOfConsumers(due.flatMap(familyOf))]);
     const history = (await takeExpired(transaction, due)).map(({ uuid, ttl_seconds: ttl }) => ({
       author: { ...BERTH, cause: `It expired: it was not renewed within ${plural(ttl, 'second')}.` },
-      changes: applyRelease(ledger, uuid),
+      changes: familyOf(uuid).flatMap((each) => (ledger.consumers.has(each) ? applyRelease(ledger, each) : [])),
     }));
     saveLedger(transaction, ledger, history);
   });

@@ -1,5 +1,6 @@
 // What a caller asks to have placed, and what must be read before its hosts are chosen.
 import { Fleet } from '../../../core/fleet/fleet.ts';
+import { sameLabels } from '../../../core/labels/labels.ts';
 import { holdUuidFor } from '../../../core/ledger/holds.ts';
 import { Quota } from '../../../core/ledger/quota.ts';
 import { Refusal } from '../../../core/ledger/refusal.ts';
@@ -51,7 +52,9 @@ export async function resolveOrder(
       ...(consumer && labels && { labels: consumer.labels }),
       ...(consumer && type && { type: consumer.type }),
     };
-    const isResize = consumer !== undefined && differenceFrom(fleet, consumer, spec) !== undefined;
+    const isResize =
+      consumer !== undefined &&
+      (differenceFrom(fleet, consumer, spec) !== undefined || !sameLabels(consumer.labels, spec.labels));
     const moving = [...consumers, ...migrations].filter(
       (each) => isResize && each !== consumer && standsFor(each).uuid === spec.uuid,
     );

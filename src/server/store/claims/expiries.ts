@@ -3,6 +3,7 @@
 // A renewal and an expiry both write the claim's row here, so whichever comes second sees the first. A row is waited for only
 // under its consumer's lock, since a release deletes rows in no order.
 import type { Consumer as ConsumerView } from '../../../api/schemas.ts';
+import { MIGRATION_LABEL } from '../../../core/ledger/stand-ins.ts';
 import type { Queryable, Transaction } from '../connection/session.ts';
 
 const TTL = "ttl_seconds * interval '1 second'";
@@ -28,6 +29,17 @@ export function saveExpiries(transaction: Transaction, expiries: readonly Expiry
 export function deleteExpiries(transaction: Transaction, consumers: readonly string[]): void {
   if (consumers.length > 0)
     transaction.send('DELETE FROM expiries WHERE consumer_uuid = ANY ($1::uuid[])', [consumers]);
+}
+
+/** For consumers of which something has ended. One keeps its expiry while it or a migration of it is left. */
+export function deleteUnusedExpiries(transaction: Transaction, consumers: readonly string[]): void {
+  if (consumers.length === 0) return;
+  transaction.send(
+    `DELETE FROM expiries WHERE consumer_uuid = ANY ($1::uuid[])
+       AND (SELECT true FROM consumers WHERE uuid = consumer_uuid) IS NULL
+       AND (SELECT true FROM consumers WHERE labels ->> '${MIGRATION_LABEL}' = consumer_uuid::text LIMIT 1) IS NULL`,
+    [consumers],
+  );
 }
 
 export async function readExpiries(

@@ -3,6 +3,7 @@ import type { Claim, ConsumerChange, Ledger, LedgerProvider } from '../../../cor
 import type { Consumer, FormerConsumer } from '../../../core/ledger/consumer.ts';
 import { holdUuidFor, type Reservation } from '../../../core/ledger/holds.ts';
 import type { QuotaRow } from '../../../core/ledger/quota.ts';
+import { migrationOf } from '../../../core/ledger/stand-ins.ts';
 import { unique } from '../../../support/collections.ts';
 import type { Transaction } from '../connection/session.ts';
 import { consumerEntry, record, type Author } from '../journal/journal.ts';
@@ -17,6 +18,7 @@ import {
 } from '../providers/inventories.ts';
 import { saveGenerations } from '../providers/providers.ts';
 import { deleteConsumers, insertConsumers, readConsumers, updateConsumers, type StoredConsumer } from './consumers.ts';
+import { deleteExpiries, deleteUnusedExpiries } from './expiries.ts';
 import { formerConsumersJson, saveFormerConsumers } from './former-consumers.ts';
 import { loadQuotas, lockedQuotasJson, saveQuotas } from './quotas.ts';
 
@@ -122,6 +124,18 @@ export function saveLedger(transaction: Transaction, ledger: LockedLedger, histo
   insertConsumers(
     transaction,
     survivors.filter((consumer) => !continues(consumer)),
+  );
+  const parked = new Set(survivors.map(migrationOf));
+  // A UUID that ends and is claimed anew in one batch is another consumer.
+  deleteExpiries(
+    transaction,
+    [...ended].filter((uuid) => ledger.consumers.has(uuid) && !parked.has(uuid)),
+  );
+  deleteUnusedExpiries(
+    transaction,
+    changes.flatMap(({ uuid, before, after }) =>
+      before && !after ? (migrationOf(before) ?? (before.placement ? uuid : [])) : [],
+    ),
   );
   saveFormerConsumers(transaction, ledger.read.formerConsumers, ledger.formerConsumers);
   saveProviders(transaction, ledger);

@@ -1,5 +1,4 @@
 // The rows of the projects that have limits, and what must be read beside them to know their use.
-import type { Named } from '../../../api/schemas.ts';
 import { Fleet } from '../../../core/fleet/fleet.ts';
 import { hostsIn } from '../../../core/fleet/hosts.ts';
 import type { Allocation } from '../../../core/ledger/consumer.ts';
@@ -10,6 +9,8 @@ import { MIGRATION_LABEL } from '../../../core/ledger/stand-ins.ts';
 import type { Queryable, Transaction } from '../connection/session.ts';
 import { providersOfConsumers } from '../plans/reservations.ts';
 import { ALLOCATIONS_JSON } from './consumers.ts';
+
+type Host = NonNullable<ReturnType<HostOf>>;
 
 const HOLDER_COLUMNS = `uuid, project_id AS "projectId", consumer_type AS type, labels, ${ALLOCATIONS_JSON} AS allocations`;
 const COLUMNS = 'project_id, limits, limits_per_host, held, to_json(evacuated) AS evacuated';
@@ -73,7 +74,7 @@ export async function loadQuotas(
       transaction,
       rows.map((row) => row.project_id),
     ),
-    needsHosts ? readHosts(transaction, providers, evacuated) : new Map<string, Named>(),
+    needsHosts ? readHosts(transaction, providers, evacuated) : new Map<string, Host>(),
   ]);
   const neighbours =
     byHost.length === 0
@@ -99,16 +100,17 @@ async function readHosts(
   source: Queryable,
   providers: readonly string[],
   consumers: readonly string[],
-): Promise<Map<string, Named>> {
-  const rows = await source.query<Named & { provider: string }>(
+): Promise<Map<string, Host>> {
+  const rows = await source.query<Host & { provider: string }>(
     `WITH RECURSIVE above AS (
-       SELECT uuid, name, parent_uuid FROM providers WHERE uuid = ANY ($1::uuid[] || ${providersOfConsumers('$2')})
-       UNION SELECT parent.* FROM above, LATERAL (SELECT uuid, name, parent_uuid FROM providers WHERE uuid = above.parent_uuid OFFSET 0) AS parent
+       SELECT uuid, name, state, parent_uuid FROM providers WHERE uuid = ANY ($1::uuid[] || ${providersOfConsumers('$2')})
+       UNION SELECT parent.* FROM above, LATERAL (SELECT uuid, name, state, parent_uuid FROM providers WHERE uuid = above.parent_uuid OFFSET 0) AS parent
      ), below AS (
-       SELECT uuid AS provider, uuid, name FROM above WHERE parent_uuid IS NULL
-       UNION ALL SELECT unnest(ARRAY(SELECT uuid FROM providers WHERE parent_uuid = below.provider)), uuid, name FROM below
+       SELECT uuid AS provider, uuid, name, state FROM above WHERE parent_uuid IS NULL
+       UNION ALL SELECT unnest(ARRAY(SELECT uuid FROM providers WHERE parent_uuid = below.provider)), uuid, name, state FROM below
      )
-     SELECT * FROM below WHERE (SELECT true FROM provider_traits WHERE provider_uuid = provider AND trait = $3) IS NULL`,
+     SELECT provider, uuid, name, state = 'down' AS "isDown" FROM below
+     WHERE (SELECT true FROM provider_traits WHERE provider_uuid = provider AND trait = $3) IS NULL`,
     [providers, consumers, SHARING_TRAIT],
   );
   return new Map(rows.map(({ provider, ...host }) => [provider, host]));
