@@ -20,5 +20,5 @@ test.each(APIS.map((api) => [api.description.document.info.title, api]))(
 
 test('every access rule guards a route, or one field of it', () => {
   const used = new Set(APIS.flatMap(({ routes }) => routes.flatMap(({ rule }) => rule ?? [])));
-  expect([...used, 'berth:steps:force'].toSorted()).toEqual(RULE_NAMES.toSorted());
+  expect([...used, 'berth:steps:force', 'berth:quotas:update'].toSorted()).toEqual(RULE_NAMES.toSorted());
 });

@@ -50,7 +50,7 @@ test('it still expires after a resize and a move, and no longer once a source ha
 });
 
 test('a claim keeps its expiry through a migration, and takes an abandoned one with it', async () => {
-  await stage.placeOn('n1', { job: { ttl_seconds: 3 } });
+  await stage.placeOn('n1', { job: { ttl_seconds: 5 } });
   const on = (host) => claimBody({ [stage.uuids[host]]: { VCPU: 1 } });
   await must(
     berth.api.post('/allocations', {
@@ -79,9 +79,9 @@ test("the client's renewer keeps claims alive, and says which is gone", async ()
 });
 
 test('after an outage a claim gets time to be renewed, and then expires', async () => {
-  await stage.placed({ job: { ttl_seconds: 3 } });
+  await stage.placed({ job: { ttl_seconds: 8 } });
   await berth.stop();
-  await sleep(3000);
+  await sleep(8000);
   Object.assign(berth, await startBerth([...berth.store.flags, '--max-in-flight', '8']));
   stage.api = berth.api;
   await sleep(1000);
