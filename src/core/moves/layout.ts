@@ -5,6 +5,7 @@ import { compareText } from '../../support/text.ts';
 import { Budget } from '../candidates/budget.ts';
 import { SearchPlan } from '../candidates/plan.ts';
 import { withoutAmounts } from '../candidates/stages.ts';
+import { hostOf } from '../fleet/hosts.ts';
 import type { Tree } from '../fleet/tree.ts';
 import { type Allocation, type Amounts, type Consumer, amountsOf } from '../ledger/consumer.ts';
 import { groupsOf, locateRulesOf } from '../policy/policy.ts';
@@ -166,7 +167,14 @@ export class Layout {
   #unitOf(movers: NonEmpty<Mover>): Unit {
     const { draft } = this.sequence;
     const position = this.sequence.positionOf(movers[0]);
-    const amounts = amountsOf(movers.flatMap(({ hostRequest, consumer }) => withoutShares(hostRequest, consumer)));
+    const amounts = amountsOf(
+      movers.flatMap(({ hostRequest, consumer, home }) =>
+        // An evacuated consumer still holds its share of the dead host, which no move takes along.
+        withoutShares(hostRequest, consumer).filter(
+          ({ provider }) => (hostOf(draft.fleet, provider) ?? home).root.uuid === home.root.uuid,
+        ),
+      ),
+    );
     const entries = Object.entries(amounts).toSorted(([a], [b]) => compareText(a, b));
     const groups = movers.flatMap(({ consumer }) => groupsOf(draft.policy, consumer).map(({ key }) => key));
     return {

@@ -8,7 +8,7 @@ import { FleetDraft } from '../../../src/core/scheduling/fleet-draft.ts';
 import { solve } from '../../../src/core/scheduling/solver.ts';
 import { useBerth } from '../../support/berth.ts';
 import { finish } from '../../support/fleets.ts';
-import { must } from '../../support/ledger.ts';
+import { addConsumer, must } from '../../support/ledger.ts';
 import { anyHosts, anyPolicy, anyHostRequests, CHOOSER, fleetUnder } from '../../support/ruled-fleets.ts';
 import { alike, setStage, threeRooms } from '../../support/stage.ts';
 import { after } from '../scheduling/brute-force.ts';
@@ -30,6 +30,15 @@ test('it evens out load within --max-moves, and then proposes nothing', async ()
   const plan = await stage.carryOut(await stage.plan(rebalance));
   expect([plan.state, plan.steps.length, plan.imbalance]).toEqual(['done', 4, { before: 1, after: 0 }]);
   expect(await stage.plan(rebalance)).toMatchObject({ steps: [], imbalance: { before: 0, after: 0 } });
+});
+
+test('it relieves a host with an evacuated consumer, which still holds its share of the dead host', async () => {
+  const stage = await setStage(berth.api, alike(3, { VCPU: 16 }));
+  const { n1, n2 } = stage.uuids;
+  await addConsumer(berth.api, { [n1]: { VCPU: 8 } });
+  await addConsumer(berth.api, { [n1]: { VCPU: 8 }, [n2]: { VCPU: 8 } });
+  await stage.mark('down', 'n2');
+  expect((await stage.plan({ ...rebalance, assume_same_resources: true })).steps).toHaveLength(1);
 });
 
 test('it mends a breach with as few moves as it takes, and says which it cannot', async () => {
