@@ -5,7 +5,7 @@ import { compareText } from '../../support/text.ts';
 import { Budget } from '../candidates/budget.ts';
 import { SearchPlan } from '../candidates/plan.ts';
 import { withoutAmounts } from '../candidates/stages.ts';
-import { hostOf } from '../fleet/hosts.ts';
+import { sharesAt } from '../fleet/hosts.ts';
 import type { Tree } from '../fleet/tree.ts';
 import { type Allocation, type Amounts, type Consumer, amountsOf } from '../ledger/consumer.ts';
 import { groupsOf, locateRulesOf } from '../policy/policy.ts';
@@ -170,9 +170,7 @@ export class Layout {
     const amounts = amountsOf(
       movers.flatMap(({ hostRequest, consumer, home }) =>
         // An evacuated consumer still holds its share of the dead host, which no move takes along.
-        withoutShares(hostRequest, consumer).filter(
-          ({ provider }) => (hostOf(draft.fleet, provider) ?? home).root.uuid === home.root.uuid,
-        ),
+        sharesAt(draft.fleet, withoutShares(hostRequest, consumer), home),
       ),
     );
     const entries = Object.entries(amounts).toSorted(([a], [b]) => compareText(a, b));
