@@ -52,11 +52,13 @@ schemas:
   Figures:
     type: object
     description: Free is summed by inventory, and is never below zero.
-    required: [capacity, used, free]
+    required: [capacity, used, free, available, out_of_service]
     properties:
       capacity: { type: integer }
       used: { type: integer }
       free: { type: integer }
+      available: { type: integer, description: The part of `free` that is on hosts that are active and not disabled. }
+      out_of_service: { type: integer, description: The rest of `free`. }
   Selector:
     type: string
     description: 'Terms joined by commas: `key=value`, `key!=value`, `key in (a,b)`, `key`, `!key`. A value may hold `*`.'

@@ -155,7 +155,20 @@ schemas:
         description: By class.
         additionalProperties:
           type: object
-          required: [total, reserved, min_unit, max_unit, step_size, allocation_ratio, capacity, used, free]
+          required:
+            [
+              total,
+              reserved,
+              min_unit,
+              max_unit,
+              step_size,
+              allocation_ratio,
+              capacity,
+              used,
+              free,
+              available,
+              out_of_service,
+            ]
           properties:
             total: { type: integer }
             reserved: { type: integer }
@@ -166,6 +179,8 @@ schemas:
             capacity: { type: integer }
             used: { type: integer }
             free: { type: integer }
+            available: { type: integer }
+            out_of_service: { type: integer }
       traits: { $ref: 'common.yaml#/schemas/Texts' }
       aggregates: { $ref: 'common.yaml#/schemas/Uuids' }
   HostEdit:

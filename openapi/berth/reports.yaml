@@ -92,7 +92,7 @@ schemas:
         items: { $ref: '#/schemas/UsageRow' }
   UsageRow:
     type: object
-    required: [group, resource_class, capacity, used, free]
+    required: [group, resource_class, capacity, used, free, available, out_of_service]
     additionalProperties: false
     properties:
       group:
@@ -104,6 +104,10 @@ schemas:
       capacity: { type: [integer, 'null'], description: Null for a project. }
       used: { type: integer }
       free: { type: [integer, 'null'] }
+      available:
+        type: [integer, 'null']
+        description: The part of `free` that is on hosts that are active and not disabled.
+      out_of_service: { type: [integer, 'null'], description: The rest of `free`. }
 
   Explanation:
     type: object

@@ -445,6 +445,10 @@ export interface Figures {
   readonly capacity: number;
   readonly used: number;
   readonly free: number;
+  /** The part of `free` that is on hosts that are active and not disabled. */
+  readonly available: number;
+  /** The rest of `free`. */
+  readonly out_of_service: number;
 }
 
 export interface Finding {
@@ -1371,6 +1375,8 @@ export interface Provider {
         readonly capacity: number;
         readonly used: number;
         readonly free: number;
+        readonly available: number;
+        readonly out_of_service: number;
       }
     >
   >;
@@ -1988,6 +1994,10 @@ export interface UsageRow {
   readonly capacity: number | null;
   readonly used: number;
   readonly free: number | null;
+  /** The part of `free` that is on hosts that are active and not disabled. */
+  readonly available: number | null;
+  /** The rest of `free`. */
+  readonly out_of_service: number | null;
 }
 
 export interface WantedConsumer {

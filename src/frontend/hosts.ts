@@ -10,3 +10,12 @@ export function describeStateOrigin({
   if (by === null) return [];
   return [`Set by ${owner === 'source' ? `the source ${source}` : by}${reason ? `: ${reason}` : '.'}`];
 }
+
+/** An active host is out of service too if it is disabled, or is a pool whose hosts all are out of service. */
+export function isOutOfService({ state, resources }: Host): boolean {
+  return state !== 'active' || Object.values(resources).some((figures) => figures.out_of_service > 0);
+}
+
+export function describeState(host: Host): string {
+  return host.state === 'active' && isOutOfService(host) ? 'out of service' : host.state;
+}

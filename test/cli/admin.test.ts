@@ -163,7 +163,7 @@ test('a hostile name stays text in tables and in CSV, and its host can be retire
   await addProvider(berth.api, { name, inventories: { VCPU: 1 } });
   expect((await berth.cli(['hosts'])).stdout).toContain('=cmd()/\\u001b[2J\\u000a ');
   expect((await berth.cli(['usage', '--by', 'host', '--csv'])).stdout).toContain(
-    "\n'=cmd()/\\u001b[2J\\u000a,VCPU,0,1,1\n",
+    "\n'=cmd()/\\u001b[2J\\u000a,VCPU,0,1,1,1,0\n",
   );
   expect((await jsonOf(berth, ['host', 'retire', name])).providers).toMatchObject([{ name }]);
 });

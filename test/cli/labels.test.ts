@@ -24,10 +24,12 @@ test('hosts are labelled, and then shown, picked and summed by label', async () 
   await run('label hosts --select @name!=n3 room=a note=x=y-');
   expect(await out('label hosts --select @name=n2 note-')).toContain('Changed 1 of 1 matching host.');
   expect(await out('hosts --select note')).toMatch(/\nn1 +active +1\/4 +- +note=x=y-, room=a\n$/);
-  expect(await out('hosts --csv')).toMatch(/free,state,labels\n.*,active,"note=x=y-, room=a"\n/);
+  expect(await out('hosts --csv')).toMatch(
+    /free,state,labels,available,out_of_service\n.*,active,"note=x=y-, room=a",3,0\n/,
+  );
   expect(await out('host show n2')).toMatch(/^n2 .* active\nLabels: room=a\n/);
   expect(await out('usage --by label:room --csv')).toBe(
-    'label:room,class,used,capacity,free\n(no room),VCPU,0,4,4\na,VCPU,1,8,7\n',
+    'label:room,class,used,capacity,free,available,out_of_service\n(no room),VCPU,0,4,4,4,0\na,VCPU,1,8,7,7,0\n',
   );
   expect(await out('history n2 --limit 1')).toMatch(/host.labels +n2 +-note=x=y-\n/);
 });

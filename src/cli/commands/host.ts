@@ -1,7 +1,7 @@
 import { Command } from 'commander';
 import type { Consumer, HostDetail, Provider } from '../../api/schemas.ts';
 import { BerthError } from '../../client/client.ts';
-import { describeStateOrigin } from '../../frontend/hosts.ts';
+import { describeState, describeStateOrigin } from '../../frontend/hosts.ts';
 import { collect } from '../../support/collections.ts';
 import { describeLabels } from '../../support/labels.ts';
 import { plural } from '../../support/text.ts';
@@ -43,7 +43,7 @@ async function showHost(name: string, options: RemoteOptions): Promise<void> {
 function printHost(host: HostDetail, consumers: readonly Consumer[] | null): void {
   const labels = describeLabels(host.labels);
   say(
-    `${host.name}  ${host.uuid}  ${host.state}`,
+    `${host.name}  ${host.uuid}  ${describeState(host)}`,
     ...describeStateOrigin(host),
     ...describeMaintenance(host),
     ...(labels ? [`Labels: ${labels}`] : []),
@@ -55,7 +55,7 @@ function printHost(host: HostDetail, consumers: readonly Consumer[] | null): voi
     depths.set(provider.uuid, depth);
     return providerRows(provider, '  '.repeat(depth));
   });
-  printTable({ columns: ['provider', 'class', 'used', 'free'], rows });
+  printTable({ columns: ['provider', 'class', 'used', 'available', 'out of service'], rows });
   for (const part of ['traits', 'aggregates'] as const) {
     const lines = host.providers
       .filter((provider) => provider[part].length > 0)
@@ -80,9 +80,10 @@ function providerRows({ name, inventories }: Provider, indent: string): Cell[][]
     index === 0 ? indent + name : '',
     key,
     fraction(figures),
-    figures.free,
+    figures.available,
+    figures.out_of_service,
   ]);
-  return rows.length > 0 ? rows : [[indent + name, null, null, null]];
+  return rows.length > 0 ? rows : [[indent + name]];
 }
 
 async function retireHost(name: string, options: WriteFlags): Promise<void> {

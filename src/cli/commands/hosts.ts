@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import type { Figures, Host } from '../../api/schemas.ts';
+import { describeState } from '../../frontend/hosts.ts';
 import { addTo, collect } from '../../support/collections.ts';
 import { describeLabels } from '../../support/labels.ts';
 import { BERTH, printList, type Cell, type Table } from '../output/print.ts';
@@ -8,6 +9,7 @@ import { connect, remoteCommand, type RemoteOptions } from '../remote.ts';
 
 /** Further classes share one column, so that a fleet with hundreds of them still fits a screen. */
 const CLASS_COLUMNS = 4;
+const CSV_COLUMNS = 'host,uuid,resource_class,capacity,used,free,state,labels,available,out_of_service'.split(',');
 
 export function hostsCommand(): Command {
   return remoteCommand('hosts', 'list hosts with used/capacity, children included; ! marks over capacity', {
@@ -38,7 +40,7 @@ function hostTable(hosts: readonly Host[]): Table {
     columns: ['host', 'state', ...common, 'other', 'labels'],
     rows: hosts.map((host) => [
       host.name,
-      host.state,
+      describeState(host),
       ...common.map((name) => host.resources[name] && fraction(host.resources[name])),
       rest(host),
       describeLabels(host.labels) || null,
@@ -48,11 +50,22 @@ function hostTable(hosts: readonly Host[]): Table {
 
 function hostCsv(hosts: readonly Host[]): Table {
   const rows = hosts.flatMap(({ name, uuid, resources, state, labels }) => {
-    const classes = Object.entries(resources).map(([key, { capacity, used, free }]) => [key, capacity, used, free]);
-    const figures: Cell[][] = classes.length > 0 ? classes : [[null, null, null, null]];
-    return figures.map((cells) => [name, uuid, ...cells, state, describeLabels(labels)]);
+    const row = (key?: string, { capacity, used, free, available, out_of_service }: Partial<Figures> = {}): Cell[] => [
+      name,
+      uuid,
+      key,
+      capacity,
+      used,
+      free,
+      state,
+      describeLabels(labels),
+      available,
+      out_of_service,
+    ];
+    const classes = Object.entries(resources).map(([key, figures]) => row(key, figures));
+    return classes.length > 0 ? classes : [row()];
   });
-  return { columns: ['host', 'uuid', 'resource class', 'capacity', 'used', 'free', 'state', 'labels'], rows };
+  return { columns: CSV_COLUMNS, rows };
 }
 
 export function fraction({ used, capacity, free }: Figures): string {

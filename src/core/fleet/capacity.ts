@@ -7,7 +7,8 @@ import { capacityOf, freeIn } from '../ledger/inventory.ts';
 import { sumUsage } from '../ledger/project-usage.ts';
 import type { Provider } from '../ledger/provider.ts';
 import type { Fleet } from './fleet.ts';
-import type { Tree } from './tree.ts';
+import { offeredIn, roomOf } from './room.ts';
+import type { Tree, TreeProvider } from './tree.ts';
 
 /** `free` is summed by inventory, so one that is over capacity does not hide another's room. */
 export interface Figures {
@@ -42,6 +43,8 @@ function projectRows({ usage }: Fleet): UsageRow[] {
       capacity: null,
       used,
       free: null,
+      available: null,
+      out_of_service: null,
     })),
   );
 }
@@ -51,8 +54,9 @@ function providerRows(fleet: Fleet, grouping: string): UsageRow[] {
     grouping === 'aggregate'
       ? aggregateMembers(fleet.trees.values())
       : groupBy(fleet.providers.values(), ({ tree }) => groupOf(tree, grouping));
+  const isOffered = offeredIn(fleet);
   return [...groups].flatMap(([group, providers]) =>
-    Object.entries(figuresOf(providers)).map(([name, figures]) => ({
+    Object.entries(roomOf(providers, isOffered)).map(([name, figures]) => ({
       group: group ?? name,
       resource_class: name,
       ...figures,
@@ -72,8 +76,8 @@ function groupOf({ root }: Tree, grouping: string): string | undefined {
 }
 
 /** A root's aggregates count for its whole tree, as they do in a candidate search. */
-function aggregateMembers(trees: Iterable<Tree>): Map<string, Provider[]> {
-  const members = new Map<string, Provider[]>();
+function aggregateMembers(trees: Iterable<Tree>): Map<string, TreeProvider[]> {
+  const members = new Map<string, TreeProvider[]>();
   for (const { root, providers } of trees) {
     for (const provider of providers) {
       for (const uuid of new Set([...root.aggregates, ...provider.aggregates]))

@@ -1,5 +1,6 @@
 // One group's hosts. The group is one stop for Tab, and the arrow keys move within it.
 import type { VNode } from 'preact';
+import { describeState, isOutOfService } from '../../frontend/hosts.ts';
 import { printable } from '../../support/text.ts';
 import { itemHref } from '../address.ts';
 import { classTitle, percent } from '../format.ts';
@@ -28,7 +29,7 @@ export function HeatCells({ cells, named }: { cells: readonly Cell[]; named: boo
 }
 
 function TileText({ host, fullness }: Cell): VNode {
-  const note = host.state === 'active' ? fullness && classTitle(fullness.resourceClass) : host.state;
+  const note = isOutOfService(host) ? describeState(host) : fullness && classTitle(fullness.resourceClass);
   return (
     <>
       <Text>{host.name}</Text>
@@ -39,7 +40,7 @@ function TileText({ host, fullness }: Cell): VNode {
 }
 
 function lookOf({ host, fullness }: Cell): string {
-  const state = host.state === 'active' ? '' : ' inactive';
+  const state = isOutOfService(host) ? ' inactive' : '';
   if (!fullness) return `absent${state}`;
   return (fullness.level === 'room' ? `shade-${Math.floor(fullness.share * SHADES)}` : fullness.level) + state;
 }
@@ -47,7 +48,7 @@ function lookOf({ host, fullness }: Cell): string {
 function describe({ host, fullness }: Cell): string {
   const use = fullness ? `${percent(fullness.share)} of ${classTitle(fullness.resourceClass)}` : 'no such inventory';
   const level = fullness && fullness.level !== 'room' ? `, ${LEVEL_WORDS[fullness.level].toLowerCase()}` : '';
-  return `${printable(host.name)}: ${use}${level}${host.state === 'active' ? '' : `, ${host.state}`}`;
+  return `${printable(host.name)}: ${use}${level}${isOutOfService(host) ? `, ${describeState(host)}` : ''}`;
 }
 
 function moveFocus(event: KeyboardEvent): void {

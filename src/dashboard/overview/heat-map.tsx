@@ -2,6 +2,7 @@
 import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
 import type { Host } from '../../api/schemas.ts';
+import { isOutOfService } from '../../frontend/hosts.ts';
 import { changeParams, hrefOf, type Params } from '../address.ts';
 import { classTitle, count, inClassOrder, number } from '../format.ts';
 import { LEVEL_WORDS } from '../fullness.ts';
@@ -105,8 +106,8 @@ function Legend({ cells }: { cells: readonly Cell[] }): VNode {
         </span>
       ))}
       <span>
-        <i class="cell shade-0 inactive" /> Not active{' '}
-        <b>{number(cells.filter(({ host }) => host.state !== 'active').length)}</b>
+        <i class="cell shade-0 inactive" /> Out of service{' '}
+        <b>{number(cells.filter(({ host }) => isOutOfService(host)).length)}</b>
       </span>
     </div>
   );

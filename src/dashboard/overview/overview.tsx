@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
 import type { Figures, Host } from '../../api/schemas.ts';
 import type { BerthClient } from '../../client/client.ts';
+import { describeState } from '../../frontend/hosts.ts';
 import { collect, groupBy } from '../../support/collections.ts';
 import type { Params } from '../address.ts';
 import { byClass, count, number } from '../format.ts';
@@ -46,13 +47,15 @@ export function Overview({ params }: { params: Params }): VNode {
   );
 }
 
+/** Room that is out of service counts as neither capacity nor free, so a fleet that can take nothing more is full. */
 async function readTotals(client: BerthClient): Promise<Record<string, Figures>> {
   const { usage: rows } = await client.getUsage();
   return Object.fromEntries(
-    rows.map(({ resource_class, capacity, used, free }) => [
-      resource_class,
-      { capacity: capacity ?? 0, used, free: free ?? 0 },
-    ]),
+    rows.map((row) => {
+      const [available, closed] = [row.available ?? 0, row.out_of_service ?? 0];
+      const capacity = (row.capacity ?? 0) - closed;
+      return [row.resource_class, { capacity, used: row.used, free: available, available, out_of_service: closed }];
+    }),
   );
 }
 
@@ -68,6 +71,6 @@ function Gauges({ totals }: { totals: Readonly<Record<string, Figures>> }): VNod
 }
 
 function describeFleet(hosts: readonly Host[]): string {
-  const unusual = [...groupBy(hosts, ({ state }) => state)].filter(([state]) => state !== 'active');
+  const unusual = [...groupBy(hosts, describeState)].filter(([state]) => state !== 'active');
   return [count(hosts.length, 'host'), ...unusual.map(([state, own]) => `${number(own.length)} ${state}`)].join(' · ');
 }

@@ -43,12 +43,15 @@ export function Gauge({ resourceClass, figures, level }: Use & { level: Level })
   return (
     <Figure title={classTitle(resourceClass)} value={percent(share)}>
       {level === 'room' ? (
-        <span class="muted">{amount(resourceClass, figures.free)} free</span>
+        <span class="muted">{amount(resourceClass, figures.available)} available</span>
       ) : (
         <Badge state={level === 'over' ? 'over_capacity' : 'full'} />
       )}
       <Bar share={share} level={level} />
       <p class="muted">{amount(resourceClass, figures.used, figures.capacity)} used</p>
+      {figures.out_of_service > 0 && (
+        <p class="muted">{amount(resourceClass, figures.out_of_service)} out of service</p>
+      )}
     </Figure>
   );
 }

@@ -1,10 +1,9 @@
 import type * as api from '../../../api/schemas.ts';
-import { figuresOf } from '../../../core/fleet/capacity.ts';
 import { findProvider } from '../../../core/fleet/find-provider.ts';
 import { listHosts } from '../../../core/fleet/host-list.ts';
+import { offeredIn, roomOf, withRoom, type IsOffered } from '../../../core/fleet/room.ts';
 import type { Tree } from '../../../core/fleet/tree.ts';
 import { criteriaFrom } from '../../../core/labels/criteria.ts';
-import { capacityOf, freeIn } from '../../../core/ledger/inventory.ts';
 import type { Provider } from '../../../core/ledger/provider.ts';
 import { standardFirst } from '../../../core/ledger/vocabulary.ts';
 import { unique } from '../../../support/collections.ts';
@@ -25,9 +24,11 @@ export const hostRoutes = [
   operation('listHosts', async ({ service, query }) => {
     const criteria = criteriaFrom('hosts', query.select, query.search);
     const ordering = orderingOf(query, HOSTS);
-    const listing = await paced(listHosts(await service.mirror.current(), criteria, ordering));
+    const fleet = await service.mirror.current();
+    const listing = await paced(listHosts(fleet, criteria, ordering));
     const { items, ...page } = sortedPage(query, HOSTS, ordering, listing);
-    return { hosts: items.map(hostView), ...page };
+    const isOffered = offeredIn(fleet);
+    return { hosts: items.map((tree) => hostView(tree, isOffered)), ...page };
   }),
 
   operation('getHost', ({ service, path }) => hostDetail(service, path.host)),
@@ -43,12 +44,17 @@ export const hostRoutes = [
 ];
 
 async function hostDetail(service: Service, nameOrUuid: string): Promise<api.HostDetail> {
-  const { tree } = findProvider(await service.mirror.current(), nameOrUuid);
-  const maintenance = await lastMaintenanceOf(service, tree.root.uuid);
-  return { ...hostView(tree), providers: tree.providers.map(providerView), last_maintenance: maintenance };
+  const fleet = await service.mirror.current();
+  const { tree } = findProvider(fleet, nameOrUuid);
+  const isOffered = offeredIn(fleet);
+  return {
+    ...hostView(tree, isOffered),
+    providers: tree.providers.map((provider) => providerView(provider, isOffered(provider))),
+    last_maintenance: await lastMaintenanceOf(service, tree.root.uuid),
+  };
 }
 
-function hostView({ root, providers }: Tree): api.Host {
+function hostView({ root, providers }: Tree, isOffered: IsOffered): api.Host {
   const { uuid, name, state, stateOrigin, labels, template, source } = root;
   const aggregates = unique(providers.flatMap((provider) => [...provider.aggregates]));
   return {
@@ -63,17 +69,14 @@ function hostView({ root, providers }: Tree): api.Host {
     source: source?.name ?? null,
     aggregates,
     provider_count: providers.length,
-    resources: figuresOf(providers),
+    resources: roomOf(providers, isOffered),
   };
 }
 
-function providerView(provider: Provider): api.Provider {
+function providerView(provider: Provider, offered: boolean): api.Provider {
   const { uuid, name, parentUuid, generation, traits, aggregates } = provider;
   const inventories = Object.fromEntries(
-    [...provider.inventories].map(([key, inventory]) => [
-      key,
-      { ...inventory, capacity: capacityOf(inventory), free: freeIn(inventory) },
-    ]),
+    [...provider.inventories].map(([key, inventory]) => [key, { ...inventory, ...withRoom(inventory, offered) }]),
   );
   return {
     uuid,

@@ -39,6 +39,13 @@ beforeAll(async () => {
 test('hosts are paged by name, with their children included', async () => {
   const unexplained = { state_reason: null, state_set_by: null, state_owner: null };
   const plain = { state: 'active', ...unexplained, labels: {}, template: null, source: null, aggregates: [] };
+  const figures = (capacity, used) => ({
+    capacity,
+    used,
+    free: capacity - used,
+    available: capacity - used,
+    out_of_service: 0,
+  });
   expect(await walk('hosts')).toEqual([
     {
       ...plain,
@@ -46,9 +53,9 @@ test('hosts are paged by name, with their children included', async () => {
       uuid: big,
       name: 'big',
       provider_count: 2,
-      resources: { VCPU: { capacity: 16, used: 6, free: 10 }, PGPU: { capacity: 2, used: 1, free: 1 } },
+      resources: { VCPU: figures(16, 6), PGPU: figures(2, 1) },
     },
-    { ...plain, uuid: small, name: 'small', provider_count: 1, resources: { VCPU: { capacity: 4, used: 1, free: 3 } } },
+    { ...plain, uuid: small, name: 'small', provider_count: 1, resources: { VCPU: figures(4, 1) } },
   ]);
   expect((await get(`hosts/${card}`)).providers.map(({ name }) => name)).toEqual(['big', 'big card']);
   expect(await berth.api.get('/berth/v1/hosts/bug')).toMatchObject({ status: 404, code: 'berth.provider_not_found' });
@@ -142,6 +149,30 @@ test('retiring names what blocks it, has a preview, removes the whole tree, and 
     request_id: expect.stringMatching(/^req-/),
     before: { name: 'big card' },
   });
+});
+
+test('room on hosts that are down or disabled, and in a pool that only they draw on, is not available', async () => {
+  const add = (name, more) => addProvider(berth.api, { name, inventories: { PCPU: 16 }, ...more });
+  const aggregates = [randomUUID()];
+  const pool = { inventories: { DISK_GB: 100 }, traits: ['MISC_SHARES_VIA_AGGREGATE'] };
+  await add('pool', { ...pool, aggregates });
+  await add('lone pool', { ...pool, inventories: { DISK_GB: 7 } });
+  await add('disabled', { traits: ['COMPUTE_STATUS_DISABLED'], aggregates });
+  await add('failed', { aggregates });
+  await addConsumer(berth.api, { [await add('full')]: { PCPU: 16 } });
+  expect((await get('hosts/pool')).resources.DISK_GB).toMatchObject({ available: 100, out_of_service: 0 });
+
+  await must(berth.api.patch('/berth/v1/hosts/failed', { state: 'down' }));
+  expect((await get('usage')).usage.slice(0, 2)).toMatchObject([
+    { group: 'DISK_GB', free: 107, available: 7, out_of_service: 100 },
+    { group: 'PCPU', capacity: 48, used: 16, free: 32, available: 0, out_of_service: 32 },
+  ]);
+  const outputs = await Promise.all([['usage'], ['hosts'], ['host', 'show', 'failed']].map((args) => berth.cli(args)));
+  expect(outputs.map(({ stdout }) => stdout)).toEqual([
+    expect.stringMatching(/\nPCPU +16 +48 +0 +32 +100%\n/),
+    expect.stringMatching(/\ndisabled +out of service .*\nfailed +down .*\nfull +active /),
+    expect.stringMatching(/AVAILABLE +OUT OF SERVICE\nfailed +PCPU +0\/16 +0 +16\n/),
+  ]);
 });
 
 test('following the feed in small pages gives every event once, and then only new ones', async () => {
