@@ -40,6 +40,7 @@ paths:
   /berth/v1/consumers/renew: { $ref: 'berth/consumers.yaml#/paths/Renew' }
   /berth/v1/consumers/{uuid}: { $ref: 'berth/consumers.yaml#/paths/Consumer' }
   /berth/v1/quotas: { $ref: 'berth/labels.yaml#/paths/Quotas' }
+  /berth/v1/projects: { $ref: 'berth/labels.yaml#/paths/Projects' }
   /berth/v1/projects/{id}: { $ref: 'berth/labels.yaml#/paths/Project' }
   /berth/v1/labels: { $ref: 'berth/labels.yaml#/paths/Labels' }
   /berth/v1/fleet: { $ref: 'berth/fleet.yaml#/paths/Fleet' }

@@ -1,4 +1,28 @@
 paths:
+  Projects:
+    get:
+      operationId: listProjects
+      x-access-rule: berth:projects:list
+      tags: [Labels]
+      summary: List projects, with their use, limits and counts
+      description: |
+        A project is listed while it has a consumer, a limit or a label. A caller who passes the rule only for its own
+        project is shown only that one.
+      parameters:
+        - {
+            name: project_id,
+            in: query,
+            description: Only this one.,
+            schema: { $ref: 'common.yaml#/schemas/ExternalId' },
+          }
+        - $ref: 'common.yaml#/parameters/Limit'
+        - $ref: 'common.yaml#/parameters/Marker'
+      responses:
+        '200':
+          description: A page of projects, by id.
+          content: { application/json: { schema: { $ref: '#/schemas/ProjectList' } } }
+        4XX: { $ref: 'common.yaml#/responses/Refusal' }
+
   Project:
     parameters:
       - { name: id, in: path, required: true, schema: { $ref: 'common.yaml#/schemas/ExternalId' } }
@@ -104,6 +128,29 @@ schemas:
       labels: { $ref: 'common.yaml#/schemas/LabelChanges' }
       limits: { $ref: '#/schemas/LimitChanges' }
       limits_per_host: { $ref: '#/schemas/LimitChanges' }
+  ProjectSummary:
+    type: object
+    required: [id, labels, consumers, consumers_by_type, used, limits, limits_per_host]
+    additionalProperties: false
+    properties:
+      id: { type: string }
+      labels: { $ref: 'common.yaml#/schemas/Labels' }
+      consumers: { type: integer, description: The holds of plans are left out. }
+      consumers_by_type:
+        type: object
+        description: Those without a type are `unknown`.
+        additionalProperties: { type: integer }
+      used:
+        $ref: '#/schemas/Limits'
+        description: What its consumers hold. If it has a limit, this is what counts towards it, so a move counts once.
+      limits: { $ref: '#/schemas/Limits' }
+      limits_per_host: { $ref: '#/schemas/Limits' }
+  ProjectList:
+    type: object
+    required: [projects, next]
+    properties:
+      projects: { type: array, items: { $ref: '#/schemas/ProjectSummary' } }
+      next: { $ref: 'common.yaml#/schemas/OptionalText' }
   QuotaList:
     type: object
     required: [projects, next]

@@ -35,6 +35,7 @@ import type {
   PolicyAnswer,
   Project,
   ProjectEdit,
+  ProjectList,
   QuotaList,
   Renewal,
   Renewed,
@@ -130,6 +131,14 @@ export abstract class Methods<CallOptions> {
   /** List the projects that have limits. */
   listQuotas(options?: Query<'listQuotas'> & CallOptions): Promise<QuotaList> {
     return this.call('listQuotas', {}, options);
+  }
+
+  /**
+   * List projects, with their use, limits and counts. A project is listed while it has a consumer, a limit or
+   * a label. A caller who passes the rule only for its own project is shown only that one.
+   */
+  listProjects(options?: Query<'listProjects'> & CallOptions): Promise<ProjectList> {
+    return this.call('listProjects', {}, options);
   }
 
   /** Show a project's labels and limits. Any id is a project, with no labels at first. */

@@ -36,6 +36,7 @@ import type {
   PolicyAnswer,
   Project,
   ProjectEdit,
+  ProjectList,
   QuotaList,
   Renewal,
   Renewed,
@@ -151,6 +152,18 @@ export interface Operations {
     };
     body: undefined;
     reply: QuotaList;
+  };
+  listProjects: {
+    path: {};
+    query: {
+      /** Only this one. */
+      readonly project_id?: string;
+      readonly limit: number;
+      /** The `next` of the last page. */
+      readonly marker?: string;
+    };
+    body: undefined;
+    reply: ProjectList;
   };
   getProject: {
     path: { readonly id: string };
@@ -607,6 +620,13 @@ export const ROUTES = {
     rule: 'berth:consumers:update',
   },
   listQuotas: { method: 'GET', path: '/berth/v1/quotas', status: 200, repeatable: true, rule: 'berth:quotas:list' },
+  listProjects: {
+    method: 'GET',
+    path: '/berth/v1/projects',
+    status: 200,
+    repeatable: true,
+    rule: 'berth:projects:list',
+  },
   getProject: {
     method: 'GET',
     path: '/berth/v1/projects/{id}',

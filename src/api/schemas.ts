@@ -1356,6 +1356,24 @@ export interface ProjectEvent {
   } | null;
 }
 
+export interface ProjectList {
+  readonly projects: readonly ProjectSummary[];
+  readonly next: string | null;
+}
+
+export interface ProjectSummary {
+  readonly id: string;
+  readonly labels: Labels;
+  /** The holds of plans are left out. */
+  readonly consumers: number;
+  /** Those without a type are `unknown`. */
+  readonly consumers_by_type: Readonly<Record<string, number>>;
+  /** What its consumers hold. If it has a limit, this is what counts towards it, so a move counts once. */
+  readonly used: Limits;
+  readonly limits: Limits;
+  readonly limits_per_host: Limits;
+}
+
 export interface Provider {
   readonly uuid: string;
   readonly name: string;

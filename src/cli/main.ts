@@ -21,6 +21,7 @@ import { labelCommand } from './commands/label.ts';
 import { placeCommand } from './commands/place.ts';
 import { planCommand } from './commands/plan.ts';
 import { policyCommand } from './commands/policy.ts';
+import { projectsCommand } from './commands/projects.ts';
 import { quotaCommand } from './commands/quota.ts';
 import { releaseCommand } from './commands/release.ts';
 import { resilienceCommand } from './commands/resilience.ts';
@@ -36,7 +37,16 @@ import { printFailure, printUsageError } from './output/print-failure.ts';
 
 const GROUPS = {
   'Run:': [serveCommand, demoCommand, importCommand, dbCommand],
-  'Look:': [hostsCommand, hostCommand, consumersCommand, usageCommand, historyCommand, eventsCommand, explainCommand],
+  'Look:': [
+    hostsCommand,
+    hostCommand,
+    consumersCommand,
+    projectsCommand,
+    usageCommand,
+    historyCommand,
+    eventsCommand,
+    explainCommand,
+  ],
   'Change:': [
     syncCommand,
     sourceCommand,

@@ -7,11 +7,12 @@ import type {
   Host,
   JournalEvent,
   PlanSummary,
+  Project,
+  ProjectSummary,
   Source,
   TemplateAnswer,
   Token,
 } from '../api/schemas.ts';
-import type { Project } from '../api/schemas.ts';
 import { BerthError } from './errors.ts';
 import { Renewer, type RenewerOptions } from './renewer.ts';
 import { Replicas, type CallOptions, type ClientOptions } from './replicas.ts';
@@ -71,6 +72,10 @@ export class BerthClient extends Methods<CallOptions> {
 
   tokens(options?: ListOptions<'listTokens'>): AsyncGenerator<Token> {
     return itemsOf('tokens', (page) => this.listTokens(page), options);
+  }
+
+  projects(options?: ListOptions<'listProjects'>): AsyncGenerator<ProjectSummary> {
+    return itemsOf('projects', (page) => this.listProjects(page), options);
   }
 
   /** The projects that have limits. */

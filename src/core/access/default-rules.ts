@@ -52,6 +52,7 @@ export const ROUTE_RULES = {
   'berth:plans:start': ADMIN_OR_SERVICE,
   'berth:policy:show': ADMIN_OR_SERVICE,
   'berth:policy:update': ADMIN_OR_SERVICE,
+  'berth:projects:list': 'rule:admin_or_project_reader_or_service_api or rule:monitor_api',
   'berth:projects:show': ADMIN_OR_SERVICE,
   'berth:projects:update': ADMIN_OR_SERVICE,
   'berth:quotas:list': ADMIN_OR_SERVICE,

@@ -43,12 +43,18 @@ export class AccessRules {
   /** `projectId` is the one in the request's query, if any. */
   authorize(caller: Caller, name: RuleName, projectId: string | undefined): void {
     const rule = this.#rules.get(name)!;
-    if (passes(rule, caller, projectId)) return;
-    const scope = rule.scopes.includes(caller.scope) ? '' : 'a project-scoped token, and ';
-    throw new Refusal(
-      403,
-      `Access was denied to this resource. Policy does not allow ${name} to be performed. It needs ${scope}${rule.needs}.`,
-    );
+    if (!passes(rule, caller, projectId)) throw denial(name, rule, caller);
+  }
+
+  /**
+   * For a route that shows each caller as much as it may see, once `authorize` has let it in. Gives the project that the
+   * answer must keep to: the one asked for, else the caller's own, or none if the caller may see all.
+   */
+  confine(caller: Caller, name: RuleName, asked: string | undefined): string | undefined {
+    const rule = this.#rules.get(name)!;
+    if (rule.test(caller, asked)) return asked;
+    if (asked === undefined && caller.projectId !== null) return caller.projectId;
+    throw denial(name, rule, caller);
   }
 
   /** The rules that the caller passes, at least for its own project. */
@@ -59,6 +65,14 @@ export class AccessRules {
 
 function passes({ scopes, filtersByProject, test }: Rule, caller: Caller, projectId: string | undefined): boolean {
   return scopes.includes(caller.scope) && test(caller, filtersByProject ? projectId : caller.projectId);
+}
+
+function denial(name: RuleName, { scopes, needs }: Rule, caller: Caller): Refusal {
+  const scope = scopes.includes(caller.scope) ? '' : 'a project-scoped token, and ';
+  return new Refusal(
+    403,
+    `Access was denied to this resource. Policy does not allow ${name} to be performed. It needs ${scope}${needs}.`,
+  );
 }
 
 function compileRule(name: RuleName, given: Check): Rule {

@@ -3,6 +3,7 @@ import { criteriaFrom } from '../../../core/labels/criteria.ts';
 import { badField, inField, Refusal } from '../../../core/ledger/refusal.ts';
 import { labelConsumers } from '../../operations/labels/label-consumers.ts';
 import { changeHosts } from '../../operations/labels/label-hosts.ts';
+import { listProjects } from '../../operations/labels/list-projects.ts';
 import { changeProject, getProject, listQuotas } from '../../operations/labels/projects.ts';
 import type { Caller } from '../auth/caller.ts';
 import type { Guard } from '../auth/guard.ts';
@@ -12,6 +13,16 @@ import { pageOf } from './paging.ts';
 const PROJECT_ID = /^.{1,255}$/su;
 
 export const labelRoutes = [
+  operation('listProjects', async ({ service, guard, caller, query: { project_id: asked, marker, limit } }) => {
+    const only = guard.rules.confine(caller, 'berth:projects:list', asked);
+    const { items, next } = pageOf(
+      await listProjects(service, { only, after: marker }, limit + 1),
+      limit,
+      ({ id }) => id,
+    );
+    return { projects: items, next };
+  }),
+
   operation('getProject', ({ service, path: { id } }) => getProject(service, checkedProjectId(id))),
 
   operation('labelProject', async ({ service, guard, caller, author, path: { id }, body, dryRun }) => {

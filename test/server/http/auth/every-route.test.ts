@@ -17,7 +17,7 @@ const WHO_MAY = {
     'GET /ui/{file}',
   ],
   'admin service monitor reader member': ['GET /berth/v1/whoami'],
-  'admin service monitor reader': ['GET /usages'],
+  'admin service monitor reader': ['GET /usages', 'GET /berth/v1/projects'],
   'admin service monitor': [
     'GET /resource_providers/{uuid}/usages',
     'GET /berth/v1/hosts',
