@@ -281,6 +281,7 @@ CREATE TABLE public.steps (
     finished_at timestamp with time zone,
     goal text,
     kind text GENERATED ALWAYS AS ((action ->> 'kind'::text)) STORED,
+    opened_at timestamp with time zone DEFAULT now() NOT NULL,
     CONSTRAINT steps_state_check CHECK ((state = ANY (ARRAY['proposed'::text, 'waiting'::text, 'pending'::text, 'running'::text, 'succeeded'::text, 'failed'::text, 'cancelled'::text])))
 );
 
@@ -417,6 +418,8 @@ CREATE INDEX former_consumers_name ON public.former_consumers USING hash (((labe
 
 CREATE INDEX journal_consumer ON public.journal USING btree (consumer_uuid) WHERE (consumer_uuid IS NOT NULL);
 
+CREATE INDEX journal_deleted_providers ON public.journal USING btree ((provider_uuids[1])) WHERE (kind = 'provider.deleted'::text);
+
 CREATE INDEX journal_providers ON public.journal USING gin (provider_uuids);
 
 CREATE INDEX journal_transaction ON public.journal USING btree (epoch, xid);
@@ -434,6 +437,8 @@ CREATE INDEX reservations_step ON public.reservations USING btree (step_id);
 CREATE INDEX steps_open ON public.steps USING btree (state, id) WHERE (state = ANY (ARRAY['waiting'::text, 'pending'::text, 'running'::text]));
 
 CREATE INDEX steps_plan ON public.steps USING btree (plan_id, id);
+
+CREATE INDEX steps_state ON public.steps USING btree (state);
 
 ALTER TABLE ONLY public.allocations
     ADD CONSTRAINT allocations_consumer_uuid_fkey FOREIGN KEY (consumer_uuid) REFERENCES public.consumers(uuid) ON DELETE CASCADE;

@@ -204,6 +204,11 @@ schemas:
       resource_provider: { type: string, minLength: 1, description: Only this provider and its descendants. }
       project_id: { $ref: 'common.yaml#/schemas/ExternalId' }
       consumer_type: { $ref: 'common.yaml#/schemas/ConsumerType' }
+      standing:
+        type: boolean
+        description: |
+          It is one of a series, and need not last. Of such audits the newest 20 are kept, and the last of each coverage,
+          and any whose repair has begun.
   RepairRequest:
     type: object
     additionalProperties: false
@@ -243,6 +248,7 @@ schemas:
       repaired_at: { $ref: 'common.yaml#/schemas/OptionalTime' }
       undone_at: { $ref: 'common.yaml#/schemas/OptionalTime' }
       mend: { type: boolean, description: True for the record of a mend. }
+      standing: { type: boolean, description: 'True for one of a series, which later ones replace.' }
       source: { type: string, description: Set for the record of what a sync of this source removed. }
       scope:
         type: object

@@ -45,7 +45,10 @@ schemas:
             required: [uuid, name]
             properties:
               uuid: { $ref: 'common.yaml#/schemas/Uuid' }
-              name: { type: [string, 'null'], description: Null once it is deleted. }
+              name:
+                type: [string, 'null']
+                description: Its name now, or its last. Null only if the journal no longer has its deletion.
+              deleted: { type: boolean, description: 'True once it is deleted, and absent until then.' }
       kind: { type: string, enum: [consumer.created, consumer.updated, consumer.deleted] }
       before: &consumer
         type: [object, 'null']

@@ -52,7 +52,7 @@ paths:
           schema: { type: boolean }
         - name: provider
           in: query
-          description: Only this provider and its descendants. A deleted one is found by UUID.
+          description: Only this provider and its descendants. A deleted one is found too, by name until another has that.
           schema: { type: string }
         - name: consumer
           in: query

@@ -431,7 +431,7 @@ export interface Operations {
       readonly after?: string;
       /** Give the newest events instead. */
       readonly latest?: boolean;
-      /** Only this provider and its descendants. A deleted one is found by UUID. */
+      /** Only this provider and its descendants. A deleted one is found too, by name until another has that. */
       readonly provider?: string;
       /** Only this consumer, by its UUID or its name. */
       readonly consumer?: string;

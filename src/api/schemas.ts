@@ -37,6 +37,8 @@ export interface Audit {
   readonly undone_at: string | null;
   /** True for the record of a mend. */
   readonly mend?: boolean;
+  /** True for one of a series, which later ones replace. */
+  readonly standing?: boolean;
   /** Set for the record of what a sync of this source removed. */
   readonly source?: string;
   readonly scope: {
@@ -115,6 +117,11 @@ export interface AuditRequest {
   readonly resource_provider?: string;
   readonly project_id?: string;
   readonly consumer_type?: string;
+  /**
+   * It is one of a series, and need not last. Of such audits the newest 20 are kept, and the last of each
+   * coverage, and any whose repair has begun.
+   */
+  readonly standing?: boolean;
 }
 
 export interface AuditSummary {
@@ -125,6 +132,8 @@ export interface AuditSummary {
   readonly undone_at: string | null;
   /** True for the record of a mend. */
   readonly mend?: boolean;
+  /** True for one of a series, which later ones replace. */
+  readonly standing?: boolean;
   /** Set for the record of what a sync of this source removed. */
   readonly source?: string;
   readonly scope: {
@@ -312,8 +321,10 @@ export interface ConsumerEvent {
   readonly consumer: string | null;
   readonly providers: readonly {
     readonly uuid: string;
-    /** Null once it is deleted. */
+    /** Its name now, or its last. Null only if the journal no longer has its deletion. */
     readonly name: string | null;
+    /** True once it is deleted, and absent until then. */
+    readonly deleted?: boolean;
   }[];
   readonly kind: 'consumer.created' | 'consumer.updated' | 'consumer.deleted';
   readonly before: {
@@ -624,8 +635,10 @@ export interface HostLabelsEvent {
   readonly consumer: string | null;
   readonly providers: readonly {
     readonly uuid: string;
-    /** Null once it is deleted. */
+    /** Its name now, or its last. Null only if the journal no longer has its deletion. */
     readonly name: string | null;
+    /** True once it is deleted, and absent until then. */
+    readonly deleted?: boolean;
   }[];
   readonly kind: 'host.labels';
   readonly before: Labels | null;
@@ -651,8 +664,10 @@ export interface HostStateEvent {
   readonly consumer: string | null;
   readonly providers: readonly {
     readonly uuid: string;
-    /** Null once it is deleted. */
+    /** Its name now, or its last. Null only if the journal no longer has its deletion. */
     readonly name: string | null;
+    /** True once it is deleted, and absent until then. */
+    readonly deleted?: boolean;
   }[];
   readonly kind: 'host.state';
   readonly before: {
@@ -708,8 +723,10 @@ export interface InventoriesEvent {
   readonly consumer: string | null;
   readonly providers: readonly {
     readonly uuid: string;
-    /** Null once it is deleted. */
+    /** Its name now, or its last. Null only if the journal no longer has its deletion. */
     readonly name: string | null;
+    /** True once it is deleted, and absent until then. */
+    readonly deleted?: boolean;
   }[];
   readonly kind: 'provider.inventories';
   /** By class, with Placement's inventory fields. */
@@ -888,8 +905,10 @@ export interface LimitsEvent {
   readonly consumer: string | null;
   readonly providers: readonly {
     readonly uuid: string;
-    /** Null once it is deleted. */
+    /** Its name now, or its last. Null only if the journal no longer has its deletion. */
     readonly name: string | null;
+    /** True once it is deleted, and absent until then. */
+    readonly deleted?: boolean;
   }[];
   readonly kind: 'project.limits';
   readonly before: {
@@ -983,8 +1002,10 @@ export interface NamesEvent {
   readonly consumer: string | null;
   readonly providers: readonly {
     readonly uuid: string;
-    /** Null once it is deleted. */
+    /** Its name now, or its last. Null only if the journal no longer has its deletion. */
     readonly name: string | null;
+    /** True once it is deleted, and absent until then. */
+    readonly deleted?: boolean;
   }[];
   readonly kind:
     | 'provider.traits'
@@ -1163,8 +1184,10 @@ export interface PlanEvent {
   readonly consumer: string | null;
   readonly providers: readonly {
     readonly uuid: string;
-    /** Null once it is deleted. */
+    /** Its name now, or its last. Null only if the journal no longer has its deletion. */
     readonly name: string | null;
+    /** True once it is deleted, and absent until then. */
+    readonly deleted?: boolean;
   }[];
   readonly kind: 'plan.started' | 'plan.cancelled' | 'plan.paused' | 'plan.resumed';
   readonly before: {
@@ -1307,8 +1330,10 @@ export interface PolicyEvent {
   readonly consumer: string | null;
   readonly providers: readonly {
     readonly uuid: string;
-    /** Null once it is deleted. */
+    /** Its name now, or its last. Null only if the journal no longer has its deletion. */
     readonly name: string | null;
+    /** True once it is deleted, and absent until then. */
+    readonly deleted?: boolean;
   }[];
   readonly kind: 'policy.updated';
   readonly before: Policy | null;
@@ -1342,8 +1367,10 @@ export interface ProjectEvent {
   readonly consumer: string | null;
   readonly providers: readonly {
     readonly uuid: string;
-    /** Null once it is deleted. */
+    /** Its name now, or its last. Null only if the journal no longer has its deletion. */
     readonly name: string | null;
+    /** True once it is deleted, and absent until then. */
+    readonly deleted?: boolean;
   }[];
   readonly kind: 'project.labels';
   readonly before: {
@@ -1412,8 +1439,10 @@ export interface ProviderEvent {
   readonly consumer: string | null;
   readonly providers: readonly {
     readonly uuid: string;
-    /** Null once it is deleted. */
+    /** Its name now, or its last. Null only if the journal no longer has its deletion. */
     readonly name: string | null;
+    /** True once it is deleted, and absent until then. */
+    readonly deleted?: boolean;
   }[];
   readonly kind: 'provider.created' | 'provider.updated' | 'provider.deleted';
   readonly before: {
@@ -1441,8 +1470,10 @@ export interface RecountEvent {
   readonly consumer: string | null;
   readonly providers: readonly {
     readonly uuid: string;
-    /** Null once it is deleted. */
+    /** Its name now, or its last. Null only if the journal no longer has its deletion. */
     readonly name: string | null;
+    /** True once it is deleted, and absent until then. */
+    readonly deleted?: boolean;
   }[];
   readonly kind: 'provider.recounted';
   /** The use of a class. */
@@ -1461,8 +1492,10 @@ export interface ReloadEvent {
   readonly consumer: string | null;
   readonly providers: readonly {
     readonly uuid: string;
-    /** Null once it is deleted. */
+    /** Its name now, or its last. Null only if the journal no longer has its deletion. */
     readonly name: string | null;
+    /** True once it is deleted, and absent until then. */
+    readonly deleted?: boolean;
   }[];
   readonly kind: 'fleet.reloaded';
   /** For an import, its source and its counts. */
@@ -1607,8 +1640,10 @@ export interface SourceEvent {
   readonly consumer: string | null;
   readonly providers: readonly {
     readonly uuid: string;
-    /** Null once it is deleted. */
+    /** Its name now, or its last. Null only if the journal no longer has its deletion. */
     readonly name: string | null;
+    /** True once it is deleted, and absent until then. */
+    readonly deleted?: boolean;
   }[];
   readonly kind: 'host.source' | 'source.rules' | 'source.deleted';
   readonly before: {
@@ -1657,8 +1692,10 @@ export interface StepEvent {
   readonly consumer: string | null;
   readonly providers: readonly {
     readonly uuid: string;
-    /** Null once it is deleted. */
+    /** Its name now, or its last. Null only if the journal no longer has its deletion. */
     readonly name: string | null;
+    /** True once it is deleted, and absent until then. */
+    readonly deleted?: boolean;
   }[];
   readonly kind: 'step.succeeded' | 'step.failed';
   readonly before: {
@@ -1870,8 +1907,10 @@ export interface TemplateEvent {
   readonly consumer: string | null;
   readonly providers: readonly {
     readonly uuid: string;
-    /** Null once it is deleted. */
+    /** Its name now, or its last. Null only if the journal no longer has its deletion. */
     readonly name: string | null;
+    /** True once it is deleted, and absent until then. */
+    readonly deleted?: boolean;
   }[];
   readonly kind: 'template.saved' | 'template.deleted';
   readonly before: Template | null;
@@ -1904,8 +1943,10 @@ export interface TokenEvent {
   readonly consumer: string | null;
   readonly providers: readonly {
     readonly uuid: string;
-    /** Null once it is deleted. */
+    /** Its name now, or its last. Null only if the journal no longer has its deletion. */
     readonly name: string | null;
+    /** True once it is deleted, and absent until then. */
+    readonly deleted?: boolean;
   }[];
   readonly kind: 'token.created' | 'token.revoked';
   readonly before: {
@@ -1949,6 +1990,8 @@ export interface Undone {
   readonly undone_at: string | null;
   /** True for the record of a mend. */
   readonly mend?: boolean;
+  /** True for one of a series, which later ones replace. */
+  readonly standing?: boolean;
   /** Set for the record of what a sync of this source removed. */
   readonly source?: string;
   readonly scope: {

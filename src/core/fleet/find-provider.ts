@@ -14,12 +14,21 @@ export const PROVIDER_NOT_FOUND = 'berth.provider_not_found';
 
 /** By UUID, by name or by a host's alias. An unknown one is refused with the nearest names. */
 export function findProvider(fleet: Fleet, nameOrUuid: string): TreeProvider {
-  const provider =
-    fleet.providers.get(canonicalUuid(nameOrUuid) ?? '') ?? fleet.named(nameOrUuid) ?? withAlias(fleet, nameOrUuid);
-  if (provider) return provider;
+  const provider = lookUpProvider(fleet, nameOrUuid);
+  if (!provider) throw providerNotFound(fleet, nameOrUuid);
+  return provider;
+}
+
+export function lookUpProvider(fleet: Fleet, nameOrUuid: string): TreeProvider | undefined {
+  return (
+    fleet.providers.get(canonicalUuid(nameOrUuid) ?? '') ?? fleet.named(nameOrUuid) ?? withAlias(fleet, nameOrUuid)
+  );
+}
+
+export function providerNotFound(fleet: Fleet, nameOrUuid: string): Refusal {
   const nearest = nearestNames(fleet, excerpt(nameOrUuid).toLowerCase());
   const advice = nearest.length > 0 ? `The nearest names are ${nearest.join(', ')}.` : 'There are no providers yet.';
-  throw new Refusal(404, `No provider has the name or UUID '${excerpt(nameOrUuid)}'. ${advice}`, PROVIDER_NOT_FOUND);
+  return new Refusal(404, `No provider has the name or UUID '${excerpt(nameOrUuid)}'. ${advice}`, PROVIDER_NOT_FOUND);
 }
 
 function withAlias({ trees }: Fleet, alias: string): TreeProvider | undefined {

@@ -48,7 +48,7 @@ function EventItem({ event }: { event: JournalEvent }): VNode {
           {consumer ? (
             <ConsumerLink uuid={consumer} labels={consumerLabelsIn(event)} />
           ) : (
-            provider?.name && <HostLink host={{ uuid: provider.uuid, name: provider.name }} />
+            provider && <ProviderName provider={provider} />
           )}
         </span>
         <small>
@@ -60,4 +60,9 @@ function EventItem({ event }: { event: JournalEvent }): VNode {
       </p>
     </li>
   );
+}
+
+/** One that is deleted has no page to link to. */
+function ProviderName({ provider: { uuid, name, deleted } }: { provider: JournalEvent['providers'][number] }): VNode {
+  return deleted || name === null ? <Text>{name ?? uuid}</Text> : <HostLink host={{ uuid, name }} />;
 }

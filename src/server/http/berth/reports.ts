@@ -6,7 +6,7 @@ import { Refusal } from '../../../core/ledger/refusal.ts';
 import { unique } from '../../../support/collections.ts';
 import { excerpt } from '../../../support/text.ts';
 import { consumerUuidFor } from '../../operations/claims/find-consumer.ts';
-import { awaitEvents, listEvents } from '../../operations/events.ts';
+import { awaitEvents, listEvents, withProviderNames } from '../../operations/events.ts';
 import { countHeadroom, judgeResilience } from '../../operations/plans/what-if.ts';
 import { explainRequest } from '../../operations/scheduling/candidates.ts';
 import { operation } from './operation.ts';
@@ -50,12 +50,7 @@ export const reportRoutes = [
     const page = await (query.wait
       ? waitAside(query.wait, (over) => awaitEvents(service, wanted, over))
       : listEvents(service, wanted));
-    const { providers } = await service.mirror.current();
-    const events = page.events.map((event) => ({
-      ...event,
-      providers: event.providers.map((uuid) => ({ uuid, name: providers.get(uuid)?.name ?? null })),
-    }));
-    return { ...page, events };
+    return { ...page, events: await withProviderNames(service, page.events) };
   }),
 ];
 
