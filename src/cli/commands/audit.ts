@@ -4,14 +4,14 @@ import { type BerthClient, BerthError } from '../../client/client.ts';
 import { consumerTypeFrom } from '../../frontend/consumers.ts';
 import { collect } from '../../support/collections.ts';
 import { Failure } from '../../support/failure.ts';
-import type { Progress } from '../../support/progress.ts';
-import { gatherEvidence, ownerOptions, type OwnerOptions } from '../files/gather-owners.ts';
-import { duration, wholeNumber } from '../options.ts';
+import { auditRequestFrom } from '../audit-request.ts';
+import { watchAudit, type WatchFlags } from '../audit-watch.ts';
+import { ownerOptions } from '../files/gather-owners.ts';
+import { duration, durationWithin, wholeNumber } from '../options.ts';
 import { guardAdvice, printAudit, printAuditList, printUndo } from '../output/audit-report.ts';
 import { warn } from '../output/print.ts';
 import { withProgress } from '../output/progress.ts';
 import { connect, remoteCommand, type RemoteOptions } from '../remote.ts';
-import { readConsumers } from './consumers.ts';
 
 /** Those of `nova-manage placement audit`. */
 const EXIT = { clean: 0, stopped: 1, found: 3, repaired: 4, unknownProvider: 127 };
@@ -23,14 +23,13 @@ interface RepairOptions extends RemoteOptions {
   readonly force?: boolean;
 }
 
-interface AuditOptions extends RepairOptions, OwnerOptions {
+interface AuditOptions extends RepairOptions, WatchFlags {
   readonly delete?: boolean;
-  readonly resourceProvider?: string;
-  readonly resource_provider?: string;
-  readonly project?: string;
-  readonly consumerType?: string;
-  readonly minAge?: number;
+  readonly watch?: boolean;
 }
+
+/** A watch repairs nothing, dates its owners anew each time, and has no end at which to close a table. */
+const NOT_WITH_WATCH = ['delete', 'dryRun', 'maxDeletions', 'ownersAsOf', 'csv'];
 
 const verbose = (): Option => new Option('--verbose', 'list every finding, not just the first few of each kind');
 const maxDeletions = (): Option =>
@@ -44,7 +43,12 @@ const auditId = (): Argument => new Argument('<id>', 'from "berth audit list"').
 export function auditCommand(): Command {
   const audit = remoteCommand('audit', 'find orphans and other faults; changes nothing without --delete', {
     isList: true,
-    examples: ['berth audit --nova', 'berth audit --owners servers.csv --delete', 'berth audit undo 12'],
+    examples: [
+      'berth audit --nova',
+      'berth audit --owners servers.csv --delete',
+      'berth audit --nova --watch',
+      'berth audit undo 12',
+    ],
   });
   for (const option of [...ownerOptions(), verbose(), maxDeletions(), dryRun()]) audit.addOption(option);
   audit
@@ -61,6 +65,18 @@ export function auditCommand(): Command {
     )
     .option('--project <id>', 'only consumers of this project')
     .option('--consumer-type <type>', 'only this type; unknown for the untyped', consumerTypeFrom)
+    .addOption(
+      new Option('--watch', 'audit again and again, print only what is new, and outlast outages').conflicts(
+        NOT_WITH_WATCH,
+      ),
+    )
+    .addOption(
+      new Option('--every <duration>', 'the pause between two audits; it implies --watch')
+        .argParser(durationWithin('1s', '1d'))
+        .default(900, '15m')
+        .implies({ watch: true })
+        .conflicts(NOT_WITH_WATCH),
+    )
     .addHelpText(
       'after',
       '\nExit status: 0 clean, 1 incomplete view or stopped repair, 3 found, 4 repaired, 127 unknown provider.',
@@ -114,36 +130,24 @@ function keptAuditCommands(): Command[] {
 }
 
 async function runAudit(options: AuditOptions): Promise<void> {
-  const client = connect(options);
-  let audit: Audit;
   try {
-    audit = await withProgress('Reading the owners', (progress) => createAudit(client, options, progress));
+    await (options.watch ? watchAudit(options) : auditOnce(options));
   } catch (error) {
     throw error instanceof BerthError && error.code === 'berth.provider_not_found'
       ? new Failure(error.message, EXIT.unknownProvider, error)
       : error;
   }
-  if (options.delete && audit.findings.some(({ action }) => action !== 'none')) await repair(client, audit, options);
-  else conclude(audit, options);
 }
 
-async function createAudit(client: BerthClient, options: AuditOptions, progress: Progress): Promise<Audit> {
-  const provider = options.resourceProvider ?? options.resource_provider;
-  const scope = { project_id: options.project, consumer_type: options.consumerType };
-  const evidence = await gatherEvidence(options, progress, async (types) => {
-    const consumers = await readConsumers(client, { provider, ...scope }, progress);
-    return consumers.filter(({ consumer_type }) => types.includes(consumer_type ?? 'unknown')).map(({ uuid }) => uuid);
+async function auditOnce(options: AuditOptions): Promise<void> {
+  const client = connect(options);
+  const audit = await withProgress('Reading the owners', async (progress) => {
+    const request = await auditRequestFrom(client, options, progress);
+    progress('Auditing');
+    return client.createAudit(request);
   });
-  progress('Auditing');
-  // Only heal needs these, and they would add to the size of the request.
-  const owners = evidence.owners?.map(({ unknown_needs: _needs, user_id: _user, ...owner }) => owner);
-  return client.createAudit({
-    ...evidence,
-    owners,
-    ...scope,
-    resource_provider: provider,
-    min_age_seconds: options.minAge,
-  });
+  if (options.delete && audit.findings.some(({ action }) => action !== 'none')) await repair(client, audit, options);
+  else conclude(audit, options);
 }
 
 async function repair(client: BerthClient, audit: Audit, options: RepairOptions): Promise<void> {

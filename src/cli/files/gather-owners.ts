@@ -18,6 +18,8 @@ export interface OwnerOptions {
   readonly ownersComplete?: boolean;
 }
 
+type Evidence = Omit<AuditRequest, 'owners'> & { owners?: Owner[] };
+
 export function ownerOptions(): Option[] {
   return [
     new Option(
@@ -37,14 +39,15 @@ export async function gatherEvidence(
   options: OwnerOptions,
   progress: Progress,
   listSuspects: (types: readonly string[]) => Promise<string[]>,
-): Promise<Omit<AuditRequest, 'owners'> & { owners?: Owner[] }> {
+  startedMs = performance.timeOrigin,
+): Promise<Evidence> {
   const files = [];
   for (const path of options.owners ?? []) files.push(await readOwnersFile(path));
   if (files.length === 0 && !options.nova) return {};
-  const oldestMs = Math.min(performance.timeOrigin, ...files.flatMap(({ modifiedAtMs }) => modifiedAtMs ?? []));
+  const oldestMs = Math.min(startedMs, ...files.flatMap(({ modifiedAtMs }) => modifiedAtMs ?? []));
   const owners_as_of = options.ownersAsOf ?? new Date(oldestMs).toISOString();
   const fromFiles = files.flatMap(({ owners }) => owners);
-  const sources = files.map(({ name, owners, sha256, modifiedAtMs = performance.timeOrigin }): OwnersSource => {
+  const sources = files.map(({ name, owners, sha256, modifiedAtMs = startedMs }): OwnersSource => {
     const listed_at = options.ownersAsOf ?? new Date(modifiedAtMs).toISOString();
     return { kind: 'file', name, owners: owners.length, listed_at, sha256 };
   });
@@ -60,7 +63,7 @@ export async function gatherEvidence(
   const owners = [...evidence.owners, ...fromFiles];
   if (owners.length === 0)
     throw new Failure('Nova lists no servers. An empty list would make every consumer an orphan.');
-  const listed_at = new Date(performance.timeOrigin).toISOString();
+  const listed_at = new Date(startedMs).toISOString();
   const nova: OwnersSource = { kind: 'nova', name: 'Nova', owners: evidence.owners.length, listed_at };
   return { ...evidence, owners, owners_as_of, owners_sources: [nova, ...sources] };
 }

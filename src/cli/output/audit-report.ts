@@ -20,16 +20,27 @@ export function printAudit(audit: Audit, options: Options): void {
   const against =
     audit.owners_checked && asOf ? `, against ${plural(counts.owners, 'owner')} as of ${shortTime(asOf)}` : '';
   say(`Audit ${id}: ${plural(counts.in_scope, 'consumer')}${against}.`, ...originOf(audit), ...audit.notes);
+  printByKind(findings, options);
+  if (options.isStopped) return;
+  say('', verdictOn(audit));
+  if (findings.some(({ kind, action }) => action === 'none' && kind.startsWith('wrong_')))
+    say(`To preview a mend, give the same owners to: ${BERTH} heal --mend --dry-run`);
+}
+
+/** For a watch: those of an audit's findings that the one before did not have. */
+export function printNews(audit: Audit, news: readonly Finding[], options: Options): void {
+  say('', `Audit ${audit.id} at ${shortTime(audit.created_at)}: ${plural(news.length, 'new finding')}.`);
+  printByKind(news, options);
+  say('', `In all, ${verdictOn(audit)}`);
+}
+
+function printByKind(findings: readonly Finding[], options: Options): void {
   // Findings that call for the same step are told together.
   for (const group of groupBy(findings, ({ kind, next_step }) => `${kind} ${next_step}`).values()) {
     const [first] = group;
     say('', `${first.kind} (${group.length}). ${first.next_step} ${findingAdvice(first) ?? ''}`.trim());
     printFindings(group, options);
   }
-  if (options.isStopped) return;
-  say('', verdictOn(audit));
-  if (findings.some(({ kind, action }) => action === 'none' && kind.startsWith('wrong_')))
-    say(`To preview a mend, give the same owners to: ${BERTH} heal --mend --dry-run`);
 }
 
 export function guardAdvice({ id, incomplete, findings }: Audit): string {

@@ -2,10 +2,14 @@ import type { Audit, AuditSummary, Coverage } from '../../api/schemas.ts';
 import type { Pinned } from '../../core/audit/auditor.ts';
 import type { Action, Finding, Outcome, Report } from '../../core/audit/findings.ts';
 import type { Result, UndoRecord } from '../../core/audit/repair.ts';
+import { notFound } from '../../core/ledger/refusal.ts';
 import { readNames } from './claims/consumer-names.ts';
 import { type Queryable, queryOne, type Transaction } from './connection/session.ts';
 
 const INSERT_BATCH = 5000;
+const STANDING_AUDITS_KEPT = 20;
+/** Each new one displaces one. The second works off a backlog. */
+const STANDING_AUDITS_PRUNED = 2;
 
 interface AuditRow extends Pick<AuditSummary, 'id' | 'actor'> {
   /** The first release did not count who was judged. */
@@ -79,6 +83,24 @@ const COVERS: Readonly<Record<Coverage, string>> = {
     OR coalesce(${countOf('judged')}, ${countOf('in_scope')} - ${countOf('too_young')} - ${countOf('other_type')}) > 0)`,
 };
 
+/** The gauges need the last of each coverage, and an undo needs any whose repair has begun. */
+export async function pruneStandingAudits(transaction: Transaction): Promise<void> {
+  const isUntouched = `repaired_at IS NULL AND undone_at IS NULL
+    AND NOT EXISTS (SELECT FROM audit_findings WHERE audit_id = audits.id AND outcome IS NOT NULL)`;
+  const lastOfEach = Object.values(COVERS).map(
+    (covers) => `(SELECT id FROM audits WHERE ${covers} ORDER BY id DESC LIMIT 1)`,
+  );
+  const locked = await transaction.query<{ id: number }>(
+    `SELECT id FROM audits
+     WHERE id = ANY (ARRAY(SELECT id FROM audits WHERE report ->> 'standing' = 'true' ORDER BY id DESC OFFSET $1))
+       AND id <> ALL (ARRAY(${lastOfEach.join(' UNION ')})) AND ${isUntouched}
+     ORDER BY id LIMIT $2 FOR UPDATE SKIP LOCKED`,
+    [STANDING_AUDITS_KEPT, STANDING_AUDITS_PRUNED],
+  );
+  // A second statement sees the batch of a repair that committed just before the lock was taken.
+  transaction.send(`DELETE FROM audits WHERE id = ANY ($1::bigint[]) AND ${isUntouched}`, [locked.map(({ id }) => id)]);
+}
+
 export interface AuditFilter {
   readonly before?: number | undefined;
   readonly covers?: Coverage | undefined;
@@ -113,11 +135,13 @@ export async function readAudit(snapshot: Queryable, id: number): Promise<Omit<A
 
 /** Taken before the ledger's locks. Two repairs or undos of one audit take turns, a batch at a time. */
 export async function lockAudit(transaction: Transaction, id: number): Promise<{ undone: boolean }> {
-  return queryOne<{ undone: boolean }>(
-    transaction,
+  const [audit] = await transaction.query<{ undone: boolean }>(
     'SELECT undone_at IS NOT NULL AS undone FROM audits WHERE id = $1 FOR UPDATE',
     [id],
   );
+  // A standing audit may have been pruned since it was read.
+  if (!audit) throw notFound('audit', id);
+  return audit;
 }
 
 export interface Selection {

@@ -31,11 +31,14 @@ export async function runAudit(service: Service, author: Author, request: AuditR
   );
   const memoryIsWrong = await isMemoryApart(service, fleet, position);
   const notes = memoryIsWrong ? [...report.notes, MEMORY_NOTE] : report.notes;
-  const id = await service.database.transaction((transaction) => {
+  const id = await service.database.transaction(async (transaction) => {
     // A drifted counter proves a manual edit, which another replica may have missed even if this one did not.
     if (memoryIsWrong || report.findings_by_kind.counter_drift)
       record(transaction, [{ kind: 'fleet.reloaded', author }]);
-    return audits.insertAudit(transaction, author.actor, { ...report, notes }, findings);
+    const { standing } = request;
+    const inserted = await audits.insertAudit(transaction, author.actor, { ...report, notes, standing }, findings);
+    if (standing) await audits.pruneStandingAudits(transaction);
+    return inserted;
   });
   return getAudit(service, id);
 }
