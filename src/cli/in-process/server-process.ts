@@ -89,5 +89,6 @@ async function serveFrom(
   await listener.drain();
   stopping.abort();
   await service.scripts.close();
+  await service.breaches.close();
   await upkeep;
 }

@@ -11,7 +11,10 @@ import type { Query } from './query.ts';
 export interface Call {
   readonly service: Service;
   readonly guard: Guard;
-  readonly requestMetrics: { readonly text: () => Promise<string> };
+  readonly requestMetrics: {
+    readonly text: () => Promise<string>;
+    readonly countPlacement: <Answer>(placing: Promise<Answer>) => Promise<Answer>;
+  };
   readonly caller: Caller;
   readonly author: Author;
   /** The version of the API that the request asked for. */

@@ -3,6 +3,7 @@ import type { Database } from '../store/connection/database.ts';
 import { FleetMirror } from '../store/journal/fleet-mirror.ts';
 import { ClaimBatcher } from './claims/claim-batcher.ts';
 import type { Replica } from './replica.ts';
+import { BreachCounter } from './scheduling/breach-counter.ts';
 import { PlacementBatcher } from './scheduling/placement-batcher.ts';
 
 export type { Author } from '../store/journal/journal.ts';
@@ -17,10 +18,17 @@ export interface ServiceSettings {
 export interface Service extends Replica {
   readonly claims: ClaimBatcher;
   readonly placements: PlacementBatcher;
+  readonly breaches: BreachCounter;
   readonly settings: ServiceSettings;
 }
 
 export function createService(database: Database, settings: ServiceSettings): Service {
   const replica = { database, mirror: new FleetMirror(database), scripts: new Sandbox() };
-  return { ...replica, settings, claims: new ClaimBatcher(database), placements: new PlacementBatcher(replica) };
+  return {
+    ...replica,
+    settings,
+    claims: new ClaimBatcher(database),
+    placements: new PlacementBatcher(replica),
+    breaches: new BreachCounter(replica),
+  };
 }

@@ -9,7 +9,7 @@ import { LATEST } from '../placement/microversions.ts';
 import type { Query } from '../query.ts';
 import type { Call, Route } from '../route.ts';
 
-type Context = Pick<Call, 'service' | 'guard' | 'caller' | 'author' | 'dryRun' | 'waitAside'> & {
+type Context = Pick<Call, 'service' | 'guard' | 'caller' | 'author' | 'dryRun' | 'waitAside' | 'requestMetrics'> & {
   /** For an operation whose query is that of /allocation_candidates. */
   readonly candidateRequest: () => CandidateRequest;
 };

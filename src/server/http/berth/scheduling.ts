@@ -21,13 +21,15 @@ export const schedulingRoutes = [
     return setPolicy(service, author, { generation, ...draft });
   }),
 
-  operation('place', async ({ service, author, guard, caller, body }) => {
+  operation('place', async ({ service, author, guard, caller, body, requestMetrics }) => {
     const { consumers, dry_run: dryRun, allow_new_hosts: allowNewHosts = false, replace = false, policy } = body;
     const order = { author, specs: await paced(consumerSpecsFrom(consumers)), allowNewHosts, replace };
     if (policy && !dryRun) throw badField(['policy'], 'a draft can only be tried in a dry run.');
     // A draft's script can read every consumer.
     if (policy) guard.rules.authorize(caller, 'berth:policy:update', undefined);
-    return dryRun ? previewPlacement(service, order, policy) : service.placements.place(order);
+    return dryRun
+      ? previewPlacement(service, order, policy)
+      : requestMetrics.countPlacement(service.placements.place(order));
   }),
 ];
 

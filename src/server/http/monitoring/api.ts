@@ -1,17 +1,19 @@
 // The routes for machines that watch Berth, and for people who read its description or open its dashboard.
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { AuditSummary, Coverage } from '../../../api/schemas.ts';
 import { Refusal } from '../../../core/ledger/refusal.ts';
 import { paced } from '../../../support/pacing.ts';
-import { listAudits } from '../../operations/audit/audit.ts';
+import { summariseProjects } from '../../operations/labels/list-projects.ts';
+import { takeReadings } from '../../operations/readings.ts';
 import type { Service } from '../../operations/service.ts';
-import { listSources } from '../../operations/sources/sources.ts';
 import { berthApi } from '../berth/api.ts';
 import { dashboardRoutes } from '../dashboard.ts';
 import { descriptionOf } from '../../../support/openapi.ts';
 import { route, type Api } from '../route.ts';
 import { DOCS_POLICY, docsPage } from './docs-page.ts';
-import { auditMetrics, fleetMetrics, gauge, sourceMetrics } from './fleet-metrics.ts';
+import { fleetGauges } from './fleet-metrics.ts';
+import { gauge, type Gauge, writeGauges } from './gauges.ts';
+import { projectGauges, projectsToReport } from './project-metrics.ts';
+import { workGauges } from './work-metrics.ts';
 
 const DESCRIPTIONS = ['placement.yaml', 'berth.yaml', 'monitoring.yaml'];
 const PATIENCE_MS = 3000;
@@ -31,9 +33,12 @@ export const monitoringApi: Api = {
     }),
 
     route('GET /metrics', 'berth:metrics', async ({ service, requestMetrics }) => {
-      const ledger = await ledgerMetrics(service);
+      const ledger = await ledgerGauges(service);
       const up = gauge('berth_database_up', '1 if this scrape could read the ledger.', Number(ledger !== undefined));
-      const chunks = [Buffer.from(`${await requestMetrics.text()}\n${up}`), ...(ledger ?? [])];
+      const chunks = [
+        Buffer.from(`${await requestMetrics.text()}\n`),
+        ...(await paced(writeGauges([up, ...(ledger ?? [])]))),
+      ];
       return { chunks, headers: { 'content-type': 'text/plain; version=0.0.4; charset=utf-8' } };
     }),
 
@@ -50,17 +55,12 @@ export const monitoringApi: Api = {
 };
 
 /** Undefined while the database is away, which is when the request metrics are wanted most. */
-async function ledgerMetrics(service: Service): Promise<Buffer[] | undefined> {
+async function ledgerGauges(service: Service): Promise<Gauge[] | undefined> {
   try {
-    const latest = async (covers?: Coverage): Promise<AuditSummary | undefined> =>
-      (await listAudits(service, { covers }, 1))[0];
-    const [fleet, { sources }, any, ledger, owners] = await promptly(
-      Promise.all([service.mirror.current(), listSources(service), latest(), latest('ledger'), latest('owners')]),
-    );
-    return [
-      ...(await paced(fleetMetrics(fleet))),
-      Buffer.from(auditMetrics({ any, ledger, owners }) + sourceMetrics(sources)),
-    ];
+    const [fleet, readings] = await promptly(Promise.all([service.mirror.current(), takeReadings(service)]));
+    const ids = await paced(projectsToReport(fleet));
+    const projects = await promptly(summariseProjects(service.database, fleet, ids));
+    return [...(await paced(fleetGauges(fleet))), ...projectGauges(projects), ...workGauges(readings)];
   } catch (error) {
     if (error instanceof Refusal && error.status === 503) return undefined;
     throw error;

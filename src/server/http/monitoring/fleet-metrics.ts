@@ -1,87 +1,64 @@
-// The ledger's gauges, written straight from the fleet: a registry would keep a second copy of every series.
-import {
-  LEDGER_FINDING_KINDS,
-  OWNER_FINDING_KINDS,
-  type AuditSummary,
-  type Coverage,
-  type FindingKind,
-} from '../../../api/schemas.ts';
-import { figuresOf, type Figures } from '../../../core/fleet/capacity.ts';
+// The gauges of hosts and their room, from the fleet in memory.
+import { HOST_STATES, type Figures } from '../../../api/schemas.ts';
+import { figuresOf } from '../../../core/fleet/capacity.ts';
 import type { Fleet } from '../../../core/fleet/fleet.ts';
-import { chunksOf } from '../../../support/collections.ts';
-import type { StoredSource } from '../../operations/sources/sources.ts';
+import { offeredIn, roomOf } from '../../../core/fleet/room.ts';
+import type { Tree } from '../../../core/fleet/tree.ts';
+import { isOverCapacity } from '../../../core/ledger/inventory.ts';
+import { addTo, visiting } from '../../../support/collections.ts';
+import { gauge, type Gauge, type Series } from './gauges.ts';
 
-const HOSTS_PER_CHUNK = 500;
-const FIGURES = {
-  capacity: 'Capacity: (total - reserved) * allocation_ratio',
-  used: 'The amount allocated',
-} satisfies Partial<Record<keyof Figures, string>>;
+/** Enough for 100,000 hosts of five classes each. */
+const MAX_HOST_SERIES = 500_000;
 
-const heading = (name: string, help: string): string => `# HELP ${name} ${help}\n# TYPE ${name} gauge\n`;
-const quoted = (value: string): string => `"${value.replace(/[\\"]/g, '\\$&').replaceAll('\n', '\\n')}"`;
+const CAPACITY = 'Capacity: (total - reserved) * allocation_ratio';
+const USED = 'The amount allocated';
 
-export function gauge(name: string, help: string, value: number): string {
-  return `${heading(name, help)}${name} ${value}\n`;
-}
-
-/** Yields after each chunk. */
-export function* fleetMetrics(fleet: Fleet): Generator<void, Buffer[]> {
+export function* fleetGauges(fleet: Fleet): Generator<void, Gauge[]> {
   // Trees are immutable, so this list is one moment however long the writing takes.
   const trees = [...fleet.trees.values()];
-  const chunks = [Buffer.from(gauge('berth_hosts', 'Root providers.', trees.length))];
-  for (const [figure, help] of Object.entries(FIGURES) as [keyof typeof FIGURES, string][]) {
-    const [byHost, byClass] = [`berth_host_resource_${figure}`, `berth_resource_${figure}`];
-    const totals = new Map<string, number>();
-    chunks.push(Buffer.from(heading(byHost, `${help}, by host, children included.`)));
-    for (const some of chunksOf(trees, HOSTS_PER_CHUNK)) {
-      let text = '';
-      for (const { root, providers } of some) {
-        for (const [name, { [figure]: value }] of Object.entries(figuresOf(providers))) {
-          text += `${byHost}{host=${quoted(root.name)},resource_class="${name}"} ${value}\n`;
-          totals.set(name, (totals.get(name) ?? 0) + value);
-        }
-      }
-      chunks.push(Buffer.from(text));
-      yield;
-    }
-    const lines = [...totals].map(([name, value]) => `${byClass}{resource_class="${name}"} ${value}\n`);
-    chunks.push(Buffer.from(heading(byClass, `${help}, over the whole fleet.`) + lines.join('')));
-  }
-  return chunks;
-}
-
-/** Each kind comes from the last audit that looked for it everywhere. One that did not look would report none. */
-export function auditMetrics({ any, ledger, owners }: Record<Coverage | 'any', AuditSummary | undefined>): string {
-  if (!any) return '';
-  const name = 'berth_last_audit_findings';
-  const series = (audit: AuditSummary | undefined, kinds: readonly FindingKind[]): string[] =>
-    audit ? kinds.map((kind) => `${name}{kind="${kind}"} ${audit.findings_by_kind[kind] ?? 0}\n`) : [];
-  const secondsOf = ({ created_at: at }: AuditSummary): number => Date.parse(at) / 1000;
+  const isOffered = offeredIn(fleet);
+  const room: Record<string, Figures> = {};
+  const [states, overfull] = [new Map<string, number>(), new Map<string, number>()];
+  yield* visiting(trees, ({ root, providers }) => {
+    roomOf(providers, isOffered, room);
+    addTo(states, root.state, 1);
+    for (const { inventories } of providers)
+      for (const [name, inventory] of inventories) addTo(overfull, name, Number(isOverCapacity(inventory)));
+  });
+  const byClass = (figure: keyof Figures): Series[] =>
+    Object.entries(room).map(([name, figures]) => [{ resource_class: name }, figures[figure]]);
+  const perHost = [
+    gauge('berth_host_state', '1 for the state that the host is in.', hostStates(trees)),
+    gauge('berth_host_resource_capacity', `${CAPACITY}, by host, children included.`, hostFigures(trees, 'capacity')),
+    gauge('berth_host_resource_used', `${USED}, by host, children included.`, hostFigures(trees, 'used')),
+  ];
   return [
-    heading(name, 'What the last audit that checked the whole ledger for this kind found, before any repair.'),
-    ...series(owners, OWNER_FINDING_KINDS),
-    ...series(ledger, LEDGER_FINDING_KINDS),
+    gauge('berth_hosts', 'Root providers.', trees.length),
     gauge(
-      'berth_last_audit_owners_checked',
-      '1 if the last audit compared consumers with their owners.',
-      Number(any.owners_checked),
+      'berth_hosts_by_state',
+      'Root providers in each state.',
+      HOST_STATES.map((state) => [{ state }, states.get(state) ?? 0]),
     ),
-    gauge('berth_last_audit_timestamp_seconds', 'When the last audit ran.', secondsOf(any)),
-    owners
-      ? gauge(
-          'berth_last_orphan_check_timestamp_seconds',
-          'When the audit that counted orphans ran.',
-          secondsOf(owners),
-        )
-      : '',
-  ].join('');
+    gauge('berth_resource_capacity', `${CAPACITY}, over the whole fleet.`, byClass('capacity')),
+    gauge('berth_resource_used', `${USED}, over the whole fleet.`, byClass('used')),
+    gauge('berth_resource_available', 'Free room that new work can take.', byClass('available')),
+    gauge('berth_resource_out_of_service', 'Free room on hosts that take no work.', byClass('out_of_service')),
+    gauge(
+      'berth_inventories_over_capacity',
+      'Inventories whose use exceeds their capacity.',
+      [...overfull].map(([name, count]) => [{ resource_class: name }, count]),
+    ),
+    ...perHost.map((each) => ({ ...each, maxSeries: MAX_HOST_SERIES })),
+  ];
 }
 
-export function sourceMetrics(sources: readonly StoredSource[]): string {
-  if (sources.length === 0) return '';
-  const metric = 'berth_source_last_sync_timestamp_seconds';
-  const series = sources.map(
-    ({ name, syncedAt }) => `${metric}{source=${quoted(name)}} ${syncedAt.getTime() / 1000}\n`,
-  );
-  return heading(metric, 'When the source was last synced, with or without a change.') + series.join('');
+function* hostStates(trees: readonly Tree[]): Generator<Series> {
+  for (const { root } of trees) yield [{ host: root.name, state: root.state }, 1];
+}
+
+function* hostFigures(trees: readonly Tree[], figure: 'capacity' | 'used'): Generator<Series> {
+  for (const { root, providers } of trees)
+    for (const [name, figures] of Object.entries(figuresOf(providers)))
+      yield [{ host: root.name, resource_class: name }, figures[figure]];
 }

@@ -1,6 +1,6 @@
 // What this replica has served since it started.
 import { Counter, Gauge, Histogram, Registry } from 'prom-client';
-import type { Refusal } from '../../../core/ledger/refusal.ts';
+import { Refusal } from '../../../core/ledger/refusal.ts';
 import { NoRoom } from '../../../core/ledger/refusals.ts';
 import { entryOf } from '../../../support/collections.ts';
 import type { Route } from '../route.ts';
@@ -11,6 +11,15 @@ const CLAIM_RULES: ReadonlySet<Route['rule']> = new Set([
   'placement:allocations:manage',
 ] as const);
 const CLAIM_OUTCOMES = ['accepted', 'no_room', 'conflict', 'invalid', 'failed'] as const;
+const PLACEMENT_OUTCOMES = [
+  'placed',
+  'no_fit',
+  'over_quota',
+  'script_refused',
+  'conflict',
+  'invalid',
+  'failed',
+] as const;
 
 type Labels = Record<'method' | 'route', string>;
 
@@ -36,6 +45,12 @@ export class RequestMetrics {
     labelNames: ['outcome'],
     registers: [this.#registry],
   });
+  readonly #placements = new Counter({
+    name: 'berth_placements_total',
+    help: 'Requests to place consumers, by outcome. Dry runs are left out.',
+    labelNames: ['outcome'],
+    registers: [this.#registry],
+  });
   readonly #memory = new Gauge({
     name: 'process_resident_memory_bytes',
     help: 'Resident memory.',
@@ -44,6 +59,7 @@ export class RequestMetrics {
 
   constructor() {
     for (const outcome of CLAIM_OUTCOMES) this.#claims.inc({ outcome }, 0);
+    for (const outcome of PLACEMENT_OUTCOMES) this.#placements.inc({ outcome }, 0);
   }
 
   /** Requests that match no route share one series, so a caller cannot make new ones. */
@@ -57,6 +73,18 @@ export class RequestMetrics {
     if (route && CLAIM_RULES.has(route.rule)) this.#claims.inc({ outcome: outcomeOf(refusal) });
   }
 
+  /** The route's handler calls this, since only the body tells a placement from its dry run. */
+  async countPlacement<Answer>(placing: Promise<Answer>): Promise<Answer> {
+    try {
+      const answer = await placing;
+      this.#placements.inc({ outcome: 'placed' });
+      return answer;
+    } catch (error) {
+      this.#placements.inc({ outcome: error instanceof Refusal ? placementOutcomeOf(error) : 'failed' });
+      throw error;
+    }
+  }
+
   text(): Promise<string> {
     this.#memory.set(process.memoryUsage.rss());
     return this.#registry.metrics();
@@ -65,7 +93,14 @@ export class RequestMetrics {
 
 function outcomeOf(refusal: Refusal | undefined): (typeof CLAIM_OUTCOMES)[number] {
   if (!refusal) return 'accepted';
-  if (refusal instanceof NoRoom) return 'no_room';
-  if (refusal.status === 409) return 'conflict';
-  return refusal.status < 500 ? 'invalid' : 'failed';
+  return refusal instanceof NoRoom ? 'no_room' : outcomeByStatus(refusal);
+}
+
+function placementOutcomeOf(refusal: Refusal): (typeof PLACEMENT_OUTCOMES)[number] {
+  return PLACEMENT_OUTCOMES.find((outcome) => refusal.code === `berth.${outcome}`) ?? outcomeByStatus(refusal);
+}
+
+function outcomeByStatus({ status }: Refusal): 'conflict' | 'invalid' | 'failed' {
+  if (status === 409) return 'conflict';
+  return status < 500 ? 'invalid' : 'failed';
 }

@@ -112,7 +112,7 @@ export function markStarted(transaction: Transaction, id: number, outline: Outli
 }
 
 export function markStepsWaiting(transaction: Transaction, plan: number): void {
-  transaction.send("UPDATE steps SET state = 'waiting' WHERE plan_id = $1", [plan]);
+  transaction.send("UPDATE steps SET state = 'waiting', opened_at = now() WHERE plan_id = $1", [plan]);
 }
 
 export function savePause(transaction: Transaction, id: number, pause: Pause | null): void {

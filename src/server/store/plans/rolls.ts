@@ -64,7 +64,8 @@ export function replaceSteps(
   steps: readonly (NewStep & { id: number })[],
 ): void {
   transaction.send(
-    `UPDATE steps SET state = $1, goal = step.goal, wave = step.wave, host_uuids = hosts, action = step.action, note = step.note
+    `UPDATE steps SET state = $1, goal = step.goal, wave = step.wave, host_uuids = hosts, action = step.action, note = step.note,
+       opened_at = CASE WHEN ${IS_OPEN} THEN opened_at ELSE now() END
      FROM json_to_recordset($2) AS step (id bigint, goal text, wave integer, hosts uuid[], action json, note text)
      WHERE steps.id = step.id`,
     [state, stepRecords(steps)],

@@ -181,7 +181,8 @@ export function reopenSteps(
   state: 'proposed' | 'waiting' | 'pending',
 ): void {
   transaction.send(
-    `UPDATE steps SET state = $2, note = NULL, lease = NULL, lease_expires_at = NULL, finished_at = NULL
+    `UPDATE steps SET state = $2, note = NULL, lease = NULL, lease_expires_at = NULL, finished_at = NULL,
+       opened_at = CASE WHEN ${IS_OPEN} THEN opened_at ELSE now() END
      WHERE id = ANY ($1::bigint[])`,
     [ids, state],
   );
