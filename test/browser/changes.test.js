@@ -185,3 +185,26 @@ site.test('a name or a label that is HTML stays text', async ({ page, open }) =>
   await see(panel(page, 'Recent events'), name);
   assert.equal(await page.locator('main img, main script').count(), 0);
 });
+
+site.test('the events of a deleted host name it, and link to no page', async ({ page, open }) => {
+  await addHost('short-lived');
+  await site.client.request('DELETE', '/berth/v1/hosts/short-lived');
+  await open();
+  await see(panel(page, 'Recent events'), 'short-lived');
+  assert.equal(await page.getByRole('link', { name: 'short-lived' }).count(), 0);
+});
+
+site.test('the overview shows room on a host that is down as out of service', async ({ page, open }) => {
+  for (const [name, total] of [
+    ['spare', 7],
+    ['dead', 48],
+  ]) {
+    const { uuid } = await addHost(name);
+    const inventories = { resource_provider_generation: 0, inventories: { FPGA: { total } } };
+    await site.client.request('PUT', `/resource_providers/${uuid}/inventories`, inventories);
+  }
+  await site.client.request('PATCH', '/berth/v1/hosts/dead', { state: 'down' });
+  await open();
+  await see(page, '7 available');
+  await see(page, '48 out of service');
+});

@@ -25,12 +25,15 @@ const GROUP_BREACHES: Record<GroupRule['kind'], typeof strays> = {
 export class BreachFinder {
   readonly #fleet: Fleet;
   readonly #policy: Policy;
-  readonly #misplaced: Breach[] = [];
+  readonly #kept: Breach[] = [];
+  readonly #report: (breach: Breach) => void;
   readonly #groups = new Map<string, { rule: GroupRule; members: Presence[] }>();
 
-  constructor(fleet: Fleet, policy: Policy) {
+  /** With `onBreach` it keeps none, for a caller that only counts them. */
+  constructor(fleet: Fleet, policy: Policy, onBreach?: (breach: Breach) => void) {
     this.#fleet = fleet;
     this.#policy = policy;
+    this.#report = onBreach ?? ((found) => this.#kept.push(found));
   }
 
   /** A hold is where somebody may be later, which breaks nothing yet. */
@@ -41,7 +44,7 @@ export class BreachFinder {
     for (const rule of locateRulesOf(this.#policy, subject)) {
       const tiers = firstFew(rule.tiers.map(({ text }) => text));
       for (const presence of presences.filter(({ host }) => tierOf(rule, host) === rule.tiers.length)) {
-        this.#misplaced.push(breach(rule, presence, `${presence.host.root.name} is in none of its tiers (${tiers})`));
+        this.#report(breach(rule, presence, `${presence.host.root.name} is in none of its tiers (${tiers})`));
       }
     }
     for (const { rule, key } of groupsOf(this.#policy, subject)) {
@@ -51,13 +54,12 @@ export class BreachFinder {
 
   /** Strict rules first. */
   *finish(): Generator<void, Breach[]> {
-    const found = [this.#misplaced];
     for (const { rule, members } of this.#groups.values()) {
       const parts = [...groupBy(members, ({ host }) => domainOf(host, rule.across)).values()];
-      found.push(GROUP_BREACHES[rule.kind](rule, parts));
-      if (found.length % 1000 === 0) yield;
+      for (const found of GROUP_BREACHES[rule.kind](rule, parts)) this.#report(found);
+      yield;
     }
-    return found.flat().toSorted((a, b) => Number(b.strict) - Number(a.strict));
+    return this.#kept.toSorted((a, b) => Number(b.strict) - Number(a.strict));
   }
 }
 

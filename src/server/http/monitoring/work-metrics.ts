@@ -17,7 +17,7 @@ export function workGauges({ audits, breaches, sources, steps, journal }: Readin
     gauge(
       'berth_rule_breaches',
       'Consumers that are where the rule says they should not be.',
-      breaches?.rules.map(({ consumers, ...labels }) => [labels, consumers]),
+      breaches?.rules.map(({ breaches: count, ...labels }) => [labels, count]),
     ),
     gauge('berth_rule_breaches_timestamp_seconds', 'When the breaches were counted.', breaches && breaches.atMs / 1000),
     gauge(

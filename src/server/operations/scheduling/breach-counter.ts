@@ -1,4 +1,4 @@
-// How many consumers break each rule. That means reading every member of a rule, which a scrape cannot wait for. So a
+// How many breaches each rule has. That means reading every member of a rule, which a scrape cannot wait for. So a
 // scrape starts a count if one is due, and takes the last that has finished.
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Fleet } from '../../../core/fleet/fleet.ts';
@@ -15,9 +15,15 @@ const REST_FACTOR = 50;
 /** A small fleet's count is done by then, and so is part of the scrape that started it. */
 const PATIENCE_MS = 250;
 
+interface Tally {
+  readonly rule: string;
+  readonly strict: boolean;
+  breaches: number;
+}
+
 export interface BreachCount {
   readonly atMs: number;
-  readonly rules: readonly { readonly rule: string; readonly strict: boolean; readonly consumers: number }[];
+  readonly rules: readonly Tally[];
 }
 
 export class BreachCounter {
@@ -66,21 +72,19 @@ export class BreachCounter {
 async function countBreaches(database: Database, fleet: Fleet, closing: AbortSignal): Promise<BreachCount> {
   const [{ policy }, atMs] = [fleet, Date.now()];
   if (policy.rules.length === 0) return { atMs, rules: [] };
-  const finder = new BreachFinder(fleet, policy);
+  // Two sources may each have a rule of one name, and those are counted together.
+  const tallies = new Map<string, Tally>();
+  const tallyOf = (rule: string, strict: boolean): Tally =>
+    entryOf(tallies, `${strict} ${rule}`, () => ({ rule, strict, breaches: 0 }));
+  const finder = new BreachFinder(fleet, policy, ({ rule, strict }) => tallyOf(rule, strict).breaches++);
   await database.snapshot((snapshot) =>
     forEachPaced(scanMembers(snapshot, fleet, policy.rules), (consumer) => {
       closing.throwIfAborted();
       finder.see(consumer);
     }),
   );
-  // Two sources may each have a rule of one name, and those are counted together.
-  const found = new Map<string, { rule: string; strict: boolean; consumers: Set<string> }>();
-  const inBreachOf = (rule: string, strict: boolean): Set<string> =>
-    entryOf(found, `${strict} ${rule}`, () => ({ rule, strict, consumers: new Set<string>() })).consumers;
-  await forEachPaced([await paced(finder.finish())], ({ rule, strict, consumer }) =>
-    inBreachOf(rule, strict).add(consumer),
-  );
+  await paced(finder.finish());
   // Rules that nobody breaks come last, where a bound cuts first.
-  for (const { name, strict } of policy.rules) inBreachOf(name, strict);
-  return { atMs, rules: [...found.values()].map(({ consumers, ...rule }) => ({ ...rule, consumers: consumers.size })) };
+  for (const { name, strict } of policy.rules) tallyOf(name, strict);
+  return { atMs, rules: [...tallies.values()] };
 }
