@@ -62,7 +62,8 @@ paths:
   /berth/v1/steps/{id}/result: { $ref: 'berth/plans.yaml#/paths/Result' }
   /berth/v1/resilience: { $ref: 'berth/what-if.yaml#/paths/Resilience' }
   /berth/v1/headroom: { $ref: 'berth/what-if.yaml#/paths/Headroom' }
-  /berth/v1/usage: { $ref: 'berth/reports.yaml#/paths/Usage' }
+  /berth/v1/usage: { $ref: 'berth/usage.yaml#/paths/Usage' }
+  /berth/v1/usage/backfill: { $ref: 'berth/usage.yaml#/paths/Backfill' }
   /berth/v1/explain: { $ref: 'berth/reports.yaml#/paths/Explain' }
   /berth/v1/events: { $ref: 'berth/reports.yaml#/paths/Events' }
   /berth/v1/audits: { $ref: 'berth/audits.yaml#/paths/Audits' }

@@ -1,20 +1,4 @@
 paths:
-  Usage:
-    get:
-      operationId: getUsage
-      x-access-rule: berth:usage
-      tags: [Reports]
-      summary: Show capacity and use at one moment
-      parameters:
-        - name: group_by
-          in: query
-          schema: { $ref: '#/schemas/Grouping', default: class }
-      responses:
-        '200':
-          description: A row for each class in each group.
-          content: { application/json: { schema: { $ref: '#/schemas/Usage' } } }
-        4XX: { $ref: 'common.yaml#/responses/Refusal' }
-
   Explain:
     get:
       operationId: explain
@@ -78,37 +62,6 @@ paths:
         4XX: { $ref: 'common.yaml#/responses/Refusal' }
 
 schemas:
-  Grouping:
-    type: string
-    description: '`class`, `host`, `project`, `aggregate`, or `label:KEY` for a label of hosts.'
-    pattern: '^(class|host|project|aggregate|label:[\p{L}\p{N}][\p{L}\p{N}_./:-]{0,127})$'
-  Usage:
-    type: object
-    required: [group_by, usage]
-    properties:
-      group_by: { $ref: '#/schemas/Grouping' }
-      usage:
-        type: array
-        items: { $ref: '#/schemas/UsageRow' }
-  UsageRow:
-    type: object
-    required: [group, resource_class, capacity, used, free, available, out_of_service]
-    additionalProperties: false
-    properties:
-      group:
-        type: string
-        description: |
-          The class, the host's name, the project, the aggregate or the label's value. Hosts without the label
-          are `(no KEY)`. A value that is empty, or starts with `(` or `"`, is quoted as in JSON.
-      resource_class: { type: string }
-      capacity: { type: [integer, 'null'], description: Null for a project. }
-      used: { type: integer }
-      free: { type: [integer, 'null'] }
-      available:
-        type: [integer, 'null']
-        description: The part of `free` that is on hosts that are active and not disabled.
-      out_of_service: { type: [integer, 'null'], description: The rest of `free`. }
-
   Explanation:
     type: object
     required: [summary, hosts, fitting, constraints, nearest, notes]

@@ -58,6 +58,9 @@ import type {
   UndoRequest,
   Undone,
   Usage,
+  UsageBackfill,
+  UsageBackfilled,
+  UsageHistory,
 } from './schemas.ts';
 import type { OperationId, Operations, Query } from './operations.ts';
 
@@ -349,9 +352,20 @@ export abstract class Methods<CallOptions> {
     return this.call('getHeadroom', { request }, options);
   }
 
-  /** Show capacity and use at one moment. */
-  getUsage(options?: Query<'getUsage'> & CallOptions): Promise<Usage> {
+  /**
+   * Show capacity and use, now or over a period. With `from`, the answer is what was charged over time: holds
+   * are left out, and a move counts once. A project's reader sees only that project.
+   */
+  getUsage(options?: Query<'getUsage'> & CallOptions): Promise<Usage | UsageHistory> {
     return this.call('getUsage', {}, options);
+  }
+
+  /**
+   * Add usage from before Berth had any provider. It can be done once. The providers are taken to have been as
+   * they are now.
+   */
+  backfillUsage(body: UsageBackfill, options?: Query<'backfillUsage'> & CallOptions): Promise<UsageBackfilled> {
+    return this.call('backfillUsage', { body }, options);
   }
 
   /** Say what removed each host from a candidates query. */

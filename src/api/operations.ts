@@ -59,6 +59,9 @@ import type {
   UndoRequest,
   Undone,
   Usage,
+  UsageBackfill,
+  UsageBackfilled,
+  UsageHistory,
 } from './schemas.ts';
 
 /** By operationId. `query` is as a handler gets it, with the defaults filled in. */
@@ -414,9 +417,30 @@ export interface Operations {
     path: {};
     query: {
       readonly group_by: string;
+      /** Where the period starts, as a date such as `2026-11-01` or a time with its offset. */
+      readonly from?: string;
+      /** Where it ends. That moment is not part of it. The default is now. */
+      readonly to?: string;
+      /** Give each row a series, with a point for each hour or day. */
+      readonly step?: 'hour' | 'day';
+      /** The IANA time zone of dates and steps. */
+      readonly time_zone: string;
+      /** Only this project. It cannot be grouped by hosts, their labels or aggregates. */
+      readonly project_id?: string;
+      /** Only this class. */
+      readonly resource_class?: string;
     };
     body: undefined;
-    reply: Usage;
+    reply: Usage | UsageHistory;
+  };
+  backfillUsage: {
+    path: {};
+    query: {
+      /** Only say what would change. */
+      readonly dry_run?: boolean;
+    };
+    body: UsageBackfill;
+    reply: UsageBackfilled;
   };
   explain: {
     path: {};
@@ -759,6 +783,13 @@ export const ROUTES = {
   },
   getHeadroom: { method: 'GET', path: '/berth/v1/headroom', status: 200, repeatable: true, rule: 'berth:headroom' },
   getUsage: { method: 'GET', path: '/berth/v1/usage', status: 200, repeatable: true, rule: 'berth:usage' },
+  backfillUsage: {
+    method: 'POST',
+    path: '/berth/v1/usage/backfill',
+    status: 200,
+    repeatable: false,
+    rule: 'berth:usage:backfill',
+  },
   explain: { method: 'GET', path: '/berth/v1/explain', status: 200, repeatable: true, rule: 'berth:explain' },
   listEvents: { method: 'GET', path: '/berth/v1/events', status: 200, repeatable: true, rule: 'berth:events:list' },
   createAudit: {

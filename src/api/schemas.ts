@@ -2044,14 +2044,75 @@ export interface Usage {
   readonly usage: readonly UsageRow[];
 }
 
-export interface UsageRow {
+export interface UsageBackfill {
+  /** Where the figures come from. Every report that takes them in repeats it. */
+  readonly note: string;
+  readonly claims: readonly {
+    readonly from: string;
+    readonly to: string;
+    readonly project_id: string;
+    readonly labels?: Labels;
+    readonly allocations: Holdings;
+  }[];
+}
+
+export interface UsageBackfilled {
+  readonly claims: number;
+  readonly from: string;
+  readonly to: string;
+  readonly dry_run?: boolean;
+}
+
+export interface UsageHistory {
+  readonly group_by: string;
+  /** As asked, or `complete_from` if that is later. */
+  readonly from: string;
+  /** As asked, or now if that is earlier. */
+  readonly to: string;
+  /** Nothing is known of the time before. */
+  readonly complete_from: string;
+  readonly notes: readonly string[];
+  readonly usage: readonly UsageHistoryRow[];
+}
+
+export interface UsageHistoryRow {
   /**
-   * The class, the host's name, the project, the aggregate or the label's value. Hosts without the label are
+   * The class, the host's name, the project, the aggregate or the label's value. Those without the label are
    * `(no KEY)`. A value that is empty, or starts with `(` or `"`, is quoted as in JSON.
    */
   readonly group: string;
   readonly resource_class: string;
-  /** Null for a project. */
+  /** The amount times the hours for which it was held. */
+  readonly unit_hours: number;
+  readonly mean: number;
+  /** The most that was held at one moment. */
+  readonly peak: number;
+  /** Its mean. Null for a project or a label of consumers. */
+  readonly capacity: number | null;
+  /** Only with `step`. */
+  readonly series?: readonly UsagePoint[];
+}
+
+export interface UsagePoint {
+  readonly from: string;
+  readonly to: string;
+  /** The amount times the hours for which it was held. */
+  readonly unit_hours: number;
+  readonly mean: number;
+  /** The most that was held at one moment. */
+  readonly peak: number;
+  /** Its mean. Null for a project or a label of consumers. */
+  readonly capacity: number | null;
+}
+
+export interface UsageRow {
+  /**
+   * The class, the host's name, the project, the aggregate or the label's value. Those without the label are
+   * `(no KEY)`. A value that is empty, or starts with `(` or `"`, is quoted as in JSON.
+   */
+  readonly group: string;
+  readonly resource_class: string;
+  /** Null for a project or a label of consumers. */
   readonly capacity: number | null;
   readonly used: number;
   readonly free: number | null;

@@ -12,6 +12,8 @@ import type {
   Source,
   TemplateAnswer,
   Token,
+  Usage,
+  UsageHistory,
 } from '../api/schemas.ts';
 import { BerthError } from './errors.ts';
 import { Renewer, type RenewerOptions } from './renewer.ts';
@@ -81,6 +83,14 @@ export class BerthClient extends Methods<CallOptions> {
   /** The projects that have limits. */
   quotas(options?: ListOptions<'listQuotas'>): AsyncGenerator<Project> {
     return itemsOf('projects', (page) => this.listQuotas(page), options);
+  }
+
+  /** With `from` the answer is about a period, and without it about now. */
+  override getUsage(options: ListOptions<'getUsage'> & { readonly from: string }): Promise<UsageHistory>;
+  override getUsage(options?: ListOptions<'getUsage'> & { readonly from?: undefined }): Promise<Usage>;
+  override getUsage(options?: ListOptions<'getUsage'>): Promise<Usage | UsageHistory>;
+  override getUsage(options?: ListOptions<'getUsage'>): Promise<Usage | UsageHistory> {
+    return super.getUsage(options);
   }
 
   /** Renews the claims that are added to it, until it is stopped. */

@@ -53,3 +53,16 @@ export async function forEachPaced<Item>(
 ): Promise<void> {
   for await (const page of pages) await pacer()(visiting(page, visit));
 }
+
+/** Callers share a run of the work. One that is under way may have missed something, so they share the next. */
+export function sharingRuns<Result>(work: () => Promise<Result>): () => Promise<Result> {
+  let running: Promise<unknown> = Promise.resolve();
+  let next: Promise<Result> | undefined;
+  return () =>
+    (next ??= running.then(() => {
+      next = undefined;
+      const run = work();
+      running = run.catch(() => {});
+      return run;
+    }));
+}

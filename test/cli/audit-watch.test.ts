@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { renameSync, rmSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { auditOf, fileWith } from '../support/audits.ts';
 import { useBerth } from '../support/berth.ts';
 import { closedPort, startFlakyProxy } from '../support/flaky-proxy.ts';
@@ -30,6 +31,8 @@ function watch(flags, env) {
 
 test('it reads the file each round, tells of each finding once, and outlasts the file and the server', async () => {
   const [kept, first, second] = [await add('files'), await add('files'), await add('files')];
+  // A file's time is coarse, and the audit spares whatever may be newer than the list.
+  await sleep(50);
   const path = fileWith(`${kept}\n${second}\n`);
   let fault;
   const watcher = watch([

@@ -86,6 +86,10 @@ test('it migrates, copies everything with GETs alone, and the copy can be audite
     const { findings } = JSON.parse(audit.stdout);
     expect(findings).toContainEqual(expect.objectContaining({ kind: 'orphan', consumer: untyped, action: 'delete' }));
     expect(findings.map(({ kind }) => kind)).not.toContain('counter_drift');
+    const [now, since] = await Promise.all(
+      ['', '?from=2020-01-01'].map((query) => must(api.get(`/berth/v1/usage${query}`))),
+    );
+    expect(since.usage.map(({ mean }) => mean)).toEqual(now.usage.map(({ used }) => used));
     await must(claim(api, server, { [gpu]: { QUBIT: 1 } }, { consumer_generation: 2 }));
     await addProvider(api, { parent: host });
   });

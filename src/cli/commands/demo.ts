@@ -1,9 +1,11 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import type { Command } from 'commander';
 import { stringify } from 'csv-stringify/sync';
-import type { BerthClient } from '../../client/client.ts';
+import type { UsageBackfilled } from '../../api/schemas.ts';
+import { BerthError, type BerthClient } from '../../client/client.ts';
 import { Failure } from '../../support/failure.ts';
 import { DEMO_PLACEMENTS, DEMO_PROVIDERS, DEMO_RULES, DEMO_SERVERS } from '../demo-fleet.ts';
+import { demoHistory } from '../demo-history.ts';
 import { BERTH, printJson, say } from '../output/print.ts';
 import { withProgress } from '../output/progress.ts';
 import { connect, remoteCommand, type RemoteOptions } from '../remote.ts';
@@ -44,6 +46,7 @@ async function demo(options: RemoteOptions & { ownersFile: string }, command: Co
   // First, so that a bad path leaves Berth empty; and again last, because an audit trusts it as of its time.
   writeOwners(file);
   await withProgress('Building the demo fleet', () => fill(client));
+  const history = await addHistory(client);
   writeOwners(file);
 
   const quote = (word: string): string => (/^[\w./:-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
@@ -56,6 +59,7 @@ async function demo(options: RemoteOptions & { ownersFile: string }, command: Co
     `audit --owners ${quote(file)} --min-age 0 --delete`,
     `heal --owners ${quote(file)} --dry-run`,
     'history node-08',
+    ...(history ? [`usage --from ${history.from.slice(0, 10)} --by project`] : []),
     'place --resource VCPU=2 --label app=db --dry-run',
     'plan drain --select @name=node-01 --assume-same-resources',
     'resilience --by label:room --assume-same-resources',
@@ -65,8 +69,20 @@ async function demo(options: RemoteOptions & { ownersFile: string }, command: Co
     say(
       `Added ${DEMO_PROVIDERS.length} providers and their consumers, with a few faults. ${file} lists who really exists.`,
     );
+    if (history) say('It comes with a month of usage history, which is made up.');
     say('', 'Try these:', ...commands.map((line) => `  ${line}`));
   }
+}
+
+/** A Berth that once had providers has a history of its own, which stays as it is. */
+async function addHistory(client: BerthClient): Promise<UsageBackfilled | undefined> {
+  // It ends where the real history starts.
+  const { events } = await client.listEvents({ provider: DEMO_PROVIDERS[0]!.uuid, limit: 1 });
+  return client.backfillUsage(demoHistory(Date.parse(events[0]!.at))).catch((error: unknown) => {
+    if (error instanceof BerthError && (error.code === 'berth.history_exists' || error.status === 403))
+      return undefined;
+    throw error;
+  });
 }
 
 function writeOwners(file: string): void {

@@ -18,7 +18,8 @@ export function serveCommand(): Command {
     setting('--max-in-flight <requests>', 'past this many at once, requests get 503')
       .argParser(wholeNumber(1, 1_000_000))
       .default(4096),
-    setting('--journal-days <days>', 'how long history is kept').argParser(wholeNumber(0, 36_500)).default(30),
+    setting('--journal-days <days>', 'how long events are kept').argParser(wholeNumber(0, 36_500)).default(30),
+    setting('--usage-days <days>', 'how long usage over time is kept').argParser(wholeNumber(1, 36_500)).default(400),
     setting('--move-wait <duration>', "how long Nova may take to free a move's source once the step's command is done")
       .argParser(durationWithin('0s', '5m'))
       .default(10, '10s'),

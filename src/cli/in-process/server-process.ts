@@ -6,9 +6,11 @@ import { Admission } from '../../server/http/admission.ts';
 import { createApp } from '../../server/http/app.ts';
 import { RequestMetrics } from '../../server/http/monitoring/request-metrics.ts';
 import { listen } from '../../server/http/server.ts';
+import { keepExpiring } from '../../server/operations/claims/expiry.ts';
 import { addStandardNames } from '../../server/operations/providers/names.ts';
 import { createService, type ServiceSettings } from '../../server/operations/service.ts';
 import { keepUp } from '../../server/operations/upkeep.ts';
+import type { Retention } from '../../server/operations/usage/recorder.ts';
 import type { DatabaseLocation } from '../../server/store/connection/connect.ts';
 import type { Database } from '../../server/store/connection/database.ts';
 import { migrate } from '../../server/store/connection/migrations.ts';
@@ -19,14 +21,12 @@ import { createLog } from './log.ts';
 import { prepareAccess, type ServerAccess } from './server-access.ts';
 import type { StopSignals } from './stop-signals.ts';
 import { withDatabase } from './with-database.ts';
-import { keepExpiring } from '../../server/operations/claims/expiry.ts';
 
-export interface ServeOptions extends DatabaseLocation, ServiceSettings, AccessOptions {
+export interface ServeOptions extends DatabaseLocation, ServiceSettings, Retention, AccessOptions {
   readonly port: number;
   readonly host: string;
   readonly prefix: string;
   readonly maxInFlight: number;
-  readonly journalDays: number;
   readonly standardTraits: string[];
   readonly standardClasses: string[];
   readonly logLevel: string;
@@ -77,7 +77,8 @@ async function serveFrom(
   });
   const stopping = new AbortController();
   const upkeep = Promise.all([
-    keepUp(service, options.journalDays, log, stopping.signal),
+    keepUp(service, log, stopping.signal),
+    service.recorder.keepRecording(options, log, stopping.signal),
     keepExpiring(service, log, stopping.signal),
   ]);
   const signal = signals.next();

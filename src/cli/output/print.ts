@@ -17,7 +17,7 @@ export interface Table {
 
 export const DRY_RUN_NOTE = 'This was a dry run: nothing has changed.';
 
-const FIGURE = /^[\d/%]+!?$/;
+const FIGURE = /^\d[\d/%.]*!?$/;
 
 export function say(...lines: readonly string[]): void {
   console.log(lines.map(printable).join('\n'));

@@ -21,6 +21,7 @@ export const LEGACY_BASE_RULES: Readonly<Record<string, string>> = Object.fromEn
 
 const ADMIN_OR_SERVICE = 'rule:admin_or_service_api';
 const MONITOR_TOO = 'rule:admin_or_service_api or rule:monitor_api';
+const READER_TOO = 'rule:admin_or_project_reader_or_service_api or rule:monitor_api';
 
 /** No berth: rule refers to a placement: rule, so opening the one kind leaves the other shut. */
 export const ROUTE_RULES = {
@@ -52,7 +53,7 @@ export const ROUTE_RULES = {
   'berth:plans:start': ADMIN_OR_SERVICE,
   'berth:policy:show': ADMIN_OR_SERVICE,
   'berth:policy:update': ADMIN_OR_SERVICE,
-  'berth:projects:list': 'rule:admin_or_project_reader_or_service_api or rule:monitor_api',
+  'berth:projects:list': READER_TOO,
   'berth:projects:show': ADMIN_OR_SERVICE,
   'berth:projects:update': ADMIN_OR_SERVICE,
   'berth:quotas:list': ADMIN_OR_SERVICE,
@@ -71,7 +72,8 @@ export const ROUTE_RULES = {
   'berth:tokens:create': 'role:admin',
   'berth:tokens:list': 'role:admin',
   'berth:tokens:revoke': 'role:admin',
-  'berth:usage': MONITOR_TOO,
+  'berth:usage': READER_TOO,
+  'berth:usage:backfill': 'role:admin',
   'berth:whoami': '@',
   'placement:allocation_candidates:list': ADMIN_OR_SERVICE,
   'placement:allocations:delete': ADMIN_OR_SERVICE,
@@ -105,7 +107,7 @@ export const ROUTE_RULES = {
   'placement:traits:list': ADMIN_OR_SERVICE,
   'placement:traits:show': ADMIN_OR_SERVICE,
   'placement:traits:update': ADMIN_OR_SERVICE,
-  'placement:usages': 'rule:admin_or_project_reader_or_service_api or rule:monitor_api',
+  'placement:usages': READER_TOO,
 } satisfies Record<string, string>;
 
 export type RuleName = keyof typeof ROUTE_RULES;

@@ -2,7 +2,8 @@
 import { entryOf, visiting } from '../../support/collections.ts';
 import { Fleet } from '../fleet/fleet.ts';
 import { hostsIn } from '../fleet/hosts.ts';
-import { type Excess, type Holder, type HostOf, Quota, type QuotaRow } from '../ledger/quota.ts';
+import type { HostOf } from '../ledger/evacuation.ts';
+import { type Excess, type Holder, Quota, type QuotaRow } from '../ledger/quota.ts';
 import { standsFor } from '../ledger/stand-ins.ts';
 import { type Finding, about } from './findings.ts';
 

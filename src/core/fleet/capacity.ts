@@ -2,10 +2,10 @@
 import type { UsageRow } from '../../api/schemas.ts';
 import { entryOf, groupBy } from '../../support/collections.ts';
 import { labelIn } from '../../support/labels.ts';
-import { compareText } from '../../support/text.ts';
 import { capacityOf, freeIn } from '../ledger/inventory.ts';
 import { sumUsage } from '../ledger/project-usage.ts';
 import type { Provider } from '../ledger/provider.ts';
+import { type Grouping, labelGroup, type Subject } from '../usage/grouping.ts';
 import type { Fleet } from './fleet.ts';
 import { offeredIn, roomOf } from './room.ts';
 import type { Tree, TreeProvider } from './tree.ts';
@@ -30,28 +30,38 @@ export function figuresOf(providers: Iterable<Provider>): Record<string, Figures
   return byClass;
 }
 
-export function usageBy(fleet: Fleet, grouping: string): UsageRow[] {
-  const rows = grouping === 'project' ? projectRows(fleet) : providerRows(fleet, grouping);
-  return rows.toSorted((a, b) => compareText(a.group, b.group) || compareText(a.resource_class, b.resource_class));
+/** For every grouping but by consumers' labels, which the fleet in memory does not have. */
+export function usageBy(fleet: Fleet, subject: Subject): UsageRow[] {
+  const { grouping, projectId, resourceClass } = subject;
+  const isHeld = grouping.by === 'project' || projectId !== undefined;
+  const rows = isHeld ? projectRows(fleet, subject) : providerRows(fleet, grouping);
+  return rows.filter((row) => resourceClass === undefined || row.resource_class === resourceClass);
 }
 
-function projectRows({ usage }: Fleet): UsageRow[] {
-  return usage.projectIds().flatMap((group) =>
-    [...sumUsage(usage.of(group)).resources].map(([name, used]) => ({
-      group,
-      resource_class: name,
-      capacity: null,
-      used,
-      free: null,
-      available: null,
-      out_of_service: null,
-    })),
+/** For a group of consumers, which has no capacity. */
+export function heldRow(group: string, resourceClass: string, used: number): UsageRow {
+  return {
+    group,
+    resource_class: resourceClass,
+    capacity: null,
+    used,
+    free: null,
+    available: null,
+    out_of_service: null,
+  };
+}
+
+function projectRows({ usage }: Fleet, { grouping, projectId }: Subject): UsageRow[] {
+  return (projectId === undefined ? usage.projectIds() : [projectId]).flatMap((id) =>
+    [...sumUsage(usage.of(id)).resources].map(([name, used]) =>
+      heldRow(grouping.by === 'class' ? name : id, name, used),
+    ),
   );
 }
 
-function providerRows(fleet: Fleet, grouping: string): UsageRow[] {
+function providerRows(fleet: Fleet, grouping: Grouping): UsageRow[] {
   const groups =
-    grouping === 'aggregate'
+    grouping.by === 'aggregate'
       ? aggregateMembers(fleet.trees.values())
       : groupBy(fleet.providers.values(), ({ tree }) => groupOf(tree, grouping));
   const isOffered = offeredIn(fleet);
@@ -65,14 +75,9 @@ function providerRows(fleet: Fleet, grouping: string): UsageRow[] {
 }
 
 /** Undefined when each class is a group of its own. */
-function groupOf({ root }: Tree, grouping: string): string | undefined {
-  if (grouping === 'class') return undefined;
-  if (grouping === 'host') return root.name;
-  const key = grouping.slice('label:'.length);
-  const value = labelIn(root.labels, key);
-  if (value === undefined) return `(no ${key})`;
-  // Any text can be a value, so one that could pass for another group is quoted.
-  return /^($|[("])/.test(value) ? JSON.stringify(value) : value;
+function groupOf({ root }: Tree, { by, key }: Grouping): string | undefined {
+  if (by === 'label') return labelGroup(key, labelIn(root.labels, key));
+  return by === 'host' ? root.name : undefined;
 }
 
 /** A root's aggregates count for its whole tree, as they do in a candidate search. */

@@ -1,7 +1,7 @@
 import { unique } from '../../support/collections.ts';
 import type { Allocation } from '../ledger/consumer.ts';
 import { isSharing } from '../ledger/provider.ts';
-import type { HostOf } from '../ledger/quota.ts';
+import type { HostOf } from '../ledger/evacuation.ts';
 import { hasAny } from './filters.ts';
 import type { Fleet } from './fleet.ts';
 import { isDown, type Tree, type TreeProvider } from './tree.ts';

@@ -2,12 +2,12 @@
 //
 // A move counts once. A consumer and its migrations count as the larger of the two. Its hold counts only towards the limits
 // of the host that it is on. An evacuation leaves the same share on two hosts, and one of them counts.
-import { isDeepStrictEqual } from 'node:util';
 import type { Named } from '../../api/schemas.ts';
 import { addTo, entryOf, groupBy, sortedBy, sumOf, unique } from '../../support/collections.ts';
 import { excerpt } from '../../support/text.ts';
 import type { Subject } from '../labels/selection.ts';
 import { type Allocation, type Amounts, type Consumer, amountsOf } from './consumer.ts';
+import { areAlike, type HostOf, isEvacuation, looksEvacuated, sharesByHost } from './evacuation.ts';
 import { isHold } from './holds.ts';
 import { Refusal } from './refusal.ts';
 import { migrationOf, standsFor } from './stand-ins.ts';
@@ -26,9 +26,6 @@ export interface QuotaRow extends Limits {
 }
 
 export type Holder = Subject & Pick<Consumer, 'allocations'>;
-
-/** The host of a provider. One that shares has none. */
-export type HostOf = (provider: string) => (Named & { readonly isDown: boolean }) | undefined;
 
 export interface Excess {
   readonly project_id: string;
@@ -123,7 +120,8 @@ export class Quota {
     for (const { before, after, isObserved } of changes) {
       if (isOwn(before)) familyOf(before).members = familyOf(before).members.filter(({ uuid }) => uuid !== before.uuid);
       if (isOwn(after)) familyOf(after).members.push(after);
-      if (isOwn(after) && this.#isEvacuation(isObserved ? after : before, after)) familyOf(after).isEvacuated = true;
+      if (isOwn(after) && isEvacuation(isObserved ? after : before, after, this.#hostOf))
+        familyOf(after).isEvacuated = true;
     }
     for (const family of families.values())
       family.isEvacuated &&= family.members.some((each) => looksEvacuated(each, this.#hostOf));
@@ -133,13 +131,6 @@ export class Quota {
       this.#count(rises, members, isEvacuated, 1);
     }
     return { rises, families };
-  }
-
-  /** It keeps a share that it had, and has the same amounts on every other host. A new consumer on two hosts counts twice. */
-  #isEvacuation(before: Holder | undefined, after: Holder): boolean {
-    if (!before || after.allocations.length < 2) return false;
-    const [earlier, shares] = [sharesByHost(before, this.#hostOf), sharesByHost(after, this.#hostOf)];
-    return areAlike(shares) && [...shares].some(([host, amounts]) => isDeepStrictEqual(amounts, earlier.get(host)));
   }
 
   #count(use: Use, family: readonly Holder[], isEvacuated: boolean, sign: 1 | -1): void {
@@ -200,11 +191,6 @@ export function overQuota(
   return new Refusal(409, advice ? `${detail} ${advice}` : detail, 'berth.over_quota', { ...excess, ...more });
 }
 
-/** For a count of a project that is there already, where nothing says how a consumer came to be on two hosts. */
-export function looksEvacuated(holder: Holder, hostOf: HostOf): boolean {
-  return areAlike(sharesByHost(holder, hostOf));
-}
-
 /** The hosts whose shares do not count: one, or as many as are down. */
 function twinsOf(holder: Holder, hostOf: HostOf): string[] {
   const shares = sharesByHost(holder, hostOf);
@@ -216,16 +202,6 @@ function twinsOf(holder: Holder, hostOf: HostOf): string[] {
 
 function counted(holder: Holder): readonly Allocation[] {
   return isHold(holder) ? [] : holder.allocations;
-}
-
-function sharesByHost({ allocations }: Holder, hostOf: HostOf): Map<string, Amounts> {
-  const byHost = groupBy(allocations, ({ provider }) => hostOf(provider)?.uuid);
-  return new Map([...byHost].flatMap(([host, own]) => (host === undefined ? [] : [[host, amountsOf(own)]])));
-}
-
-function areAlike(shares: ReadonlyMap<string, Amounts>): boolean {
-  const [first, ...others] = shares.values();
-  return others.length > 0 && others.every((amounts) => isDeepStrictEqual(amounts, first));
 }
 
 function add(use: Use, place: string, name: string, amount: number): void {

@@ -64,7 +64,7 @@ export function checkNotReserved(labels: LabelChanges): void {
  */
 export function migrationsAmong(
   created: readonly Pick<Consumer, 'uuid' | 'allocations'>[],
-  emptied: readonly Consumer[],
+  emptied: readonly (Subject & Pick<Consumer, 'allocations'>)[],
 ): Map<string, Subject> {
   const returning = new Set(emptied.map(migrationOf));
   // Of a migration without the label, nobody knows where the share came from, and it most likely goes back there.

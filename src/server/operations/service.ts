@@ -5,6 +5,7 @@ import { ClaimBatcher } from './claims/claim-batcher.ts';
 import type { Replica } from './replica.ts';
 import { BreachCounter } from './scheduling/breach-counter.ts';
 import { PlacementBatcher } from './scheduling/placement-batcher.ts';
+import { UsageRecorder } from './usage/recorder.ts';
 
 export type { Author } from '../store/journal/journal.ts';
 
@@ -19,6 +20,7 @@ export interface Service extends Replica {
   readonly claims: ClaimBatcher;
   readonly placements: PlacementBatcher;
   readonly breaches: BreachCounter;
+  readonly recorder: UsageRecorder;
   readonly settings: ServiceSettings;
 }
 
@@ -30,5 +32,6 @@ export function createService(database: Database, settings: ServiceSettings): Se
     claims: new ClaimBatcher(database),
     placements: new PlacementBatcher(replica),
     breaches: new BreachCounter(replica),
+    recorder: new UsageRecorder(replica),
   };
 }

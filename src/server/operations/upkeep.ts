@@ -3,7 +3,6 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'winston';
 import { pruneFormerConsumers } from '../store/claims/former-consumers.ts';
 import { DatabaseUnavailable } from '../store/connection/errors.ts';
-import { pruneJournal } from '../store/journal/journal.ts';
 import { prunePlans } from '../store/plans/plans.ts';
 import { advancePlans } from './plans/background-work.ts';
 import type { Service } from './service.ts';
@@ -12,7 +11,7 @@ const CATCH_UP_INTERVAL_MS = 1_000;
 const PRUNE_INTERVAL_MS = 60_000;
 
 /** Runs until the signal. Catching up while idle keeps the first read after a burst of writes quick. */
-export async function keepUp(service: Service, journalDays: number, log: Logger, stop: AbortSignal): Promise<void> {
+export async function keepUp(service: Service, log: Logger, stop: AbortSignal): Promise<void> {
   let available = true;
   let nextPruneMs = 0;
   while (!stop.aborted) {
@@ -22,9 +21,7 @@ export async function keepUp(service: Service, journalDays: number, log: Logger,
       available = true;
       if (Date.now() >= nextPruneMs) {
         // A batch each turn, for as long as there is one.
-        const pruned =
-          (await pruneJournal(service.database, journalDays)) + (await pruneFormerConsumers(service.database));
-        if (pruned === 0) nextPruneMs = Date.now() + PRUNE_INTERVAL_MS;
+        if ((await pruneFormerConsumers(service.database)) === 0) nextPruneMs = Date.now() + PRUNE_INTERVAL_MS;
         await prunePlans(service.database);
       }
       await advancePlans(service);

@@ -9,5 +9,6 @@ import { quotas } from './quotas.js';
 import { scale } from './scale.js';
 import { source } from './source.js';
 import { stalls } from './stalls.js';
+import { usage } from './usage.js';
 
-export const SCENARIOS = [scale, churn, openTransaction, audit, plans, quotas, apply, source, stalls];
+export const SCENARIOS = [scale, churn, openTransaction, audit, plans, quotas, usage, apply, source, stalls];

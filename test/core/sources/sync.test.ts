@@ -65,7 +65,7 @@ describe('the picture', () => {
     lab.add('some', 'n3', { resources: { VCPU: 6 } });
     await lab.sync();
     const { uuid, resources } = await lab.host('n2');
-    expect(resources.VCPU).toEqual({ capacity: 8, used: 20, free: 0 });
+    expect(resources.VCPU).toEqual({ capacity: 8, used: 20, free: 0, available: 0, out_of_service: 0 });
     expect((await claim(berth.api, randomUUID(), { [uuid]: { VCPU: 1 } })).status).toBe(409);
     expect(stage.describe(await stage.plan({ goal: 'drain', select: '@name=n1' }))).toEqual(['web n1>n3']);
   });

@@ -107,6 +107,13 @@ const WRITES = {
   ],
   'POST /berth/v1/steps/{id}/retry': () => [own(`steps/${taken.step.id}/retry`)],
   'POST /berth/v1/plans/{id}/cancel': () => [own('plans/1/cancel')],
+  'POST /berth/v1/usage/backfill': () => {
+    const period = { from: '2025-01-01T00:00:00Z', to: '2025-01-02T00:00:00Z' };
+    return [
+      own('usage/backfill'),
+      { note: 'n', claims: [{ ...period, project_id: 'p', allocations: { [host]: { VCPU: 1 } } }] },
+    ];
+  },
   'POST /berth/v1/tokens': () => [own('tokens'), { name: 'brief', roles: ['reader'] }],
   'DELETE /berth/v1/tokens/{name}': () => [own('tokens/brief')],
 };
@@ -114,10 +121,12 @@ const WRITES = {
 /** The journal's end, and what is stored without an event. */
 async function picture() {
   const read = async (path) => (await api.get(own(path))).body;
-  const [{ events }, { plans }, { steps }, { audits }, { expires_at: expiry }] = await Promise.all(
-    ['events?latest=true&limit=1', 'plans', 'plans/1', 'audits', `consumers/${placed}`].map(read),
+  const [{ events }, { plans }, { steps }, { audits }, { expires_at: expiry }, { notes }] = await Promise.all(
+    ['events?latest=true&limit=1', 'plans', 'plans/1', 'audits', `consumers/${placed}`, 'usage?from=2020-01-01'].map(
+      read,
+    ),
   );
-  return JSON.stringify({ events, plans, steps, audits, expiry });
+  return JSON.stringify({ events, plans, steps, audits, expiry, notes });
 }
 
 test('the walk has a request for each write in the OpenAPI documents', () => {

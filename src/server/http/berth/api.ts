@@ -11,6 +11,7 @@ import { schedulingRoutes } from './scheduling.ts';
 import { sourceRoutes } from './sources.ts';
 import { templateRoutes } from './templates.ts';
 import { tokenRoutes } from './tokens.ts';
+import { usageRoutes } from './usage.ts';
 
 const GENERAL_CODES: Readonly<Record<number, string>> = {
   400: 'bad_request',
@@ -46,6 +47,7 @@ export const berthApi: Api = {
     ...schedulingRoutes,
     ...planRoutes,
     ...reportRoutes,
+    ...usageRoutes,
     ...auditRoutes,
     ...tokenRoutes,
   ],

@@ -1,6 +1,5 @@
 import { randomUUID } from 'node:crypto';
 import { JOURNAL_EVENT_KINDS } from '../../../api/schemas.ts';
-import { usageBy } from '../../../core/fleet/capacity.ts';
 import { DEFAULT_TYPE } from '../../../core/ledger/consumer.ts';
 import { Refusal } from '../../../core/ledger/refusal.ts';
 import { unique } from '../../../support/collections.ts';
@@ -12,11 +11,6 @@ import { explainRequest } from '../../operations/scheduling/candidates.ts';
 import { operation } from './operation.ts';
 
 export const reportRoutes = [
-  operation('getUsage', async ({ service, query: { group_by } }) => ({
-    group_by,
-    usage: usageBy(await service.mirror.current(), group_by),
-  })),
-
   operation('explain', ({ service, candidateRequest }) => explainRequest(service, candidateRequest())),
 
   operation(

@@ -5,7 +5,8 @@ import { Fleet } from '../../../core/fleet/fleet.ts';
 import { hostsIn } from '../../../core/fleet/hosts.ts';
 import { type LabelChanges, type Labels, NO_LABELS, changeLabels, sameLabels } from '../../../core/labels/labels.ts';
 import type { Amounts } from '../../../core/ledger/consumer.ts';
-import { type Limits, Quota, looksEvacuated } from '../../../core/ledger/quota.ts';
+import { looksEvacuated } from '../../../core/ledger/evacuation.ts';
+import { type Limits, Quota } from '../../../core/ledger/quota.ts';
 import { Refusal } from '../../../core/ledger/refusal.ts';
 import {
   deleteQuota,

@@ -5,11 +5,10 @@ import { MIGRATION_LABEL } from '../../../core/ledger/stand-ins.ts';
 import type { Rule } from '../../../core/policy/policy.ts';
 import type { Rulebook } from '../../../core/policy/rule-groups.ts';
 import { forEachPaced } from '../../../support/pacing.ts';
-import type { Queryable } from '../connection/session.ts';
+import { pagesOf, type Queryable } from '../connection/session.ts';
 import { CONSUMER_COLUMNS, type StoredConsumer } from './consumers.ts';
 import { selectorSql } from './selector-sql.ts';
 
-const PAGE_SIZE = 2000;
 const MAX_CONDITION_VALUES = 5000;
 
 export function scanConsumers(snapshot: Queryable): AsyncGenerator<StoredConsumer[]> {
@@ -45,15 +44,11 @@ export async function loadRuleGroups(snapshot: Queryable, fleet: Fleet, { policy
   await forEachPaced(scanMembers(snapshot, fleet, rules), (consumer) => groups.add(policy, consumer));
 }
 
-async function* scan(snapshot: Queryable, condition: string, values: unknown[]): AsyncGenerator<StoredConsumer[]> {
-  await snapshot.query(
-    `DECLARE scanned NO SCROLL CURSOR FOR SELECT ${CONSUMER_COLUMNS} FROM consumers WHERE ${condition} ORDER BY uuid`,
+function scan(snapshot: Queryable, condition: string, values: unknown[]): AsyncGenerator<StoredConsumer[]> {
+  return pagesOf(
+    snapshot,
+    'scanned',
+    `SELECT ${CONSUMER_COLUMNS} FROM consumers WHERE ${condition} ORDER BY uuid`,
     values,
   );
-  for (;;) {
-    const page = await snapshot.query<StoredConsumer>(`FETCH ${PAGE_SIZE} FROM scanned`);
-    yield page;
-    if (page.length < PAGE_SIZE) break;
-  }
-  await snapshot.query('CLOSE scanned');
 }

@@ -33,6 +33,11 @@ const BULK: Mode = {
   begin: `${WRITE.begin}; ${BULK_SETTINGS}; SET LOCAL idle_in_transaction_session_timeout = 0; SET LOCAL lock_timeout = 0`,
   prepares: false,
 };
+const DERIVE: Mode = {
+  begin: `BEGIN ISOLATION LEVEL REPEATABLE READ; ${BULK_SETTINGS}; SET LOCAL lock_timeout = '15s';
+    SET LOCAL cursor_tuple_fraction = 1`,
+  prepares: false,
+};
 
 // Counters and ids stay far below 2^53.
 const parsers = new TypeOverrides();
@@ -101,6 +106,11 @@ export class Database implements Queryable {
   /** Reads of any size that all see one moment. */
   snapshot<Result>(work: (snapshot: Queryable) => Promise<Result>): Promise<Result> {
     return this.#run(SNAPSHOT, work);
+  }
+
+  /** As snapshot(), with writes to tables that the work locks before its first query. It is never run again. */
+  derive<Result>(work: (transaction: Transaction) => Promise<Result>): Promise<Result> {
+    return this.#run(DERIVE, work);
   }
 
   /** Fails with the reason if no connection can be made. */

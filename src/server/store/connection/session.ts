@@ -19,6 +19,24 @@ export async function queryOne<Row>(source: Queryable, sql: string, values?: unk
   return row;
 }
 
+const PAGE_ROWS = 2000;
+
+/** The rows of a query, a page at a time. It needs a transaction, in which no other open cursor has that name. */
+export async function* pagesOf<Row>(
+  source: Queryable,
+  name: string,
+  sql: string,
+  values: unknown[],
+): AsyncGenerator<Row[]> {
+  await source.query(`DECLARE ${name} NO SCROLL CURSOR FOR ${sql}`, values);
+  for (;;) {
+    const page = await source.query<Row>(`FETCH ${PAGE_ROWS} FROM ${name}`);
+    yield page;
+    if (page.length < PAGE_ROWS) break;
+  }
+  await source.query(`CLOSE ${name}`);
+}
+
 export function isTransaction(source: Queryable): source is Transaction {
   return 'send' in source;
 }

@@ -3,7 +3,7 @@ import type { Fleet } from '../../../core/fleet/fleet.ts';
 import { allocationsOf } from '../../../core/ledger/consumer.ts';
 import { groupingOf } from '../../../core/policy/policy.ts';
 import { GROWTH_LOCK } from '../../../core/policy/rule-locks.ts';
-import { forEachPaced } from '../../../support/pacing.ts';
+import { forEachPaced, sharingRuns } from '../../../support/pacing.ts';
 import type { Database } from '../connection/database.ts';
 import type { Queryable } from '../connection/session.ts';
 import { vocabularyFrom } from '../providers/names.ts';
@@ -25,28 +25,14 @@ interface Picture {
 export class FleetMirror {
   readonly #database: Database;
   #picture: Picture | undefined;
-  #running: Promise<unknown> = Promise.resolve();
-  #next: Promise<Fleet> | undefined;
   #reads = 0;
   /** It grows whenever the journal may have. */
   version = 0;
+  /** The fleet with every change that was committed before this call. */
+  readonly current = sharingRuns(() => this.#refresh());
 
   constructor(database: Database) {
     this.#database = database;
-  }
-
-  /**
-   * The fleet with every change that was committed before this call. A query already under way may have
-   * missed one, so callers share the next query, which starts after all of them have arrived.
-   */
-  current(): Promise<Fleet> {
-    this.#next ??= this.#running.then(() => {
-      this.#next = undefined;
-      const refreshed = this.#refresh();
-      this.#running = refreshed.catch(() => {});
-      return refreshed;
-    });
-    return this.#next;
   }
 
   /** As it was last seen, for a guess that need not be right. */

@@ -70,15 +70,18 @@ export function record(transaction: Transaction, entries: readonly JournalEntry[
   );
 }
 
-/** Deletes one batch of the oldest rows past the retention time, and says how many. */
+/** Deletes one batch of the oldest rows that are past the retention time and in usage history, and says how many. */
 export async function pruneJournal(database: Database, retentionDays: number): Promise<number> {
   const pruned = await database.transaction((transaction) =>
     queryOne<{ count: number }>(
       transaction,
-      `WITH oldest AS (SELECT id, at FROM journal ORDER BY id LIMIT $2),
+      `WITH oldest AS (SELECT id, at, epoch, xid FROM journal ORDER BY id LIMIT $2),
        deleted AS (
          DELETE FROM journal
-         WHERE id = ANY (ARRAY(SELECT id FROM oldest WHERE at < now() - $1::float8 * interval '24 hours'))
+         WHERE id = ANY (ARRAY(
+           SELECT id FROM oldest, usage_progress AS followed
+           WHERE at < now() - $1::float8 * interval '24 hours'
+             AND CASE WHEN oldest.epoch = followed.epoch THEN pg_visible_in_snapshot(xid, snapshot) ELSE id <= last_id END))
          RETURNING epoch, id, xid
        ),
        marked AS (

@@ -41,7 +41,7 @@ test.each([
   ['an empty document', '---\n'],
   ['an empty object', '{}'],
 ])('a file of %s leaves the defaults', (_, text) => {
-  expect(load(text).passedBy(caller('service'))).toHaveLength(RULE_NAMES.length - 5);
+  expect(load(text).passedBy(caller('service'))).toHaveLength(RULE_NAMES.length - 6);
 });
 
 test.each([

@@ -43,7 +43,7 @@ test('a token also goes as a bearer token, and whoami lists its rights', async (
     scope: 'project',
     project_id: 'mine',
     roles: ['reader'],
-    rules: ['berth:projects:list', 'berth:whoami', 'placement:usages'],
+    rules: ['berth:projects:list', 'berth:usage', 'berth:whoami', 'placement:usages'],
   });
 });
 

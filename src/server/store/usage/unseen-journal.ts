@@ -1,0 +1,108 @@
+// The part of the journal that usage history has yet to follow. All of it is read within one snapshot.
+import type { ConsumerRecord } from '../../../core/ledger/consumer.ts';
+import { MIGRATION_LABEL } from '../../../core/ledger/stand-ins.ts';
+import { pagesOf, type Queryable, queryOne } from '../connection/session.ts';
+import type { Payload } from '../journal/journal.ts';
+import type { Mark } from './progress.ts';
+
+/**
+ * A transaction's turn is its last id. Whoever writes the same consumer or provider next has waited for its commit, so
+ * has a later one.
+ */
+const UNSEEN = `unseen AS (
+  SELECT *, max(id) OVER (PARTITION BY epoch, xid) AS turn FROM journal
+  WHERE epoch = $1 AND (xid >= pg_snapshot_xmax($2::pg_snapshot) OR xid = ANY (ARRAY(SELECT pg_snapshot_xip($2::pg_snapshot))))
+    OR epoch <> $1 AND id > $3)`;
+
+const valuesOf = ({ epoch, snapshot, lastId }: Mark): unknown[] => [epoch, snapshot, lastId];
+const inMs = (time: string): string => `floor(extract(epoch FROM ${time}) * 1000)::bigint`;
+const HORIZON = '(SELECT coalesce(max(last_id), 0) FROM journal_horizons)';
+
+export interface Present extends Mark {
+  /** The last id that has been pruned. */
+  readonly horizon: number;
+  readonly nowMs: number;
+}
+
+export function readPresent(snapshot: Queryable): Promise<Present> {
+  return queryOne(
+    snapshot,
+    `SELECT journal_epoch()::text AS epoch, pg_current_snapshot()::text AS snapshot, ${HORIZON} AS horizon,
+       greatest(${HORIZON}, (SELECT max(id) FROM journal)) AS "lastId", ${inMs('clock_timestamp()')} AS "nowMs"`,
+  );
+}
+
+/** As far back as the journal tells everything: to what has been pruned, or to an import, which has no events. */
+export function readBeginning(snapshot: Queryable): Promise<Mark & { readonly atMs: number }> {
+  return queryOne(
+    snapshot,
+    `SELECT '0' AS epoch, '1:1:' AS snapshot, last_id AS "lastId",
+       ${inMs('coalesce((SELECT at FROM journal WHERE id > last_id ORDER BY id LIMIT 1), now())')} AS "atMs"
+     FROM greatest(${HORIZON}, (SELECT max(id) - 1 FROM journal WHERE kind = 'fleet.reloaded' AND after IS NOT NULL)) AS last_id`,
+  );
+}
+
+export type Event = Payload & {
+  readonly turn: number;
+  readonly atMs: number;
+  /** The consumer, or else the provider. */
+  readonly uuid: string;
+  /** Null for a change that Berth made for a reason of its own. */
+  readonly requestId: string | null;
+};
+
+/** The events of each transaction, in turn, some transactions at a time. */
+export async function* scanUnseen(snapshot: Queryable, mark: Mark): AsyncGenerator<Event[][]> {
+  const pages = pagesOf<Event>(
+    snapshot,
+    'unseen_events',
+    `WITH ${UNSEEN}
+     SELECT turn, kind, ${inMs('at')} AS "atMs", coalesce(consumer_uuid, provider_uuids[1]) AS uuid, before, after,
+       CASE WHEN cause IS NULL THEN request_id END AS "requestId"
+     FROM unseen ORDER BY turn, id`,
+    valuesOf(mark),
+  );
+  let open: Event[] = [];
+  for await (const page of pages) {
+    const whole: Event[][] = [];
+    for (const event of page) {
+      if (open[0] && open[0].turn !== event.turn) {
+        whole.push(open);
+        open = [];
+      }
+      open.push(event);
+    }
+    yield whole;
+  }
+  if (open.length > 0) yield [open];
+}
+
+/** The consumers as they were after a turn, migrations first: as the next event found them, or as they still are. */
+export function scanConsumersAfter(
+  snapshot: Queryable,
+  mark: Mark,
+  turn: number,
+  unmarkedMigrations: readonly string[],
+): AsyncGenerator<{ uuid: string; record: ConsumerRecord }[]> {
+  return pagesOf(
+    snapshot,
+    'earlier_consumers',
+    `WITH ${UNSEEN},
+     changed AS (
+       SELECT DISTINCT ON (consumer_uuid) consumer_uuid AS uuid, kind, before FROM unseen
+       WHERE turn > $4 AND kind ^@ 'consumer.' ORDER BY consumer_uuid, id),
+     holdings AS (
+       SELECT consumer_uuid AS uuid, json_object_agg(provider_uuid, amounts) AS allocations
+       FROM (SELECT consumer_uuid, provider_uuid, json_object_agg(resource_class, amount) AS amounts
+             FROM allocations GROUP BY 1, 2) AS shares
+       GROUP BY 1),
+     earlier (uuid, record) AS (
+       SELECT uuid, before FROM changed WHERE kind <> 'consumer.created'
+       UNION ALL
+       SELECT uuid, json_build_object('project_id', project_id, 'user_id', user_id, 'consumer_type', consumer_type,
+         'generation', generation, 'labels', labels, 'allocations', allocations)
+       FROM consumers JOIN holdings USING (uuid) WHERE NOT EXISTS (SELECT FROM changed WHERE uuid = consumers.uuid))
+     SELECT * FROM earlier ORDER BY record -> 'labels' -> '${MIGRATION_LABEL}' IS NULL AND uuid <> ALL ($5::uuid[])`,
+    [...valuesOf(mark), turn, unmarkedMigrations],
+  );
+}
