@@ -241,6 +241,13 @@ schemas:
       <<: *parts
       children: { type: array, items: { $ref: '#/schemas/TemplateChild' } }
       hosts: { type: integer, description: How many hosts started from it exist now. Ignored in a request. }
+      passed_over:
+        type: object
+        description: Set while it starts no host, since its platform had no capacity. Saving the template ends that.
+        required: [until, reason]
+        properties:
+          until: { $ref: 'common.yaml#/schemas/Time' }
+          reason: { type: string }
   TemplateAnswer:
     type: object
     required: [name, max_hosts, cost, start_timeout_seconds, hosts]

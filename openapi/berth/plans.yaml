@@ -445,6 +445,9 @@ schemas:
       exit_status: { type: [integer, 'null'] }
       error: { type: [string, 'null'], maxLength: 500, description: Why there is no exit status. }
       output: { type: string, maxLength: 4096, description: The end of what the command printed. }
+      no_capacity:
+        type: boolean
+        description: In the result of a failed `start_host`, it has the host's template passed over for five minutes.
   LeaseSeconds: { type: number, minimum: 1, maximum: 86400, default: 60 }
   LeaseRequest:
     type: object
@@ -455,7 +458,7 @@ schemas:
       plan: { type: integer, minimum: 1, maximum: 999999999999999, description: "Only this plan's steps." }
       source:
         $ref: 'fleet.yaml#/schemas/TemplateName'
-        description: No step that starts or stops a host, and none on a host of another source.
+        description: No step on a host of another source, and none that starts or stops a host but from this source's templates.
       kinds:
         type: array
         minItems: 1

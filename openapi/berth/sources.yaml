@@ -100,6 +100,13 @@ schemas:
         description: They bind as the policy's do, and are no part of it.
         maxItems: 1000
         items: { $ref: 'scheduling.yaml#/schemas/Rule' }
+      templates:
+        type: array
+        description: |
+          Each needs its `name`, and gets the label `berth/source`. One that is no longer listed is deleted or, while it has
+          hosts, gets a `max_hosts` of 0.
+        maxItems: 1000
+        items: { $ref: 'fleet.yaml#/schemas/Template' }
   SourceConsumer:
     type: object
     required: [uuid]
@@ -125,7 +132,7 @@ schemas:
         description: What a move must find for it. If it names no resources, they are those that the consumer holds.
   Synced:
     type: object
-    required: [name, dry_run, hosts, consumers, rules, guards, audit_id, notes]
+    required: [name, dry_run, hosts, consumers, rules, templates, guards, audit_id, notes]
     additionalProperties: false
     properties:
       name: { type: string }
@@ -136,6 +143,7 @@ schemas:
         items: { $ref: 'fleet.yaml#/schemas/Difference' }
       consumers: *differences
       rules: { $ref: 'common.yaml#/schemas/Texts', description: 'One line for each that is new, changed or gone.' }
+      templates: { $ref: 'common.yaml#/schemas/Texts', description: Likewise. }
       guards: { type: array, description: Why nothing was removed., items: { $ref: '#/schemas/SyncGuard' } }
       audit_id:
         { type: [integer, 'null'], description: The audit whose undo puts back the consumers that were removed. }

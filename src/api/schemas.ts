@@ -27,6 +27,8 @@ export interface Attempt {
   readonly error: string | null;
   /** The end of what the command printed. */
   readonly output: string;
+  /** In the result of a failed `start_host`, it has the host's template passed over for five minutes. */
+  readonly no_capacity?: boolean;
 }
 
 export interface Audit {
@@ -862,7 +864,10 @@ export interface LeaseRequest {
   readonly executor: string;
   /** Only this plan's steps. */
   readonly plan?: number;
-  /** No step that starts or stops a host, and none on a host of another source. */
+  /**
+   * No step on a host of another source, and none that starts or stops a host but from this source's
+   * templates.
+   */
   readonly source?: string;
   /** The kinds that it carries out. The default is `move`, `stop`, `start_host` and `stop_host`. */
   readonly kinds?: readonly StepKind[];
@@ -1678,6 +1683,11 @@ export interface SourceView {
   }[];
   /** They bind as the policy's do, and are no part of it. */
   readonly rules?: readonly Rule[];
+  /**
+   * Each needs its `name`, and gets the label `berth/source`. One that is no longer listed is deleted or,
+   * while it has hosts, gets a `max_hosts` of 0.
+   */
+  readonly templates?: readonly Template[];
 }
 
 export type Step = MoveStep | StopStep | HostStep;
@@ -1800,6 +1810,8 @@ export interface Synced {
   readonly consumers: readonly Difference[];
   /** One line for each that is new, changed or gone. */
   readonly rules: readonly string[];
+  /** Likewise. */
+  readonly templates: readonly string[];
   /** Why nothing was removed. */
   readonly guards: readonly SyncGuard[];
   /** The audit whose undo puts back the consumers that were removed. */
@@ -1838,6 +1850,11 @@ export interface Template {
   readonly children?: readonly TemplateChild[];
   /** How many hosts started from it exist now. Ignored in a request. */
   readonly hosts?: number;
+  /** Set while it starts no host, since its platform had no capacity. Saving the template ends that. */
+  readonly passed_over?: {
+    readonly until: string;
+    readonly reason: string;
+  };
 }
 
 export interface TemplateAnswer {
@@ -1870,6 +1887,11 @@ export interface TemplateAnswer {
   readonly children?: readonly TemplateChild[];
   /** How many hosts started from it exist now. Ignored in a request. */
   readonly hosts: number;
+  /** Set while it starts no host, since its platform had no capacity. Saving the template ends that. */
+  readonly passed_over?: {
+    readonly until: string;
+    readonly reason: string;
+  };
   readonly dry_run?: boolean;
 }
 

@@ -1,12 +1,11 @@
 // Which server a command talks to, and with what token.
 import type { Dispatcher } from 'undici';
 import type { ClientOptions } from '../client/client.ts';
-import type { Environment } from '../platforms/http.ts';
+import { type Environment, LOOPBACK_HOST } from '../platforms/http.ts';
 import type { KeystoneSession } from '../platforms/openstack/session.ts';
 import { entryOf } from '../support/collections.ts';
 
 export const DEFAULT_URL = 'http://127.0.0.1:8778';
-const LOOPBACK_HOST = /^(localhost|127(\.\d+){3}|\[::1\])$/;
 const NOAUTH_TOKEN = 'admin';
 /** The largest audits and plans take minutes. */
 const TIMEOUT_MS = 15 * 60_000;

@@ -9,7 +9,7 @@ import type { Work } from '../executor/step-run.ts';
 import { describeExit } from '../frontend/describe-step.ts';
 import { unique } from '../support/collections.ts';
 import { Failure } from '../support/failure.ts';
-import { PLATFORMS, type PlatformFlags, type PlatformName, connectTo } from './platforms.ts';
+import { PLATFORMS, type PlatformFlags, type PlatformName, connectTo, kindsOf } from './platforms.ts';
 import { type RemoteOptions, connect } from './remote.ts';
 
 const EXEC_KINDS: readonly StepKind[] = ['move', 'stop', 'start_host', 'stop_host'];
@@ -22,13 +22,14 @@ export interface WorkFlags extends RemoteOptions, PlatformFlags {
   readonly check?: string;
   readonly logDir?: string;
   readonly timeout: number;
+  readonly stopIdle?: number;
 }
 
 /** A command of `--exec` gets a `start` only beside `--maintain`, which says that it was written with rolls in mind. */
 export function kindsFor({ exec, platform, maintain: maintenance }: WorkFlags): StepKind[] {
-  const movers: readonly StepKind[] = platform ? ['move', 'stop', 'start'] : exec === undefined ? [] : EXEC_KINDS;
+  const movers: readonly StepKind[] = platform ? kindsOf(platform) : exec === undefined ? [] : EXEC_KINDS;
   if (maintenance === undefined) return [...movers];
-  return unique([...movers, ...(movers.length > 0 ? (['start'] as const) : []), 'maintain_host' as const]);
+  return unique([...movers, ...(movers.includes('stop') ? (['start'] as const) : []), 'maintain_host' as const]);
 }
 
 export async function workFrom(
@@ -42,6 +43,8 @@ export async function workFrom(
     throw new Failure(
       `Give --platform ${Object.keys(PLATFORMS).join('|')}, or --exec with a command that carries out a step.`,
     );
+  if (flags.stopIdle !== undefined && !(platform && kindsOf(platform).includes('stop_host')))
+    throw new Failure('--stop-idle is for a platform that starts hosts, such as gce.');
   // An unset shell variable would otherwise report every step as done.
   for (const flag of ['exec', 'maintain', 'check'] as const)
     if (flags[flag]?.trim() === '') throw new Failure(`--${flag} is empty. Give the command that carries out a step.`);
@@ -51,7 +54,13 @@ export async function workFrom(
   const connector =
     platform &&
     (await platformWork(
-      { connector: await connectTo(platform, flags), source: flags.name ?? platform, timeoutSeconds, logs },
+      {
+        connector: await connectTo(platform, flags),
+        source: flags.name ?? platform,
+        timeoutSeconds,
+        logs,
+        idleSeconds: flags.stopIdle,
+      },
       () => connect(flags),
       tell,
     ));

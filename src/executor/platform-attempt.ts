@@ -1,14 +1,14 @@
 // One attempt at a step, through a platform's connector.
 import type { Attempt, Step } from '../api/schemas.ts';
 import { describeStep } from '../frontend/describe-step.ts';
-import { TaskFailed, type Connector, type Task } from '../platforms/connector.ts';
+import { NoCapacity, TaskFailed, type Connector, type HostTask, type Task } from '../platforms/connector.ts';
 import { nameOf } from '../support/labels.ts';
 import { LogFolder, Output } from './output.ts';
 
 const MAX_ERROR_CHARACTERS = 500;
 
 export interface PlatformJob {
-  readonly connector: Connector;
+  readonly connector: Connector<Task | HostTask>;
   /** The name that the platform is synced under. */
   readonly source: string;
   /** 0 is no limit. */
@@ -27,11 +27,13 @@ export async function attemptOnPlatform(
   const say = (line: string): void => output.add(Buffer.from(`${line}\n`));
   const timeout = timeoutSeconds > 0 ? [AbortSignal.timeout(Math.ceil(timeoutSeconds * 1000))] : [];
   const signal = AbortSignal.any([cut, ...timeout]);
+  let hasNoCapacity = false;
   const verdict = (error: unknown): string => {
+    hasNoCapacity = error instanceof NoCapacity;
     if (error instanceof TaskFailed) return error.message;
     throw error;
   };
-  const failureOf = (task: Task): Promise<string | undefined> =>
+  const failureOf = (task: Task | HostTask): Promise<string | undefined> =>
     connector.carryOut(task, { signal, say }).then(
       () => undefined,
       async (error: unknown) => {
@@ -51,10 +53,13 @@ export async function attemptOnPlatform(
     exit_status: failure ? null : 0,
     error: failure?.slice(0, MAX_ERROR_CHARACTERS).replaceAll('\0', '').toWellFormed() ?? null,
     output: output.close(failure ?? 'Done.'),
+    no_capacity: hasNoCapacity || undefined,
   };
 }
 
-function tasksOf({ goal, kind, consumers }: Step): Task[] {
+function tasksOf(step: Step): (Task | HostTask)[] {
+  if (step.kind === 'start_host' || step.kind === 'stop_host') return [{ kind: step.kind, host: step.host }];
+  const { goal, kind, consumers } = step;
   return consumers.map(({ uuid, labels, project_id: project, from, to }): Task => {
     const guest = { uuid, name: nameOf({ uuid, labels }), project, from };
     if (to) return { ...guest, kind: goal === 'recover' ? 'recover' : 'move', to };

@@ -5,13 +5,14 @@ import { alignSwitches } from '../platforms/switches.ts';
 import { collect, entryOf } from '../support/collections.ts';
 import { firstFew } from '../support/text.ts';
 import { attemptOnPlatform, type PlatformJob } from './platform-attempt.ts';
+import { scalingIn } from './scale-in.ts';
 import type { Work } from './step-run.ts';
 
 const ALIGN_EVERY_MS = 15_000;
 
 /** It throws if the platform is away, before any step is taken. */
 export async function platformWork(
-  job: PlatformJob,
+  job: PlatformJob & { readonly idleSeconds: number | undefined },
   connect: () => BerthClient,
   tell: (line: string) => void,
 ): Promise<Pick<Work, 'attempt' | 'prepare' | 'tidy'>> {
@@ -21,6 +22,7 @@ export async function platformWork(
     tell(
       `There is no source ${job.source}. Steps on the hosts of ${firstFew(names)} are left alone, unless --name picks one.`,
     );
+  const scaleIn = job.idleSeconds === undefined ? undefined : scalingIn(job.source, job.idleSeconds);
   let told = new Set<string>();
   const align = async (): Promise<void> => {
     const { lines, faults } = await alignSwitches(client, await job.connector.switches(), {
@@ -29,6 +31,7 @@ export async function platformWork(
     });
     for (const line of [...lines, ...faults.filter((fault) => !told.has(fault))]) tell(line);
     told = new Set(faults);
+    for (const line of (await scaleIn?.(client)) ?? []) tell(line);
   };
   await align();
   // One at a time. A step says so if the platform is away, and the link if Berth is.

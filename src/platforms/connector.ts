@@ -1,22 +1,29 @@
 // What Berth needs of a platform. Watching, previews, guards, retries and output are shared, and know no platform.
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Named, SourceView } from '../api/schemas.ts';
+import type { Host, Named, SourceView, StepHost } from '../api/schemas.ts';
 import type { Progress } from '../support/progress.ts';
 
 const LOOK_EVERY_MS = 500;
 
 /** Each method throws a Failure if the platform is away, or refuses the credentials. */
-export interface Connector {
-  /** `source` is the name that it is synced under. */
-  read(source: string, progress: Progress): Promise<Reading>;
-  /** Follows the task to its end, and judges by where the guest then is. So a repeat is safe. */
-  carryOut(task: Task, attempt: TaskAttempt): Promise<void>;
+export interface Connector<Own extends Task | HostTask = Task> {
+  read(survey: Survey): Promise<Reading>;
+  /** Follows the task to its end, and judges by what the platform then has. So a repeat is safe. */
+  carryOut(task: Own, attempt: TaskAttempt): Promise<void>;
   /**
    * After a time-out. It says what became of the task, or nothing if the guest has arrived meanwhile. A move that goes
    * on is a Failure, so that its step keeps its hold and the next executor follows it.
    */
-  abort(task: Task): Promise<string | undefined>;
+  abort(task: Own): Promise<string | undefined>;
   switches(): Promise<HostSwitch[]>;
+}
+
+export interface Survey {
+  /** The name that it is synced under. */
+  readonly source: string;
+  /** Berth's own, for a platform that does not list what it has lost. */
+  readonly hosts: (select: string) => Promise<Host[]>;
+  readonly progress: Progress;
 }
 
 export interface Reading {
@@ -52,6 +59,12 @@ export interface MoveTask extends TaskGuest {
   readonly to: Named;
 }
 
+/** A step on a host from one of the source's templates. */
+export interface HostTask {
+  readonly kind: 'start_host' | 'stop_host';
+  readonly host: StepHost;
+}
+
 export interface TaskAttempt {
   /** It ends the waiting, and leaves the platform to go on. */
   readonly signal: AbortSignal;
@@ -61,6 +74,9 @@ export interface TaskAttempt {
 
 /** The platform answered, and the task cannot be done. The message is its reason. */
 export class TaskFailed extends Error {}
+
+/** It is out of stock, or a quota is used up. Another template may do. */
+export class NoCapacity extends TaskFailed {}
 
 /** Whether the platform's own scheduler may choose a host. */
 export interface HostSwitch {
@@ -72,11 +88,20 @@ export interface HostSwitch {
   readonly turnOn: () => Promise<unknown>;
 }
 
-/** Looks until there is something to see. */
-export async function until<Seen>(signal: AbortSignal, look: () => Promise<Seen | undefined | false>): Promise<Seen> {
-  for (;;) {
+/** A view's hosts are read as a fleet file's, in which brackets make ranges. */
+export function literalName(name: string): string {
+  return name.replace(/[[\]{}\\]/g, '\\$&');
+}
+
+/** Looks until there is something to see. The pauses grow up to `slowestMs`. */
+export async function until<Seen>(
+  signal: AbortSignal,
+  look: () => Promise<Seen | undefined | false>,
+  slowestMs: number = LOOK_EVERY_MS,
+): Promise<Seen> {
+  for (let pauseMs = LOOK_EVERY_MS; ; pauseMs = Math.min(1.5 * pauseMs, slowestMs)) {
     const seen = await look();
     if (seen !== undefined && seen !== false) return seen;
-    await sleep(LOOK_EVERY_MS, undefined, { signal });
+    await sleep(pauseMs, undefined, { signal });
   }
 }

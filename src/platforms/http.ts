@@ -17,6 +17,8 @@ export interface Patience {
 
 export const COMMAND_PATIENCE: Patience = { timeoutMs: 120_000, delaysMs: [250, 500, 1000, 2000], totalMs: 600_000 };
 
+export const LOOPBACK_HOST = /^(localhost|127(\.\d+){3}|\[::1\])$/;
+
 /** A certificate that is refused will be refused again. */
 const TLS_FAULT = /CERT|^ERR_(SSL|TLS)_|^UNABLE_TO_/;
 const TIMED_OUT = /^UND_ERR_\w+_TIMEOUT$/;

@@ -9,7 +9,7 @@ import { describeStep } from '../../frontend/describe-step.ts';
 import { collect, groupBy, unique } from '../../support/collections.ts';
 import { plural } from '../../support/text.ts';
 import { connectionTo } from '../login.ts';
-import { durationWithin, wholeNumber } from '../options.ts';
+import { durationWithin, httpUrl, wholeNumber } from '../options.ts';
 import { TerminalDisplay } from '../output/executor-display.ts';
 import { pauseLines } from '../output/plan-report.ts';
 import { BERTH, printJson, say, printTable } from '../output/print.ts';
@@ -37,13 +37,14 @@ export function runCommand(): Command {
   return remoteCommand('run', 'carry out the steps of started plans, on a platform or with a command of yours', {
     examples: [
       'berth run --platform incus',
+      'berth run --platform gce --watch --parallel 8 --stop-idle 10m',
       'berth run --plan 12 --exec ./move.sh --parallel 4',
       'berth run --plan 7 --platform nova --maintain ./patch-and-reboot --check ./healthy',
       "berth run --watch --exec ./step.sh --retry-on 'is locked|timed out'",
     ],
   })
     .addOption(
-      new Option('--platform <name>', 'the platform that makes the moves')
+      new Option('--platform <name>', 'the platform that carries out the steps')
         .choices(Object.keys(PLATFORMS))
         .conflicts('exec'),
     )
@@ -75,6 +76,12 @@ export function runCommand(): Command {
         .default(60, '1m'),
     )
     .option('--watch', 'keep waiting for steps, as growth from templates needs')
+    .addOption(
+      new Option('--stop-idle <duration>', "stop the platform's hosts that have been empty this long")
+        .argParser(durationWithin('0s', '365d'))
+        .conflicts('plan'),
+    )
+    .option('--machine-url <url>', 'where the machines that it starts find Berth (default: --url)', httpUrl)
     .option('--dry-run', 'only list the steps that are open')
     .addHelpText('after', '\nExit status: 0, or 1 if a step that it took failed or was left unfinished.')
     .action((options: RunOptions) => (options.dryRun ? listOpenSteps(options) : run(options)));

@@ -2,15 +2,22 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Command, Option } from 'commander';
 import { BerthError, type BerthClient, type SourceView, type Synced } from '../../client/client.ts';
 import { isExpected } from '../../frontend/errors.ts';
-import type { Connector } from '../../platforms/connector.ts';
 import { alignSwitches } from '../../platforms/switches.ts';
-import { chunksOf } from '../../support/collections.ts';
+import { chunksOf, collect } from '../../support/collections.ts';
 import type { Progress } from '../../support/progress.ts';
 import { durationWithin, wholeNumber } from '../options.ts';
 import { printJson, printJsonLine, warn } from '../output/print.ts';
 import { withProgress } from '../output/progress.ts';
 import { hasChanges, printSync, warningsOf, type SyncReport } from '../output/sync-report.ts';
-import { connectTo, PLATFORMS, platformTimeoutOption, type PlatformFlags, type PlatformName } from '../platforms.ts';
+import {
+  type AnyConnector,
+  connectTo,
+  PLATFORMS,
+  platformTimeoutOption,
+  type Platform,
+  type PlatformFlags,
+  type PlatformName,
+} from '../platforms.ts';
 import { connect, remoteCommand, type WriteFlags } from '../remote.ts';
 
 const EXIT_GUARDED = 3;
@@ -30,9 +37,9 @@ export function syncCommand(): Command {
 }
 
 function platformCommand(platform: PlatformName): Command {
-  const { description, options } = PLATFORMS[platform];
+  const { description, options, example = '' }: Platform = PLATFORMS[platform];
   const command = remoteCommand(platform, description, {
-    examples: [`berth sync ${platform} --dry-run`, `berth sync ${platform} --watch`],
+    examples: [`berth sync ${platform}${example} --dry-run`, `berth sync ${platform}${example} --watch`],
   })
     .option('--dry-run', 'only say what would change')
     .addOption(new Option('--watch', 'sync again and again, and outlast outages').conflicts(['dryRun', 'maxDeletions']))
@@ -58,14 +65,18 @@ function platformCommand(platform: PlatformName): Command {
 
 async function sync(
   client: BerthClient,
-  connector: Connector,
+  connector: AnyConnector,
   options: Options,
   progress: Progress,
 ): Promise<SyncReport> {
   const { name, dryRun, maxDeletions } = options;
   // By the database's clock, since that is what the ledger's changes are compared with.
   const { now } = await client.listSources({ limit: 1 });
-  const { view, skipped } = await connector.read(name, progress);
+  const { view, skipped } = await connector.read({
+    source: name,
+    hosts: (select) => collect(client.hosts({ select })),
+    progress,
+  });
   const switches = await connector.switches();
   progress('Syncing');
   const send = (part: Omit<SourceView, 'as_of'>): Promise<Synced> =>
@@ -95,10 +106,16 @@ async function sendInParts(
   const whole = await send(view);
   const all = [...parts, whole];
   const [hosts, consumers] = [all.flatMap((each) => each.hosts), all.flatMap((each) => each.consumers)];
-  return { ...whole, hosts, consumers, rules: all.flatMap(({ rules }) => rules) };
+  return {
+    ...whole,
+    hosts,
+    consumers,
+    rules: all.flatMap(({ rules }) => rules),
+    templates: all.flatMap(({ templates }) => templates),
+  };
 }
 
-async function once(connector: Connector, options: Options): Promise<void> {
+async function once(connector: AnyConnector, options: Options): Promise<void> {
   const report = await withProgress('Reading the platform', (progress) =>
     sync(connect(options), connector, options, progress),
   );
@@ -111,7 +128,7 @@ async function once(connector: Connector, options: Options): Promise<void> {
 }
 
 /** After the first, it prints only the syncs that change something, and each warning once. */
-async function watch(connector: Connector, options: Options): Promise<void> {
+async function watch(connector: AnyConnector, options: Options): Promise<void> {
   let client = connect(options);
   let warned = new Set<string>();
   for (let isQuiet = false; ; await sleep(options.every * 1000)) {

@@ -8,7 +8,7 @@ import { describeAmounts, plural } from '../../support/text.ts';
 import { FieldFault } from '../files/field-fault.ts';
 import { withDocument } from '../files/with-document.ts';
 import { printDocument } from '../output/print-document.ts';
-import { printJson, printList, say } from '../output/print.ts';
+import { printJson, printList, say, shortTime, warn } from '../output/print.ts';
 import { connect, remoteCommand, type RemoteOptions, type WriteFlags } from '../remote.ts';
 
 export function templateCommand(): Command {
@@ -52,6 +52,8 @@ async function listTemplates(options: RemoteOptions): Promise<void> {
   const templates = await collect(connect(options).templates());
   const table = { columns: ['name', 'hosts', 'max hosts', 'cost', 'capacity', 'labels'], rows: templates.map(rowOf) };
   printList(options, { json: { templates }, table, empty: 'There are no templates.' });
+  for (const { name, passed_over: passed } of options.json ? [] : templates)
+    if (passed) warn(`${name} is passed over until ${shortTime(passed.until)}. ${passed.reason}`);
 }
 
 function rowOf(template: TemplateAnswer): (string | number | null)[] {

@@ -12,21 +12,23 @@ export interface SyncReport extends Synced {
   readonly platform: readonly string[];
 }
 
-export function hasChanges({ hosts, consumers, rules, platform }: SyncReport): boolean {
-  return hosts.length + consumers.length + rules.length + platform.length > 0;
+export function hasChanges({ hosts, consumers, rules, templates, platform }: SyncReport): boolean {
+  return hosts.length + consumers.length + rules.length + templates.length + platform.length > 0;
 }
 
 export function printSync(report: SyncReport): void {
-  const { name, hosts, consumers, rules, platform, audit_id: audit, dry_run: dryRun } = report;
+  const { name, hosts, consumers, rules, templates, platform, audit_id: audit, dry_run: dryRun } = report;
   const tally = [
     ...tallyOf(hosts, 'host'),
     ...tallyOf(consumers, 'consumer'),
     ...(rules.length > 0 ? [`${plural(rules.length, 'rule')} changed`] : []),
+    ...(templates.length > 0 ? [`${plural(templates.length, 'template')} changed`] : []),
   ];
   say(
     ...linesOf(hosts, 'host'),
     ...linesOf(consumers, 'consumer'),
     ...rules,
+    ...templates,
     ...platform,
     `${name}: ${tally.join(', ') || 'nothing differs'}.${dryRun ? ` ${DRY_RUN_NOTE}` : ''}`,
     ...(audit === null ? [] : [`To put back what was removed: ${BERTH} audit undo ${audit}`]),

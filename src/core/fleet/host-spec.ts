@@ -12,6 +12,10 @@ export type ProviderSpec = Omit<TemplateChild, 'name'>;
 /** A host that could be started. */
 export type Template = Omit<TemplateAnswer, 'hosts' | 'dry_run'>;
 
+export function passedOverAt(nowMs: number, { passed_over: passed }: Template): Template['passed_over'] {
+  return passed && Date.parse(passed.until) > nowMs ? passed : undefined;
+}
+
 export function specOf(declared: InventoryDeclaration): InventorySpec {
   return inventorySpec(typeof declared === 'number' ? { total: declared } : declared);
 }

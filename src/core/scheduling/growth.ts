@@ -2,7 +2,7 @@
 import { addTo, entryOf } from '../../support/collections.ts';
 import { compareText } from '../../support/text.ts';
 import { Fleet } from '../fleet/fleet.ts';
-import { hostFrom, type Template } from '../fleet/host-spec.ts';
+import { hostFrom, passedOverAt, type Template } from '../fleet/host-spec.ts';
 import { buildTrees, type Tree } from '../fleet/tree.ts';
 import type { FleetDraft } from './fleet-draft.ts';
 import { HostTable } from './host-table.ts';
@@ -16,16 +16,23 @@ export interface Offer {
 
 export class Growth {
   readonly #newUuid: (() => string) | undefined;
+  readonly #nowMs: number;
   /** A template's next host stays the same host, however often a search considers it. */
   readonly #hosts = new Map<string, Tree[]>();
 
-  constructor(newUuid: (() => string) | undefined) {
+  constructor(newUuid: (() => string) | undefined, nowMs = 0) {
     this.#newUuid = newUuid;
+    this.#nowMs = nowMs;
   }
 
   /** It fills the hosts that are starting, and offers no more. */
   exhausted(): Growth {
     return new Growth(undefined);
+  }
+
+  /** Once no template is passed over any more. */
+  later(): Growth {
+    return new Growth(this.#newUuid, Infinity);
   }
 
   /** The cheapest first. */
@@ -43,10 +50,12 @@ export class Growth {
           ...[...inventories.keys()].filter((name) => !fleet.vocabulary.resource_class.has(name)),
           ...[...traits].filter((name) => !fleet.vocabulary.trait.has(name)),
         ]);
-        const fault =
-          count >= template.max_hosts
-            ? `has reached its max_hosts of ${template.max_hosts}`
-            : deleted[0] && `names ${deleted[0]}, which has been deleted`;
+        const passed = passedOverAt(this.#nowMs, template);
+        const fault = [
+          count >= template.max_hosts && `has reached its max_hosts of ${template.max_hosts}`,
+          passed && `is passed over until ${passed.until}. ${passed.reason.replace(/\.$/, '')}`,
+          deleted[0] && `names ${deleted[0]}, which has been deleted`,
+        ].find((each) => typeof each === 'string');
         return { template, host, fault };
       });
   }

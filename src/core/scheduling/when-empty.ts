@@ -33,6 +33,7 @@ export function* fitsWhenEmpty(
     const isLast = some.at(-1) === hosts.at(-1);
     const solution = yield* solve(draft, wanted, {
       ...settings,
+      growth: settings.growth?.later(),
       shortlistSize: 1,
       ...(!isLast && { backtrackingSteps: 0 }),
     });

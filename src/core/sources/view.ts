@@ -5,6 +5,7 @@ import type { Labels } from '../labels/labels.ts';
 import type { Subject } from '../labels/selection.ts';
 import type { Amounts, RequestDocument } from '../ledger/consumer.ts';
 import type { RuleDocument } from '../policy/policy.ts';
+import type { Offered } from './templates.ts';
 
 export interface Guest {
   readonly uuid: string;
@@ -26,6 +27,7 @@ export interface View extends FleetDocument {
   /** Guests that exist, and of which nothing more is known. */
   readonly unread: readonly { readonly name: string; readonly project_id: string }[];
   readonly rules: readonly RuleDocument[];
+  readonly templates: readonly Offered[];
 }
 
 export function unreadIn({ unread }: View): Sync['isUnread'] {

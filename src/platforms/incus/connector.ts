@@ -8,7 +8,7 @@ import { readIncus, type IncusSettings } from './view.ts';
 export function incusConnector(env: Environment, patience: Patience, settings: IncusSettings): Connector {
   const incus = new Incus(env, patience);
   return {
-    read: (source, progress) => readIncus(incus, source, settings, progress),
+    read: ({ source, progress }) => readIncus(incus, source, settings, progress),
     carryOut: (task, attempt) =>
       'to' in task
         ? moveInstance(incus, task, attempt)

@@ -6,7 +6,7 @@ import { Failure } from '../../support/failure.ts';
 import { LABEL_KEY, MOVE_LABEL, termFor } from '../../support/labels.ts';
 import type { Progress } from '../../support/progress.ts';
 import { compareText, excerpt } from '../../support/text.ts';
-import type { Reading } from '../connector.ts';
+import { literalName, type Reading } from '../connector.ts';
 import { tenantLabels } from '../tenant-labels.ts';
 import { spareUuidOf, uuidOf, type Incus, type Instance, type Member, type Resources } from './incus.ts';
 import { MACHINE_SIZE, sizeOf } from './limits.ts';
@@ -88,7 +88,7 @@ function hostFrom(
 ): HostEntry {
   const groups = (member.groups ?? []).map((group) => `incus/group/${group}`).filter((key) => LABEL_KEY.test(key));
   return {
-    name: member.server_name.replace(/[[\]{}\\]/g, '\\$&'),
+    name: literalName(member.server_name),
     labels: {
       [CLUSTER]: source,
       [ARCHITECTURE]: member.architecture,

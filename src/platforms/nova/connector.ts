@@ -11,7 +11,7 @@ const MAX_REASON_CHARACTERS = 255;
 export function novaConnector(env: Environment, patience: Patience, settings: NovaSettings): Connector {
   const nova = new Nova(new KeystoneSession(env, patience));
   return {
-    read: (_, progress) => readNova(nova, settings, progress),
+    read: ({ progress }) => readNova(nova, settings, progress),
     carryOut: (task, attempt) =>
       'to' in task
         ? moveServer(nova, task, attempt)

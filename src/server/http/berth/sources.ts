@@ -4,6 +4,7 @@ import type { RequestDocument } from '../../../core/ledger/consumer.ts';
 import { HOLD_TYPE } from '../../../core/ledger/holds.ts';
 import { badField, inField } from '../../../core/ledger/refusal.ts';
 import { checkNotReserved } from '../../../core/ledger/stand-ins.ts';
+import { offeredBy } from '../../../core/sources/templates.ts';
 import type { Guest } from '../../../core/sources/view.ts';
 import { paced } from '../../../support/pacing.ts';
 import { normalUuid } from '../../../support/uuid.ts';
@@ -36,6 +37,7 @@ export const sourceRoutes = [
       hosts,
       unread,
       rules,
+      templates: offeredBy(path.name, body.templates ?? []),
       guests: await paced(guestsFrom(body.consumers)),
     };
     return syncSource(service, author, path.name, view, { dryRun, maxDeletions: query.max_deletions });

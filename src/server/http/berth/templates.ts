@@ -1,6 +1,6 @@
 import type * as api from '../../../api/schemas.ts';
 import type { Fleet } from '../../../core/fleet/fleet.ts';
-import type { Template } from '../../../core/fleet/host-spec.ts';
+import { passedOverAt, type Template } from '../../../core/fleet/host-spec.ts';
 import { groupBy } from '../../../support/collections.ts';
 import { compareText } from '../../../support/text.ts';
 import { deleteTemplate, saveTemplate, templateNotFound } from '../../operations/fleet/templates.ts';
@@ -48,5 +48,9 @@ export const templateRoutes = [
 
 function viewerFor(fleet: Fleet): (template: Template) => api.TemplateAnswer {
   const started = groupBy(fleet.trees.values(), ({ root }) => root.template);
-  return (template) => ({ ...template, hosts: started.get(template.name)?.length ?? 0 });
+  return (template) => ({
+    ...template,
+    passed_over: passedOverAt(Date.now(), template),
+    hosts: started.get(template.name)?.length ?? 0,
+  });
 }

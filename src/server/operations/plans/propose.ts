@@ -168,7 +168,10 @@ async function scaleIn(
   picked: readonly Tree[],
   request: PlanRequest,
 ): Promise<Proposal> {
-  const started = picked.filter(({ root }) => root.template !== null && isInService(root));
+  // A machine that its platform has stopped still has disks to pay for, and its host counts towards max_hosts.
+  const started = picked.filter(
+    ({ root }) => root.template !== null && (isInService(root) || root.stateOrigin?.owner === 'source'),
+  );
   const [idle, open] = await database.snapshot((snapshot) =>
     Promise.all([
       readIdleHosts(snapshot, started, request.empty_for_seconds ?? DEFAULT_EMPTY_FOR_SECONDS),

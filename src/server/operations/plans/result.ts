@@ -12,6 +12,7 @@ import { readMigrationsOf } from '../../store/claims/consumers.ts';
 import { lockLedger, saveLedger, scopeOf, scopeOfConsumers } from '../../store/claims/ledger.ts';
 import type { Transaction } from '../../store/connection/session.ts';
 import { addAttempt, extendLease } from '../../store/plans/steps.ts';
+import { passOver } from '../fleet/templates.ts';
 import type { Author, Service } from '../service.ts';
 import { moveOn } from './advance.ts';
 import { becauseOf, endStep, markOver } from './finish-step.ts';
@@ -54,6 +55,8 @@ export async function reportResult(
         if (result.attempt) addAttempt(transaction, stored, result.attempt);
         if (stored.kind === 'move' && state === 'succeeded') await completeMove(transaction, fleet, stored, report);
         else await endStep(transaction, author, stored, report, lease);
+        if (stored.kind === 'start_host' && stored.host.template && state === 'failed' && result.attempt?.no_capacity)
+          await passOver(transaction, author, stored.host.template, note ?? 'It had no capacity.');
         return readStep(transaction, id);
       },
       { dryRun },

@@ -42,7 +42,7 @@ export function chooserFor(
     pace,
     shortlistSize: isExplained ? 1 + RUNNERS_UP : 1,
     backtrackingSteps: BACKTRACKING_STEPS,
-    growth: allowNewHosts ? new Growth(randomUUID) : undefined,
+    growth: allowNewHosts ? new Growth(randomUUID, Date.now()) : undefined,
     consult: script === null ? undefined : consultFor(runner, script, source),
   };
 }

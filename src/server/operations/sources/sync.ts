@@ -13,6 +13,7 @@ import { GuestDecider } from '../../../core/sources/guests.ts';
 import { fleetAfter, hostsToSync, vanishedHosts, writerFor } from '../../../core/sources/hosts.ts';
 import type { Preview } from '../../../core/sources/preview.ts';
 import { decideRemovals } from '../../../core/sources/removals.ts';
+import { decideTemplates, templateLine } from '../../../core/sources/templates.ts';
 import { unreadIn, type Sync, type View } from '../../../core/sources/view.ts';
 import { entryOf } from '../../../support/collections.ts';
 import { forEachPaced, paced } from '../../../support/pacing.ts';
@@ -20,7 +21,8 @@ import type { Transaction } from '../../store/connection/session.ts';
 import { record, type Author } from '../../store/journal/journal.ts';
 import { lockPolicy, lockSource } from '../../store/locks.ts';
 import { readResidents, readSources, saveSource } from '../../store/sources.ts';
-import { checkStandardNames } from '../fleet/mentioned-names.ts';
+import { checkStandardNames, ensureNames } from '../fleet/mentioned-names.ts';
+import { writeTemplates } from '../fleet/templates.ts';
 import { timeLimit } from '../fleet/write-hosts.ts';
 import { endStepsOnDownHosts } from '../plans/down-hosts.ts';
 import type { Service } from '../service.ts';
@@ -52,7 +54,8 @@ export async function syncSource(
   const declared = await paced(declareFleet(view));
   await paced(checkedRules(view.rules));
   const earlier = await mirror.current();
-  checkStandardNames(mentionsIn(declared), earlier.vocabulary);
+  for (const { mentions } of [{ mentions: mentionsIn(declared) }, ...view.templates])
+    checkStandardNames(mentions, earlier.vocabulary);
 
   const nothing: Synced = {
     name,
@@ -60,6 +63,7 @@ export async function syncSource(
     hosts: [],
     consumers: [],
     rules: [],
+    templates: [],
     guards: [],
     audit_id: null,
     notes: [],
@@ -99,9 +103,15 @@ export async function syncSource(
       ];
       record(transaction, [{ kind: 'source.rules', author, before, after }]);
     }
+    const templates = decideTemplates(fleet, view, sync);
+    if (!dryRun && templates.length > 0) lockPolicy(transaction);
     const written = dryRun
       ? await asIfWritten(transaction, preview)
       : await writeSync(transaction, author, preview, checkTime);
+    if (!dryRun && templates.length > 0) {
+      for (const { mentions } of view.templates) await ensureNames(transaction, author, mentions);
+      await writeTemplates(transaction, author, templates);
+    }
     if (!dryRun)
       saveSource(transaction, {
         name,
@@ -111,7 +121,12 @@ export async function syncSource(
         consumers: view.guests.length,
         rules,
       });
-    return { ...nothing, ...(await describe(preview, written)), rules: changedRules };
+    return {
+      ...nothing,
+      ...(await describe(preview, written)),
+      rules: changedRules,
+      templates: templates.map(templateLine),
+    };
   });
   if (!dryRun && synced.hosts.length > 0) await endStepsOnDownHosts(service, author);
   return synced;

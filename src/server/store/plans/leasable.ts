@@ -1,6 +1,7 @@
 // Which steps an executor may take.
 import type { LeaseRequest, StepKind } from '../../../api/schemas.ts';
 import type { Step } from '../../../core/plans/step.ts';
+import { SOURCE_LABEL } from '../../../support/labels.ts';
 import { type Queryable, queryOne } from '../connection/session.ts';
 import { IS_OPEN, selectSteps } from './steps.ts';
 
@@ -12,14 +13,11 @@ type StepFilter = Pick<LeaseRequest, 'plan' | 'source' | 'kinds'>;
 /** A pause does not keep a consumer stopped. */
 const IS_ASKED_FOR = `($1::bigint IS NULL OR plan_id = $1) AND kind = ANY ($3::text[])
   AND ($2::text IS NULL OR NOT EXISTS (SELECT FROM providers WHERE uuid = ANY (host_uuids) AND source ->> 'name' <> $2))
+  AND ($2::text IS NULL OR kind NOT IN ('start_host', 'stop_host') OR action #>> '{host,labels,${SOURCE_LABEL}}' = $2)
   AND (plan_id <> ALL (ARRAY(SELECT id FROM plans WHERE pause IS NOT NULL)) OR (kind = 'start' AND state <> 'waiting'))`;
 
 function valuesOf({ plan, source, kinds = FIRST_KINDS }: StepFilter): unknown[] {
-  return [
-    plan,
-    source,
-    source === undefined ? kinds : kinds.filter((kind) => kind !== 'start_host' && kind !== 'stop_host'),
-  ];
+  return [plan, source, kinds];
 }
 
 /** A step whose lease has expired may still be running, so it comes first, and keeps its hosts meanwhile. */

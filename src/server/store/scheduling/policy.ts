@@ -10,7 +10,7 @@ export interface RulesRow {
   readonly limitsPerHost: [project: string, limits: Amounts][] | null;
   readonly policy: PolicyDocument | null;
   readonly sourceRules: SourceRule[];
-  readonly templates: Template[];
+  readonly templates: readonly [Template, Template['passed_over'] | null][];
 }
 
 export const RULES_JSON = `json_build_object(
@@ -18,7 +18,7 @@ export const RULES_JSON = `json_build_object(
   'sourceRules', to_json(ARRAY(
     SELECT rule::jsonb || jsonb_build_object('source', name)
     FROM sources, json_array_elements(rules) WITH ORDINALITY AS own (rule, position) ORDER BY name, position)),
-  'templates', to_json(ARRAY(SELECT document FROM templates ORDER BY name)),
+  'templates', to_json(ARRAY(SELECT json_build_array(document, passed_over) FROM templates ORDER BY name)),
   'limitsPerHost', (SELECT json_agg(json_build_array(project_id, limits_per_host)) FROM quotas))`;
 
 export function adoptRules(fleet: Fleet, rules: RulesRow): void {
@@ -26,7 +26,7 @@ export function adoptRules(fleet: Fleet, rules: RulesRow): void {
   fleet.limited = new Set(limitsPerHost?.map(([project]) => project));
   fleet.hostUse.limits = hostLimitsIn(rules);
   fleet.policy = policyFrom(policy ?? undefined, sourceRules);
-  fleet.templates = templates;
+  fleet.templates = templates.map(([template, passed]) => (passed ? { ...template, passed_over: passed } : template));
 }
 
 export function hostLimitsIn({ limitsPerHost }: RulesRow): Map<string, Amounts> {

@@ -13,6 +13,13 @@ export function putTemplate(transaction: Transaction, template: Template): void 
   );
 }
 
+export function setPassedOver(transaction: Transaction, name: string, passedOver: Template['passed_over']): void {
+  transaction.send('UPDATE templates SET passed_over = $2 WHERE name = $1', [
+    name,
+    passedOver && JSON.stringify(passedOver),
+  ]);
+}
+
 export function deleteTemplate(transaction: Transaction, name: string): void {
   transaction.send('DELETE FROM templates WHERE name = $1', [name]);
 }
