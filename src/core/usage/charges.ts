@@ -122,7 +122,7 @@ export class Charges {
   }
 
   /** Format version 1 did not label migrations, so they are recognised here as a claim recognises them now. */
-  #withMigrationsMarked(changes: readonly HolderChange[]): HolderChange[] {
+  #withMigrationsMarked(changes: readonly HolderChange[]): readonly HolderChange[] {
     const emptying = new Set(changes.flatMap(({ after, requestId }) => (after ? [] : (requestId ?? []))));
     const requests = groupBy(
       changes.filter(({ requestId }) => requestId !== null && emptying.has(requestId)),
@@ -134,6 +134,7 @@ export class Charges {
       for (const [uuid, owner] of migrationsAmong(created, emptied))
         this.#unmarked.set(uuid, migrationLabelsFor(owner));
     }
+    if (this.#unmarked.size === 0) return changes;
     return changes.map(({ before, after, ...rest }) => ({
       ...rest,
       before: before && this.#marked(before),

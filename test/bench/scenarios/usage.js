@@ -1,15 +1,17 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
+import pg from 'pg';
 import { runSql } from '../../support/postgres.js';
 import { numbered } from '../fleet/plan.js';
-import { repeat } from '../load.js';
+import { measureRate } from '../load.js';
 import { withBerth, withDatabase } from '../own-berth.js';
 import { progress } from '../report.js';
 import { median } from '../statistics.js';
 
 const CONSUMERS = 1_000_000;
 const RUNS = 3;
-const CLAIMS_A_RUN = 20_000;
+/** The time between two rounds. */
+const SECONDS = 30;
 const DAY_MS = 86_400_000;
 
 export const usage = {
@@ -35,7 +37,7 @@ export const usage = {
         return [
           { title: 'usage: deriving it', rows: [stored] },
           { title: 'usage: a month', rows: await timeReports(api, from) },
-          { title: 'usage: claims', rows: await timeRecording(api, hosts) },
+          { title: 'usage: claims', rows: await timeRecording(api, hosts, databaseUrl) },
         ];
       });
     }),
@@ -76,23 +78,22 @@ async function timeReports(api, from) {
   return rows;
 }
 
-/** A report runs a round first. Its time is added to that of the claims, as if the two could not overlap. */
-async function timeRecording(api, hosts) {
-  const round = () => api.call('GET', `/berth/v1/usage?from=${new Date().toISOString()}`);
+/** A lock holds rounds off while the claims run. Then one is timed, and added to their time as if the two could not overlap. */
+async function timeRecording(api, hosts, databaseUrl) {
+  const round = () => api.call('GET', `/berth/v1/usage?group_by=project&from=${new Date().toISOString()}`);
+  const claim = (turn) => {
+    const allocations = { [hosts[turn % hosts.length].uuid]: { resources: { VCPU: 1, MEMORY_MB: 128, DISK_GB: 1 } } };
+    const body = { allocations, project_id: `project-${turn % 100}`, user_id: 'bench', consumer_generation: null };
+    return api.call('PUT', `/allocations/${randomUUID()}`, { body });
+  };
   const runs = [];
   while (runs.length < RUNS) {
-    await round();
-    const claimsMs = await timed(() =>
-      repeat({ clients: 16, times: CLAIMS_A_RUN }, (turn) => {
-        const allocations = {
-          [hosts[turn % hosts.length].uuid]: { resources: { VCPU: 1, MEMORY_MB: 128, DISK_GB: 1 } },
-        };
-        const body = { allocations, project_id: `project-${turn % 100}`, user_id: 'bench', consumer_generation: null };
-        return api.call('PUT', `/allocations/${randomUUID()}`, { body });
-      }),
-    );
+    const locker = new pg.Client(databaseUrl);
+    await locker.connect();
+    await locker.query('BEGIN; LOCK usage_progress IN EXCLUSIVE MODE');
+    const { value: claimsPerSecond } = await measureRate({ seconds: SECONDS }, claim).finally(() => locker.end());
     const roundMs = await timed(round);
-    runs.push({ claims: CLAIMS_A_RUN, claimsMs, roundMs, ratio: claimsMs / (claimsMs + roundMs) });
+    runs.push({ claimsPerSecond, roundMs, ratio: SECONDS / (SECONDS + roundMs / 1000) });
   }
   return runs;
 }
