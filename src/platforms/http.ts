@@ -34,6 +34,7 @@ export interface Outgoing {
 
 export interface Answer<Body> {
   readonly status: number;
+  readonly statusText: string;
   readonly headers: Readonly<Record<string, string | string[] | undefined>>;
   /** Undefined unless the answer is JSON. */
   readonly body: Body | undefined;
@@ -52,7 +53,7 @@ export function createSender(dispatcher: Dispatcher, { delaysMs, totalMs }: Pati
         body: body && JSON.stringify(body),
       });
       const parsed = (await response.body.json().catch(() => undefined)) as Body | undefined;
-      return { status: response.statusCode, headers: response.headers, body: parsed };
+      return { status: response.statusCode, statusText: response.statusText, headers: response.headers, body: parsed };
     };
     const endMs = performance.now() + totalMs;
     for (let repeats = 0; ; repeats++) {
