@@ -93,6 +93,7 @@ schemas:
           required: [name, project_id]
           additionalProperties: false
           properties:
+            uuid: { $ref: 'common.yaml#/schemas/Uuid', description: 'If it is given, the name need not be right.' }
             name: { type: string, maxLength: 1024 }
             project_id: { $ref: 'common.yaml#/schemas/ExternalId' }
       rules:

@@ -1678,6 +1678,8 @@ export interface SourceView {
   readonly consumers: readonly SourceConsumer[];
   /** Guests that exist, but of which only the name could be read. Their consumers stay as they are. */
   readonly unread?: readonly {
+    /** If it is given, the name need not be right. */
+    readonly uuid?: string;
     readonly name: string;
     readonly project_id: string;
   }[];

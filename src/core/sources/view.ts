@@ -1,5 +1,6 @@
 // What a platform says it has, once it has passed its schema.
 import { nameOf } from '../../support/labels.ts';
+import { normalUuid } from '../../support/uuid.ts';
 import type { FleetDocument } from '../fleet-file/document.ts';
 import type { Labels } from '../labels/labels.ts';
 import type { Subject } from '../labels/selection.ts';
@@ -25,14 +26,17 @@ export interface View extends FleetDocument {
   readonly incomplete: readonly string[];
   readonly guests: readonly Guest[];
   /** Guests that exist, and of which nothing more is known. */
-  readonly unread: readonly { readonly name: string; readonly project_id: string }[];
+  readonly unread: readonly { readonly uuid?: string; readonly name: string; readonly project_id: string }[];
   readonly rules: readonly RuleDocument[];
   readonly templates: readonly Offered[];
 }
 
 export function unreadIn({ unread }: View): Sync['isUnread'] {
-  const keys = new Set(unread.map(({ name, project_id }) => JSON.stringify([project_id, name])));
-  return (consumer) => keys.size > 0 && keys.has(JSON.stringify([consumer.projectId, nameOf(consumer)]));
+  const keys = new Set(
+    unread.map(({ uuid, name, project_id }) => (uuid ? normalUuid(uuid) : JSON.stringify([project_id, name]))),
+  );
+  return (consumer) =>
+    keys.size > 0 && (keys.has(consumer.uuid) || keys.has(JSON.stringify([consumer.projectId, nameOf(consumer)])));
 }
 
 /** One sync of one source. */
