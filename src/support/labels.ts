@@ -5,6 +5,8 @@ export const NAME_LABEL = 'name';
 /** A host answers to this label's value as to its name. */
 export const ALIAS_LABEL = 'berth/alias';
 export const MOVE_LABEL = 'berth/move';
+/** Beside `berth/move=never`: why, in words for whoever reads a plan. */
+export const MOVE_REASON_LABEL = 'berth/move-reason';
 /** On a source's template, and so on the hosts that it starts. */
 export const SOURCE_LABEL = 'berth/source';
 export const MAX_LABELS = 64;

@@ -1,7 +1,7 @@
 // Which consumers may be moved, as what, and with whom.
 import type { Blocker } from '../../api/schemas.ts';
 import { entryOf } from '../../support/collections.ts';
-import { labelIn, MOVE_LABEL } from '../../support/labels.ts';
+import { labelIn, MOVE_LABEL, MOVE_REASON_LABEL } from '../../support/labels.ts';
 import { namesUsedBy } from '../candidates/request.ts';
 import { Fleet } from '../fleet/fleet.ts';
 import { homesOf, named, sharesAt } from '../fleet/hosts.ts';
@@ -52,6 +52,11 @@ export function homeOf(draft: FleetDraft, { allocations }: Consumer): Tree | und
 
 export function mayNeverMove({ labels }: Pick<Consumer, 'labels'>): boolean {
   return labelIn(labels, MOVE_LABEL)?.toLowerCase() === 'never';
+}
+
+/** For a consumer, or a host, that has the label. */
+function whyNeverMove({ labels }: Pick<Consumer, 'labels'>, otherwise: string): string {
+  return labelIn(labels, MOVE_REASON_LABEL) || `${otherwise} ${MOVE_LABEL}=never.`;
 }
 
 export function blockerFor(
@@ -132,7 +137,11 @@ function obstacleFor(
     const detail = `It holds resources on ${homes.map(({ root }) => root.name).join(' and ')}, as if it were being moved.`;
     return { cause: 'in_motion', detail };
   }
-  return mayNeverMove(consumer) ? { cause: 'never_move', detail: `It has the label ${MOVE_LABEL}=never.` } : undefined;
+  const host = homes.find(({ root }) => mayNeverMove(root));
+  if (host) return { cause: 'never_move', detail: whyNeverMove(host.root, 'Its host has the label') };
+  return mayNeverMove(consumer)
+    ? { cause: 'never_move', detail: whyNeverMove(consumer, 'It has the label') }
+    : undefined;
 }
 
 function parse(
