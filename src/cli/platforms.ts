@@ -8,10 +8,11 @@ import type { Patience } from '../platforms/http.ts';
 import { mebibytesIn } from '../platforms/incus/limits.ts';
 import type { IncusSettings } from '../platforms/incus/view.ts';
 import type { NovaSettings } from '../platforms/nova/view.ts';
+import type { ProxmoxSettings } from '../platforms/proxmox/view.ts';
 import { DEFAULT_URL, type Target } from './login.ts';
 import { durationWithin, setting, wholeNumber } from './options.ts';
 
-export interface PlatformFlags extends Target, NovaSettings, GceSettings, IncusSettings {
+export interface PlatformFlags extends Target, NovaSettings, GceSettings, IncusSettings, ProxmoxSettings {
   readonly platformTimeout: number;
 }
 
@@ -38,10 +39,7 @@ export const PLATFORMS = {
   incus: {
     description: "take in an Incus cluster's members and instances; it reads INCUS_*",
     options: () => [
-      setting('--cpu-ratio <ratio>', "each member's overcommit of CPUs (default: as it is, or 1)").argParser(ratio),
-      setting('--memory-ratio <ratio>', "each member's overcommit of memory (default: as it is, or 1)").argParser(
-        ratio,
-      ),
+      ...ratioOptions('member'),
       setting('--default-cpus <count>', 'what a container with no limits.cpu counts as (default: 1)').argParser(
         wholeNumber(1, 100_000),
       ),
@@ -51,6 +49,17 @@ export const PLATFORMS = {
     ],
     connect: async (patience, flags) =>
       (await import('../platforms/incus/connector.ts')).incusConnector(process.env, patience, flags),
+  },
+  proxmox: {
+    description: "take in a Proxmox VE cluster's nodes, guests and HA rules; it reads PROXMOX_*",
+    options: () => [
+      ...ratioOptions('node'),
+      setting('--stopped-guests <room>', 'whether a stopped guest holds its room, or leaves it free')
+        .choices(['hold', 'free'])
+        .default('hold'),
+    ],
+    connect: async (patience, flags) =>
+      (await import('../platforms/proxmox/connector.ts')).proxmoxConnector(process.env, patience, flags),
   },
   gce: {
     description: "take in a zone's instance templates, and check on its machines; it reads Google's credentials",
@@ -114,6 +123,13 @@ function figures(form: RegExp): (value: string, earlier: Figures | undefined) =>
     if (form.test(figure)) return new Map([...(earlier ?? []), [name, Number(figure)]]);
     throw new InvalidArgumentError('Use a number such as 4, or for one template, NAME=4.');
   };
+}
+
+function ratioOptions(host: string): Option[] {
+  return [
+    setting('--cpu-ratio <ratio>', `each ${host}'s overcommit of CPUs (default: as it is, or 1)`).argParser(ratio),
+    setting('--memory-ratio <ratio>', `each ${host}'s overcommit of memory (default: as it is, or 1)`).argParser(ratio),
+  ];
 }
 
 function ratio(value: string): number {
