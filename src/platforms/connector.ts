@@ -1,6 +1,6 @@
 // What Berth needs of a platform. Watching, previews, guards, retries and output are shared, and know no platform.
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Host, Named, SourceView, StepHost } from '../api/schemas.ts';
+import type { Consumer, Host, Named, SourceView, StepHost } from '../api/schemas.ts';
 import type { Progress } from '../support/progress.ts';
 
 const LOOK_EVERY_MS = 500;
@@ -23,6 +23,7 @@ export interface Survey {
   readonly source: string;
   /** Berth's own, for a platform that does not list what it has lost. */
   readonly hosts: (select: string) => Promise<Host[]>;
+  readonly consumers: (select: string) => Promise<Consumer[]>;
   readonly progress: Progress;
 }
 

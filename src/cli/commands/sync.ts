@@ -75,6 +75,7 @@ async function sync(
   const { view, skipped } = await connector.read({
     source: name,
     hosts: (select) => collect(client.hosts({ select })),
+    consumers: (select) => collect(client.consumers({ select })),
     progress,
   });
   const switches = await connector.switches();
