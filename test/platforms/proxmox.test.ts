@@ -61,6 +61,8 @@ describe('sync', () => {
     await sync('--stopped-guests', 'free');
     expect(await stage.own('consumers/web')).toMatchObject({ uuid: consumers[0].uuid, hosts: [{ name: 'n2' }] });
     expect((await stage.own('hosts/n1')).resources).toMatchObject({ VCPU: { used: 0 }, MEMORY_MB: { used: 1 } });
+    pve.guests.shift();
+    expect([await sync(), await names()]).toMatchObject([{ code: 0 }, ['box']]);
   });
 
   test('two clusters with one name and the same vmids are kept apart', async () => {
@@ -119,7 +121,7 @@ describe('sync', () => {
     ['no quorum', () => (pve.quorate = 0), /no quorum/],
     ['a right that does not propagate', () => (pve.permissions['/vms'] = { 'VM.Audit': 0 }), /VM.Audit on \/vms/],
     ['a narrower role on a guest', () => (pve.permissions['/vms/100'] = { 'VM.Console': 1 }), /\/vms\/100/],
-    ['NoAccess on a guest under HA', () => (pve.guests[0].ha = {}), /\/vms\/100/],
+    ['NoAccess on a guest', () => {}, /\/vms\/100/],
   ])('with %s nobody is removed', async (_, blind, why) => {
     const web = pve.add('web');
     await sync();

@@ -46,7 +46,7 @@ class Cluster {
   answer(method, { pathname, searchParams }, body) {
     const path = pathname.replace('/api2/json', '');
     const [, top, node, kind, id, ...rest] = path.split('/').map(decodeURIComponent);
-    if (top !== 'nodes') return [200, this.#list(path, searchParams.get('type'))];
+    if (top !== 'nodes') return [200, this.#list(path, Object.fromEntries(searchParams))];
     if (this.nodes[node] === 'offline') return [595, 'No route to host'];
     if (kind === 'tasks') return [200, this.#onJob(method, id, rest[0])];
     const guest = this.guests.find((each) => each.vmid === Number(id) && each.node === node && each.type === kind);
@@ -59,10 +59,13 @@ class Cluster {
     return [200, { ...none, 'has-dbus-vmstate': 1, running: Number(guest.status === 'running'), ...guest.checks }];
   }
 
-  #list(path, type) {
+  #list(path, { type, path: object }) {
     const nodes = Object.entries(this.nodes);
     const lists = {
-      '/access/permissions': () => this.permissions,
+      '/access/permissions': () =>
+        object
+          ? { [object]: this.guests.some(({ vmid, isHidden }) => isHidden && object === `/vms/${vmid}`) ? {} : AUDITOR }
+          : this.permissions,
       '/cluster/ha/rules': () => this.rules,
       '/cluster/tasks': () =>
         this.jobs.map(({ upid, outcome }) => ({ upid, ...(outcome && { endtime: 1, status: outcome }) })),

@@ -10,7 +10,7 @@ export function proxmoxConnector(env: Environment, patience: Patience, settings:
   const reader = new MobilityReader(proxmox);
   const resting: Resting = new Set();
   return {
-    read: ({ source, progress }) => readProxmox(proxmox, reader, { ...settings, source }, progress),
+    read: (survey) => readProxmox(proxmox, reader, settings, survey),
     carryOut: (task, attempt) => {
       if ('to' in task) return moveGuest(proxmox, task, attempt);
       return task.kind === 'stop'

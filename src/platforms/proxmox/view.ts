@@ -1,13 +1,13 @@
 // A Proxmox cluster as a source's view. Proxmox keeps no count of capacity, so the view brings the allocations too.
 import type { HostEntry, Labels, SourceConsumer } from '../../api/schemas.ts';
-import { MOVE_LABEL, MOVE_REASON_LABEL } from '../../support/labels.ts';
-import type { Progress } from '../../support/progress.ts';
+import { MOVE_LABEL, MOVE_REASON_LABEL, termFor } from '../../support/labels.ts';
 import { compareText, firstFew } from '../../support/text.ts';
-import type { Reading } from '../connector.ts';
+import type { Reading, Survey } from '../connector.ts';
 import { tenantLabels } from '../tenant-labels.ts';
 import type { Mobility, MobilityReader } from './mobility.ts';
 import { HA_RECOVERS, servicesIn, sidOf, uuidOf } from './proxmox.ts';
-import type { Flag, Guest, HaEntry, Node, Proxmox } from './proxmox.ts';
+import type { Guest, HaEntry, Node, Proxmox } from './proxmox.ts';
+import { blindSpots, type Permissions } from './rights.ts';
 import { CLUSTER, clusterRule, haRules, ID, listIn, needRules, NEEDS, type Cluster, type HaRule } from './rules.ts';
 import { recentJobs } from './tasks.ts';
 
@@ -24,14 +24,11 @@ export interface ProxmoxSettings {
   readonly stoppedGuests?: 'hold' | 'free';
 }
 
-/** By path and privilege. A privilege that is there is granted, and its flag says whether it propagates. */
-type Permissions = Readonly<Record<string, Readonly<Record<string, Flag>>>>;
-
 export async function readProxmox(
   proxmox: Proxmox,
   reader: MobilityReader,
-  { source, ...settings }: ProxmoxSettings & { readonly source: string },
-  progress: Progress,
+  settings: ProxmoxSettings,
+  { source, progress, consumers: inLedger }: Survey,
 ): Promise<Reading> {
   progress("Listing Proxmox's nodes and guests");
   const { isQuorate, isOnline } = await proxmox.membership();
@@ -62,12 +59,13 @@ export async function readProxmox(
   const unread = guests.filter((guest) => !mobilities.has(guest));
   const silent = unread.filter((guest) => !moving.has(guest));
   skipped.push(...gapsIn(silent, forbidden, permissions));
+  const known = (await inLedger(termFor(CLUSTER, source))).flatMap(({ labels }) => labels[ID] ?? []);
   const view = {
     hosts: nodes.map((node) => hostFrom(node, Boolean(isOnline.get(node.node)), cluster, settings)),
     consumers,
     unread: unread.map((guest) => ({ uuid: uuidOf(source, guest), ...titleOf(guest) })),
     rules: [clusterRule(cluster), ...haRules(rules, cluster, skip), ...needRules(mobilities.values(), cluster)],
-    incomplete: blindSpots(permissions, listed, cluster),
+    incomplete: await blindSpots(proxmox, permissions, listed, [...known, ...cluster.services.keys()]),
   };
   return { view, skipped };
 }
@@ -94,23 +92,6 @@ function gapsIn(silent: readonly Guest[], forbidden: readonly Guest[], permissio
 
 function isInMaintenance(name: string, ha: readonly HaEntry[]): boolean {
   return ha.some(({ type, node, status }) => type === 'lrm' && node === name && status.includes('(maintenance mode'));
-}
-
-/** A role on one guest replaces the inherited one. A path with NoAccess is not even listed, but HA may name its guest. */
-function blindSpots(permissions: Permissions, guests: readonly Guest[], { services }: Cluster): string[] {
-  if (!permissions['/vms']?.['VM.Audit'])
-    return ['The token may not see every guest: it needs VM.Audit on /vms, with propagation.'];
-  const seen = new Set(guests.map(({ vmid }) => `/vms/${vmid}`));
-  const narrowed = Object.keys(permissions).filter(
-    (path) => path.startsWith('/vms/') && permissions[path]?.['VM.Audit'] === undefined,
-  );
-  // HA keeps the entry of a guest that was destroyed without purging, but then knows no node for it.
-  const managed = [...services].filter(([, { node }]) => node).map(([sid]) => sid.replace(/^\w+:/, '/vms/'));
-  const hidden = [...new Set([...narrowed, ...managed])].filter((path) => !seen.has(path)).toSorted();
-  if (hidden.length === 0) return [];
-  return [
-    `The token may not see ${firstFew(hidden)}. Give it VM.Audit there, or remove what HA or an ACL still names.`,
-  ];
 }
 
 /** Never `down`: a node that has left the cluster may still run its guests. */
