@@ -123,6 +123,19 @@ describe('sync', () => {
     expect([await hosts(), gce.machines.map(({ name }) => name)]).toEqual([[], ['stray']]);
   });
 
+  test('a template with a mistyped label is left out, and hides no preemption', async () => {
+    await queueStarts();
+    await run();
+    gce.machines[0].status = 'TERMINATED';
+    gce.addTemplate('typo', { berth: '', 'berth-cost': 'cheap' });
+    expect(await sync()).toMatchObject({
+      templates: [],
+      skipped: ['typo: its label berth-cost=cheap is not a number such as 12 or 0_35.'],
+    });
+    expect(await hosts()).toMatchObject([{ state: 'down' }]);
+    expect((await sync('--cost', 'typo=2')).templates).toEqual([expect.stringMatching(/^\+ template typo: .*cost 2,/)]);
+  });
+
   test("a revoked token is replaced, 429 and 503 are tried again, and a service account's key will do", async () => {
     gce.addTemplate('small');
     const faults = [
@@ -249,6 +262,15 @@ describe('run', () => {
     expect([code, stdout]).toEqual([1, expect.stringContaining('so Berth leaves it alone')]);
     expect(gce.machines).toEqual([foreign, guarded]);
     expect((await hosts()).map(({ state }) => state)).toEqual(['cordoned', 'cordoned']);
+  });
+
+  test('a dry run names the idle hosts that it would stop', async () => {
+    const [{ name }] = await queueStarts();
+    await run();
+    expect((await run('--stop-idle', '0', '--dry-run')).stdout).toMatch('Would stop 0 idle hosts.');
+    await releaseAll();
+    expect((await run('--stop-idle', '0', '--dry-run')).stdout).toMatch(`Would stop 1 idle host.\n  ${name}`);
+    expect([writes('DELETE'), await hosts()]).toMatchObject([[], [{ state: 'active' }]]);
   });
 
   test("it takes no step of another source's templates, or of a person's", async () => {

@@ -4,6 +4,7 @@ import type { Step, StepState } from '../../api/schemas.ts';
 import type { Plan, StepKind } from '../../api/schemas.ts';
 import { Executor, type Terms } from '../../executor/executor.ts';
 import { Link } from '../../executor/link.ts';
+import { idleHostsOf } from '../../executor/scale-in.ts';
 import type { Outcome } from '../../executor/step-run.ts';
 import { describeStep } from '../../frontend/describe-step.ts';
 import { collect, groupBy, unique } from '../../support/collections.ts';
@@ -82,7 +83,7 @@ export function runCommand(): Command {
         .conflicts('plan'),
     )
     .option('--machine-url <url>', 'where the machines that it starts find Berth (default: --url)', httpUrl)
-    .option('--dry-run', 'only list the steps that are open')
+    .option('--dry-run', 'only list the steps that are open, and the hosts that --stop-idle would stop')
     .addHelpText('after', '\nExit status: 0, or 1 if a step that it took failed or was left unfinished.')
     .action((options: RunOptions) => (options.dryRun ? listOpenSteps(options) : run(options)));
 }
@@ -120,11 +121,14 @@ async function listOpenSteps(options: RunOptions): Promise<void> {
   const steps: Step[] = [];
   for (const id of options.plan === undefined ? await running() : [options.plan])
     steps.push(...(await client.getPlan(id)).steps.filter(({ state }) => OPEN_STATES.includes(state)));
-  if (options.json) printJson({ dry_run: true, steps });
+  const { stopIdle, name: source = options.platform } = options;
+  const idle = stopIdle === undefined || !source ? undefined : await idleHostsOf(client, source, stopIdle);
+  if (options.json) printJson({ dry_run: true, steps, idle_hosts: idle });
   else
     say(
       `Would run ${plural(steps.length, 'step')}.`,
       ...steps.map((step) => `  Step ${step.id}: ${describeStep(step)}`),
+      ...(idle ? [`Would stop ${plural(idle.length, 'idle host')}.`, ...idle.map((name) => `  ${name}`)] : []),
     );
 }
 

@@ -2,7 +2,6 @@
 import pLimit from 'p-limit';
 import type { Template } from '../../api/schemas.ts';
 import { entryOf, sumOf } from '../../support/collections.ts';
-import { Failure } from '../../support/failure.ts';
 import { tenantLabels } from '../tenant-labels.ts';
 import type { Compute } from './compute.ts';
 import {
@@ -60,7 +59,9 @@ export async function readTemplates(
         skipOwn(`${place.zone} has no machine type '${typeName}'`);
         return [];
       }
-      const { labels, ...template } = templateFrom(given, type, settings, skipOwn);
+      const sized = templateFrom(given, type, settings, skipOwn);
+      if (!sized) return [];
+      const { labels, ...template } = sized;
       const own = {
         [PROJECT]: place.project,
         [ZONE]: place.zone,
@@ -76,12 +77,13 @@ export async function readTemplates(
   return read.flat();
 }
 
+/** One with a mistyped label is left out. To fail the sync instead would hide every preemption. */
 function templateFrom(
   { name, properties = {} }: InstanceTemplate,
   type: MachineType,
   settings: GceSettings,
   skip: Skip,
-): Template {
+): Template | undefined {
   const { labels = {}, disks = [], guestAccelerators = [] } = properties;
   // A template may repeat the accelerators that its machine type comes with.
   const gpus = new Map(
@@ -101,19 +103,19 @@ function templateFrom(
 
   const figure = (key: string, flags: Figures | undefined, form: RegExp): number | undefined => {
     const text = labels[key] ?? labels[key.replaceAll('-', '_')];
-    if (text !== undefined && !form.test(text))
-      throw new Failure(
-        `The label ${key}=${text} of ${name} is not such a number as 12${key === 'berth-cost' ? ' or 0_35' : ''}.`,
-      );
+    if (text === undefined || flags?.has(name)) return flags?.get(name) ?? flags?.get('');
     // A label's value cannot hold a point.
-    return flags?.get(name) ?? (text === undefined ? flags?.get('') : Number(text.replace(/[-_]/, '.')));
+    if (form.test(text)) return Number(text.replace(/[-_]/, '.'));
+    skip(`its label ${key}=${text} is not a number such as 12${key === 'berth-cost' ? ' or 0_35' : ''}`);
+    return NaN;
   };
+  const cost = figure('berth-cost', settings.cost, /^\d{1,9}([-_]\d+)?$/);
+  const maxHosts = figure('berth-max-hosts', settings.maxHosts, /^\d{1,6}$/);
+  if ([cost, maxHosts].includes(NaN)) return undefined;
   const theirs = Object.entries(labels).filter(([key]) => !/^berth($|[-_])/.test(key));
   return {
-    cost:
-      figure('berth-cost', settings.cost, /^\d{1,9}([-_]\d+)?$/) ??
-      amounts.VCPU + amounts.MEMORY_MB / 8192 + 16 * amounts.PGPU,
-    max_hosts: figure('berth-max-hosts', settings.maxHosts, /^\d{1,6}$/) ?? DEFAULT_MAX_HOSTS,
+    cost: cost ?? amounts.VCPU + amounts.MEMORY_MB / 8192 + 16 * amounts.PGPU,
+    max_hosts: maxHosts ?? DEFAULT_MAX_HOSTS,
     inventories: Object.fromEntries(Object.entries(amounts).filter(([, amount]) => amount > 0)),
     traits: [
       ...[...gpus.keys()].map((model) => `CUSTOM_${model.toUpperCase().replace(/\W/g, '_')}`),
