@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import pg from 'pg';
+import { Client } from 'pg';
 import { runSql } from '../../support/postgres.js';
 import { numbered } from '../fleet/plan.js';
 import { measureRate } from '../load.js';
@@ -88,7 +88,7 @@ async function timeRecording(api, hosts, databaseUrl) {
   };
   const runs = [];
   while (runs.length < RUNS) {
-    const locker = new pg.Client(databaseUrl);
+    const locker = new Client(databaseUrl);
     await locker.connect();
     await locker.query('BEGIN; LOCK usage_progress IN EXCLUSIVE MODE');
     const { value: claimsPerSecond } = await measureRate({ seconds: SECONDS }, claim).finally(() => locker.end());
