@@ -153,11 +153,14 @@ function adviceFor(plan: Plan): string[] {
   }
   if (state === 'paused') return pauseLines(plan);
   if (state === 'running' && goal === 'roll') {
-    const mover = plan.request.drain === false ? '' : ' --platform nova|incus';
+    const mover = plan.request.drain === false ? '' : ' --platform nova|incus|proxmox';
     return [`Next: ${BERTH} run --plan ${id}${mover} --maintain COMMAND`];
   }
   if (state === 'running')
-    return [`Next: ${BERTH} run --plan ${id} --exec COMMAND`, `  or: ${BERTH} run --plan ${id} --platform nova|incus`];
+    return [
+      `Next: ${BERTH} run --plan ${id} --exec COMMAND`,
+      `  or: ${BERTH} run --plan ${id} --platform nova|incus|proxmox`,
+    ];
   if (goal === 'roll' && state === 'incomplete')
     return [`"${BERTH} plan retry STEP" takes the host of a failed or skipped step again.`];
   if (plan.left_count > 0) return [`A new "${BERTH} plan ${goal}" tries them again.`];
