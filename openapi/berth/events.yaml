@@ -72,6 +72,8 @@ schemas:
         properties:
           name: { type: string }
           parent_provider_uuid: { $ref: 'common.yaml#/schemas/OptionalUuid' }
+          labels: { $ref: 'common.yaml#/schemas/Labels', description: This and the next are of one that is deleted. }
+          inventories: { type: object, additionalProperties: { type: object, additionalProperties: { type: number } } }
       after: *provider
   InventoriesEvent:
     <<: *event-object

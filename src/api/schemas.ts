@@ -1453,10 +1453,16 @@ export interface ProviderEvent {
   readonly before: {
     readonly name: string;
     readonly parent_provider_uuid: string | null;
+    /** This and the next are of one that is deleted. */
+    readonly labels?: Labels;
+    readonly inventories?: Readonly<Record<string, Readonly<Record<string, number>>>>;
   } | null;
   readonly after: {
     readonly name: string;
     readonly parent_provider_uuid: string | null;
+    /** This and the next are of one that is deleted. */
+    readonly labels?: Labels;
+    readonly inventories?: Readonly<Record<string, Readonly<Record<string, number>>>>;
   } | null;
 }
 

@@ -60,7 +60,11 @@ function changesIn(event: JournalEvent): string[] {
       return listChanges(event.before ?? [], event.after ?? []);
     case 'provider.created':
     case 'provider.updated':
-    case 'provider.deleted':
+    case 'provider.deleted': {
+      const namingOf = (given: typeof event.before): Record<string, string | null> =>
+        given ? { name: given.name, parent_provider_uuid: given.parent_provider_uuid } : {};
+      return fieldChanges(namingOf(event.before), namingOf(event.after));
+    }
     case 'provider.recounted':
     case 'host.state':
     case 'plan.started':

@@ -118,9 +118,11 @@ async function listOpenSteps(options: RunOptions): Promise<void> {
   const client = connect(options);
   const running = async (): Promise<number[]> =>
     (await collect(client.plans())).filter(({ state }) => state === 'running').map(({ id }) => id);
+  const kinds = options.platform && kindsFor(options);
+  const isToRun = ({ state, kind }: Step): boolean => OPEN_STATES.includes(state) && (kinds?.includes(kind) ?? true);
   const steps: Step[] = [];
   for (const id of options.plan === undefined ? await running() : [options.plan])
-    steps.push(...(await client.getPlan(id)).steps.filter(({ state }) => OPEN_STATES.includes(state)));
+    steps.push(...(await client.getPlan(id)).steps.filter(isToRun));
   const { stopIdle, name: source = options.platform } = options;
   const idle = stopIdle === undefined || !source ? undefined : await idleHostsOf(client, source, stopIdle);
   if (options.json) printJson({ dry_run: true, steps, idle_hosts: idle });

@@ -2,6 +2,7 @@
 import type { StepHost } from '../../api/schemas.ts';
 import { Failure } from '../../support/failure.ts';
 import { type HostTask, type TaskAttempt, TaskFailed, until } from '../connector.ts';
+import { LOOPBACK_HOST } from '../http.ts';
 import { codesOf, type Compute, SLOWEST_LOOK_MS, verdictOn } from './compute.ts';
 import {
   HOST_LABEL,
@@ -52,6 +53,7 @@ async function insert(compute: Compute, host: StepHost, berthUrl: string, { sign
     requestId: host.uuid,
   });
   say(`Creating ${name} from ${template.name}.`);
+  if (LOOPBACK_HOST.test(new URL(berthUrl).hostname)) say(`It cannot reach Berth at ${berthUrl}. Give --machine-url.`);
   const fault = await compute.change(place, `instances?${query.toString()}`, { method: 'POST', body }, signal);
   const isRepeat = fault && /ALREADY_?EXISTS/i.test(codesOf(fault)) && (await ownMachine(compute, host));
   if (fault && !isRepeat) throw verdictOn(fault);

@@ -1,4 +1,5 @@
 // Creating, renaming, moving and deleting providers.
+import { inventorySpec } from '../../../core/ledger/inventory.ts';
 import { MAX_TREE_DEPTH, type Provider } from '../../../core/ledger/provider.ts';
 import * as refuse from '../../../core/ledger/refusals.ts';
 import { readBlockingHolders } from '../../store/claims/consumers.ts';
@@ -24,7 +25,7 @@ export interface ProviderUpdate {
 
 type Naming = Pick<Provider, 'uuid' | 'name' | 'parentUuid'>;
 
-const journalled = ({ name, parentUuid }: Naming): Snapshot<'provider.created'> => ({
+const journalled = ({ name, parentUuid }: Naming): NonNullable<Snapshot<'provider.created'>> => ({
   name,
   parent_provider_uuid: parentUuid,
 });
@@ -118,7 +119,11 @@ export function removeProviders(transaction: Transaction, author: Author, remove
       kind: 'provider.deleted',
       author,
       providers: [provider.uuid],
-      before: journalled(provider),
+      before: {
+        ...journalled(provider),
+        labels: provider.labels,
+        inventories: Object.fromEntries([...provider.inventories].map(([name, each]) => [name, inventorySpec(each)])),
+      },
     })),
   );
 }

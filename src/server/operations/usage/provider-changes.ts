@@ -58,10 +58,15 @@ function stateOf({ name, parentUuid, labels, inventories }: Provider): ProviderS
 
 function partIn(event: Payload, side: 'before' | 'after'): Partial<ProviderState> | undefined {
   if (event.kind === 'host.labels') return { labels: event[side] ?? {} };
-  if (event.kind === 'provider.inventories')
-    return { capacities: capacitiesOf(Object.entries((event[side] ?? {}) as Record<string, InventorySpec>)) };
+  if (event.kind === 'provider.inventories') return capacitiesIn(event[side] ?? {});
   if (event.kind !== 'provider.created' && event.kind !== 'provider.updated' && event.kind !== 'provider.deleted')
     return undefined;
   const naming = event[side];
-  return naming ? { name: naming.name, parentUuid: naming.parent_provider_uuid } : ABSENT;
+  if (!naming) return ABSENT;
+  const { name, parent_provider_uuid: parentUuid, labels, inventories } = naming;
+  return { name, parentUuid, ...(labels && { labels }), ...(inventories && capacitiesIn(inventories)) };
+}
+
+function capacitiesIn(inventories: object): Pick<ProviderState, 'capacities'> {
+  return { capacities: capacitiesOf(Object.entries(inventories as Record<string, InventorySpec>)) };
 }

@@ -3,11 +3,13 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import type { UsageHistory, UsageRow } from '../../../api/schemas.ts';
 import { heldRow, usageBy } from '../../../core/fleet/capacity.ts';
+import type { Fleet } from '../../../core/fleet/fleet.ts';
 import { Refusal } from '../../../core/ledger/refusal.ts';
 import { labelGroup, MAX_ROWS, type Subject, tooManyFigures } from '../../../core/usage/grouping.ts';
 import { boundsOf, type Period, timeIn } from '../../../core/usage/period.ts';
 import { byGroupAndClass, needsOf, Report } from '../../../core/usage/report.ts';
 import type { Span } from '../../../core/usage/segments.ts';
+import { nearest } from '../../../support/nearest-word.ts';
 import { pacer } from '../../../support/pacing.ts';
 import type { Queryable } from '../../store/connection/session.ts';
 import { readUseByLabel } from '../../store/usage/by-label.ts';
@@ -24,7 +26,9 @@ const reports = pLimit(2);
 
 export async function usageNow({ database, mirror }: Service, subject: Subject): Promise<UsageRow[]> {
   const { by, key } = subject.grouping;
-  if (by !== 'consumer-label') return usageBy(await mirror.current(), subject).toSorted(byGroupAndClass);
+  const fleet = await mirror.current();
+  checkClass(fleet, subject);
+  if (by !== 'consumer-label') return usageBy(fleet, subject).toSorted(byGroupAndClass);
   const rows = await reports(() => database.snapshot((each) => readUseByLabel(each, key, subject, MAX_ROWS + 1)));
   if (rows.length > MAX_ROWS) throw tooManyFigures(`${MAX_ROWS} rows`);
   return rows
@@ -40,7 +44,16 @@ export async function usageOver(service: Service, subject: Subject, period: Peri
   // Before catching up, so that the period takes in no moment which history has not reached.
   const { nowMs } = await readPresent(service.database);
   await catchUp(service);
-  return reports(() => service.database.snapshot((snapshot) => readHistory(snapshot, subject, period, nowMs)));
+  const history = await reports(() => service.database.snapshot((each) => readHistory(each, subject, period, nowMs)));
+  // A class that has been deleted may still have a history.
+  if (history.usage.length === 0) checkClass(await service.mirror.current(), subject);
+  return history;
+}
+
+function checkClass({ vocabulary: { resource_class: classes } }: Fleet, { resourceClass: name }: Subject): void {
+  if (name === undefined || classes.has(name)) return;
+  const guess = nearest(name, classes.keys());
+  throw new Refusal(400, `There is no resource class ${name}.${guess ? ` Did you mean ${guess}?` : ''}`);
 }
 
 async function catchUp({ recorder }: Service): Promise<void> {

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { startBerth, useBerth } from '../../../support/berth.ts';
 import { addConsumer, addProvider, must } from '../../../support/ledger.ts';
@@ -70,6 +71,7 @@ describe('a journal from before there was any history', () => {
 
   test.each([
     [`to=${first}`, /needs 'from'/],
+    [`from=${first}&resource_class=VPCU`, /Did you mean VCPU/],
     ['step=day', /needs 'from'/],
     ['from=2026-02-30', /Use a date such as/],
     ['from=2026-11-01T09:00:00', /with its offset/],
@@ -140,6 +142,18 @@ describe('what is charged', () => {
       'CUSTOM_NEW CUSTOM_NEW': 1,
       'CUSTOM_OLD CUSTOM_OLD': 1,
     });
+  });
+
+  test('a host from a template keeps its labels and capacity, however soon it is deleted', async () => {
+    await must(
+      berth.admin.put('/berth/v1/templates/t', { max_hosts: 1, labels: { zone: 'z' }, inventories: { PGPU: 2 } }),
+    );
+    const wanted = { uuid: randomUUID(), project_id: 'p', user_id: 'u', request: { resources: { PGPU: 1 } } };
+    await must(berth.admin.post('/berth/v1/placements', { consumers: [wanted], allow_new_hosts: true }));
+    const [{ id }] = (await must(berth.admin.get('/berth/v1/plans'))).plans;
+    await must(berth.admin.post(`/berth/v1/plans/${id}/cancel`));
+    const { usage: rows } = await must(usage(berth.admin, 'from=2020-01-01&group_by=label:zone&resource_class=PGPU'));
+    expect(rows.map(({ group, capacity, mean }) => [group, capacity / mean])).toEqual([['z', 2]]);
   });
 
   test('earlier usage must end before history starts, and name real inventories', async () => {
