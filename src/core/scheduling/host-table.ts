@@ -20,7 +20,7 @@ const ACCELERATOR = /GPU|FPGA/;
 /** The table of each fleet as it was last seen. Few hosts change from one placement to the next. */
 const latest = new WeakMap<Fleet, HostTable>();
 
-/** Hosts with their figures in flat lists, since every placement looks at every host. */
+/** Hosts with their figures in flat lists, which are quick to scan and to copy. */
 export class HostTable {
   readonly hosts: Tree[];
   readonly uuids: string[];
@@ -28,10 +28,14 @@ export class HostTable {
   readonly fleetSize: number;
   /** Among the fleet's hosts. */
   readonly rareClasses: ReadonlySet<string>;
+  /** The positions that have been put. It only grows, until a new list replaces it. */
+  changes: number[] = [];
   readonly #positions: ReadonlyMap<string, number>;
   readonly #columns = new Map<string, Column>();
   /** The fleet's table, which keeps columns from one copy to the next. */
   readonly #source: HostTable | undefined;
+  /** In the fleet's table, its hosts as the fleet lists them, to find those that have changed without a look-up for each. */
+  #inFleetOrder: Tree[] = [];
 
   private constructor(from: HostTable | Tree[]) {
     const source = Array.isArray(from) ? undefined : from;
@@ -47,9 +51,16 @@ export class HostTable {
   static of(fleet: Fleet): HostTable {
     const known = latest.get(fleet);
     if (known && known.#follow(fleet)) return new HostTable(known);
-    const fresh = new HostTable([...fleet.trees.values()].toSorted((a, b) => compareText(a.root.name, b.root.name)));
+    const hosts = [...fleet.trees.values()];
+    const fresh = new HostTable(hosts.toSorted((a, b) => compareText(a.root.name, b.root.name)));
+    fresh.#inFleetOrder = hosts;
     latest.set(fleet, fresh);
     return new HostTable(fresh);
+  }
+
+  /** The table that this is a copy of. All its copies have the fleet's hosts at the same positions. */
+  get original(): HostTable {
+    return this.#source ?? this;
   }
 
   positionOf(rootUuid: string): number | undefined {
@@ -67,9 +78,8 @@ export class HostTable {
       const { capacity = [], used = [], free = [] } = known ?? {};
       const column = { capacity: capacity.slice(), used: used.slice(), free: free.slice() };
       const knownHosts = this.#source?.hosts ?? [];
-      this.hosts.forEach(
-        (host, position) => host === knownHosts[position] || fill(column, position, host, resourceClass),
-      );
+      for (const position of differences(this.hosts, knownHosts))
+        fill(column, position, this.hosts[position]!, resourceClass);
       return column;
     });
   }
@@ -79,6 +89,7 @@ export class HostTable {
     const position = this.positionOf(host.root.uuid) ?? this.hosts.length;
     this.hosts[position] = host;
     this.uuids[position] = host.root.uuid;
+    if (this.changes.push(position) > this.hosts.length) this.changes = [];
     for (const [resourceClass, column] of this.#columns) fill(column, position, host, resourceClass);
   }
 
@@ -90,15 +101,24 @@ export class HostTable {
   /** False if hosts have come, gone, been renamed, or gained or lost a class. */
   #follow({ trees }: Fleet): boolean {
     if (trees.size !== this.hosts.length) return false;
-    for (let position = 0; position < this.hosts.length; position++) {
-      const host = trees.get(this.uuids[position]!);
-      const known = this.hosts[position]!;
-      if (host === known) continue;
-      if (host?.root.name !== known.root.name || !haveSameClasses(host, known)) return false;
+    let index = 0;
+    for (const host of trees.values()) {
+      if (host === this.#inFleetOrder[index++]) continue;
+      const known = this.find(host.root.uuid);
+      if (known?.root.name !== host.root.name || !haveSameClasses(host, known)) return false;
       this.put(host);
+      this.#inFleetOrder[index - 1] = host;
     }
     return true;
   }
+}
+
+/** The positions of those hosts that are not the same in another list. */
+export function differences(hosts: readonly Tree[], others: readonly Tree[]): number[] {
+  const positions = [];
+  for (let position = 0; position < hosts.length; position++)
+    if (hosts[position] !== others[position]) positions.push(position);
+  return positions;
 }
 
 function fill(column: Column, position: number, host: Tree, resourceClass: string): void {

@@ -62,7 +62,7 @@ export function scorerFor(
     const { capacity, free } = table.column(name);
     return { capacity, free, amount, weight, mayBorrow: fleet.sharers(name).length > 0 };
   });
-  // This runs for every host in every placement, so it makes no object.
+  // A scan runs this for every host, so it makes no object.
   return (position, floor) => {
     const most = packs ? Infinity : (1 - floor) / (1 - MEAN_PART);
     let peak = 0;

@@ -1,6 +1,5 @@
 // The hosts that one consumer could take on the draft as it stands, the best first.
 import type { ChoiceExplanation } from '../../api/schemas.ts';
-import { compareText } from '../../support/text.ts';
 import type { Budget } from '../candidates/budget.ts';
 import { SearchPlan } from '../candidates/plan.ts';
 import { allocationsIn } from '../candidates/slots.ts';
@@ -13,23 +12,26 @@ import type { Allocation } from '../ledger/consumer.ts';
 import type { FleetDraft } from './fleet-draft.ts';
 import { isStarting, type Growth } from './growth.ts';
 import { limitGates } from './host-limits.ts';
+import type { HostOrder } from './host-order.ts';
 import type { HostRequest } from './host-request.ts';
 import { NO_ROOM, scoreParts, scorerFor, strandedOn } from './measure.ts';
+import { withOrder } from './order-cache.ts';
+import { walkOrder } from './order-walk.ts';
 import { providerOrder } from './provider-order.ts';
-import { constraintsOf, preferenceFor, tierOf, type RuleConstraint, gateName } from './rule-constraints.ts';
+import {
+  constraintsOf,
+  costOfTrying,
+  preferenceFor,
+  tierOf,
+  type RuleConstraint,
+  gateName,
+} from './rule-constraints.ts';
+import { compare, LEVEL, type Option, Shortlist } from './shortlist.ts';
 
-/** Counts before the rules' preferences: nothing is started while something that exists will do. */
-export const LEVEL = { preferred: 0, active: 1, starting: 2, new: 3 } as const;
+export { LEVEL, type Option };
 
 /** What building a ranking costs, in the budget's steps. */
 export const RANKING_STEPS = 200;
-
-export interface Option {
-  readonly host: Tree;
-  readonly level: number;
-  readonly preference: number;
-  readonly score: number;
-}
 
 export class Ranking {
   readonly hostRequest: HostRequest;
@@ -57,21 +59,17 @@ export class Ranking {
     draft.rollBack(mark);
   }
 
-  /** Only a host that would make the list is searched, so a short list costs little more than a look at the scores. */
+  /** A short list costs about the same on a fleet of any size. */
   *best(count: number): Generator<void, Option[]> {
     const preferred = count === 1 && (yield* this.#preferredOption());
     if (preferred) return [preferred];
-    const nextContender = this.#contenders();
-    let list: Option[] = [];
-    let last: Option | undefined;
-    for (let option; (option = nextContender(last));) {
-      if (option === 'pause') yield;
-      if (option === 'pause' || !(yield* this.#fits(option.host)) || list.push(option) < count) continue;
-      list = list.toSorted(compare).slice(0, count);
-      last = list.at(-1);
-    }
+    const walked =
+      count < Infinity && this.#isOrdinary()
+        ? yield* withOrder(this.#draft, this.hostRequest, this.constraints, (order) => this.#walk(order, count))
+        : undefined;
+    const list = walked ?? (yield* this.#scan(count));
     if (this.#plan.budget.pauseIsDue()) yield;
-    return last ? list : [...list.toSorted(compare), ...(yield* this.#newHosts())].slice(0, count);
+    return list.length < count ? [...list, ...(yield* this.#newHosts())].slice(0, count) : list;
   }
 
   /** Gives the ways to hold the request on a host, one a call, and then undefined. */
@@ -107,11 +105,40 @@ export class Ranking {
     return option && (yield* this.#fits(host)) ? option : undefined;
   }
 
+  /** Whether it may take any of the fleet's active hosts and no other, which are the hosts that an order has. */
+  #isOrdinary(): boolean {
+    const { pinned, preferred, ignoresState, ignoresRules } = this.hostRequest;
+    const { hosts, fleetSize } = this.#draft.table;
+    const isNarrowed = (pinned ?? preferred ?? this.constraints.find((each) => each.hosts)) !== undefined;
+    return !(isNarrowed || ignoresState || ignoresRules || this.#growth) && hosts.length === fleetSize;
+  }
+
+  #walk(order: HostOrder, count: number): Generator<void, Option[] | undefined> {
+    return walkOrder(this.#draft, order, count, {
+      hostRequest: this.hostRequest,
+      constraints: this.constraints,
+      plan: this.#plan,
+      optionFor: (host, score) => this.#optionFor(host, score - this.#drawbackOf(host)),
+      fits: (host) => this.#fits(host),
+    });
+  }
+
+  /** Only a host that would make the list is searched, so a short list costs little more than a look at the scores. */
+  *#scan(count: number): Generator<void, Option[]> {
+    const nextContender = this.#contenders();
+    const list = new Shortlist(count);
+    for (let option; (option = nextContender(list.last));) {
+      if (option === 'pause') yield;
+      else if (yield* this.#fits(option.host)) list.add(option);
+    }
+    return list.sorted();
+  }
+
   /** Each call goes on to the next host that ranks above `last`, and asks the cheapest questions first. */
   #contenders(): (last: Option | undefined) => Option | 'pause' | undefined {
     const { table } = this.#draft;
     const { budget } = this.#plan;
-    const ruleCost = this.constraints.reduce((sum, { rule }) => sum + (rule.kind === 'locate' ? rule.cost : 1), 0);
+    const ruleCost = costOfTrying(this.constraints);
     const scoreAt = scorerFor(this.#draft, this.hostRequest);
     const { pinned: sole } = this.hostRequest;
     const pinned = (sole === undefined ? this.constraints.find(({ hosts }) => hosts)?.hosts : [sole])
@@ -185,15 +212,6 @@ export class Ranking {
         return found;
     }
   }
-}
-
-function compare(a: Option, b: Option): number {
-  return (
-    a.level - b.level ||
-    a.preference - b.preference ||
-    b.score - a.score ||
-    compareText(a.host.root.name, b.host.root.name)
-  );
 }
 
 function togetherGates(constraints: readonly RuleConstraint[]): Gate[] {

@@ -20,6 +20,8 @@ export interface RuleConstraint {
   readonly gates: readonly Gate[];
   /** The UUIDs of the only hosts that could pass, where that is known without looking at all of them. */
   readonly hosts?: readonly string[] | undefined;
+  /** For a locate rule, the last tier that may be used. Its answers depend on nothing else but the host. */
+  readonly openTier?: number;
 }
 
 const GROUP_CONSTRAINTS: Record<GroupRule['kind'], typeof apart> = { apart, together };
@@ -65,15 +67,18 @@ export function domainOf({ root }: Tree, across: string | undefined): string {
   return value === undefined ? root.uuid : `${across}=${value}`;
 }
 
-/** Orders hosts by earliest tier, rule by rule, then by fewest relaxed rules, and least crowding. Zero is the best. */
-export function preferenceFor(constraints: readonly RuleConstraint[], host: Tree): number {
+/**
+ * Orders hosts by earliest tier, rule by rule, then by fewest relaxed rules, and least crowding. Zero is the best.
+ * Given only some of a consumer's constraints, and the count of all, it gives their part of the sum.
+ */
+export function preferenceFor(constraints: readonly RuleConstraint[], host: Tree, count = constraints.length): number {
   let [tier, relaxed] = [0, 0];
   for (const { rule, roomOn } of constraints) {
     if (rule.kind === 'locate') tier = tier * (rule.tiers.length + 1) + tierOf(rule, host);
     const room = rule.strict ? Infinity : roomOn(host);
     if (room <= 0) relaxed += 1 - room * CROWDING;
   }
-  return tier * (constraints.length + 1) + relaxed;
+  return tier * (count + 1) + relaxed;
 }
 
 /** By how much the strict rules are broken on a host. Zero if they are kept. */
@@ -81,6 +86,11 @@ export function breachOn(constraints: readonly RuleConstraint[], host: Tree): nu
   let excess = 0;
   for (const { rule, roomOn } of constraints) if (rule.strict) excess += Math.max(0, 1 - roomOn(host));
   return excess;
+}
+
+/** On one host, in a budget's steps. */
+export function costOfTrying(constraints: readonly RuleConstraint[]): number {
+  return constraints.reduce((sum, { rule }) => sum + (rule.kind === 'locate' ? rule.cost : 1), 0);
 }
 
 export const gateName = ({ name }: Rule): string => `rule ${name}`;
@@ -96,7 +106,7 @@ function locate(draft: FleetDraft, rule: LocateRule): RuleConstraint {
       admits: (host) => tierOf(rule, host) <= open,
     });
   }
-  return { rule, roomOn: allOrNone(keeps), gates };
+  return { rule, roomOn: allOrNone(keeps), gates, openTier: open };
 }
 
 function firstOpenTier({ table }: FleetDraft, rule: LocateRule): number {
