@@ -40,3 +40,10 @@ export function compareText(a: string, b: string): number {
 export function isStorable(text: string): boolean {
   return !text.includes('\0') && text.isWellFormed();
 }
+
+/** The engine's one copy of a text, as it keeps for the names of properties. Two such are compared by address. */
+export function interned<Text extends string>(text: Text): Text {
+  const holder = Object.create(null) as Record<string, true>;
+  holder[text] = true;
+  return Object.keys(holder)[0] as Text;
+}

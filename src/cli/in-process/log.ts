@@ -1,6 +1,7 @@
 import winston from 'winston';
 import Transport from 'winston-transport';
 import { printable } from '../../support/text.ts';
+import { rememberingLast } from '../../support/time.ts';
 
 const FORMATTED = Symbol.for('message');
 
@@ -11,7 +12,10 @@ const readable = winston.format.printf(({ level, message, ...fields }) => {
   return printable([new Date().toISOString().slice(11, 23), level.padEnd(5), message, ...details].join(' '));
 });
 
-const json = winston.format.printf((entry) => JSON.stringify({ timestamp: new Date().toISOString(), ...entry }));
+const timestamp = rememberingLast((time) => time.toISOString(), 1);
+const json = winston.format.printf(
+  (entry) => `{"timestamp":"${timestamp(Date.now())}",${JSON.stringify(entry).slice(1)}`,
+);
 
 /** One line an event on standard output: readable on a terminal, JSON otherwise. */
 export function createLog(level: string): winston.Logger {

@@ -43,7 +43,7 @@ export function* search(
       let found;
       while ((found = tree.next()) === 'pause') yield;
       if (found === 'done') continue;
-      unfinished.push(tree);
+      if (tree.hasChoices) unfinished.push(tree);
       if (!isNew(found)) continue;
       if (candidates.length === most) throw tooManyCandidates(most);
       if (candidates.push(found) === request.limit) return { slots, candidates };

@@ -36,6 +36,11 @@ export class TreeSearch {
     this.#tried = slots.map(() => 0);
   }
 
+  /** Most hosts have one way to hold a request, and a search need not keep them for a second look. */
+  get hasChoices(): boolean {
+    return this.#options.some(({ length }) => length > 1);
+  }
+
   next(): Candidate | 'pause' | 'done' {
     while (this.#depth >= 0) {
       if (this.#budget.pauseIsDue()) return 'pause';

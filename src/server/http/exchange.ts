@@ -3,12 +3,15 @@ import type { OutgoingHttpHeaders } from 'node:http';
 import type { Request, Response } from 'express';
 import type { Logger } from 'winston';
 import { Refusal } from '../../core/ledger/refusal.ts';
+import { rememberingLast } from '../../support/time.ts';
 import { errorDocument, errorPage, errorText, HttpRefusal } from './errors.ts';
 import type { RequestMetrics } from './monitoring/request-metrics.ts';
 import type { Dialect, Reply, Route } from './route.ts';
 
 const LOGGED_URL_CHARACTERS = 2000;
 const CALLER_REQUEST_ID = /^req-[0-9a-f-]{36}$/i;
+
+const httpDate = rememberingLast((time) => time.toUTCString(), 1000);
 
 export const newRequestId = (): string => `req-${randomUUID()}`;
 
@@ -39,7 +42,7 @@ export class Exchange {
       headers.location = `${this.request.protocol}://${this.request.host ?? 'localhost'}${prefix}${location}`;
     if (this.dialect?.hasCacheHeaders && (body ?? chunks ?? modifiedAtMs)) {
       headers['cache-control'] = 'no-cache';
-      headers['last-modified'] = new Date(modifiedAtMs || Date.now()).toUTCString();
+      headers['last-modified'] = httpDate(modifiedAtMs || Date.now());
     }
     this.#send(status, Object.assign(headers, own), chunks ?? (body ? [JSON.stringify(body)] : []));
   }

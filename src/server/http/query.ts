@@ -2,6 +2,10 @@ import { entryOf } from '../../support/collections.ts';
 import { isStorable } from '../../support/text.ts';
 import { unstorable } from './errors.ts';
 
+/** Under it `__proto__` is a key like any other, and the object is still quick to read. */
+const NO_KEYS = Object.create(null) as object;
+const PLAIN = /^[\w:,.!-]*$/;
+
 /** A query string, with every value of a repeated key. */
 export class Query {
   readonly #values = new Map<string, string[]>();
@@ -10,8 +14,8 @@ export class Query {
     for (const pair of text.split('&')) {
       if (pair === '') continue;
       const equals = pair.includes('=') ? pair.indexOf('=') : pair.length;
-      const key = decode(pair.slice(0, equals), 'the name of a query parameter');
-      entryOf(this.#values, key, () => []).push(decode(pair.slice(equals + 1), `query parameter '${key}'`));
+      const key = decode(pair.slice(0, equals));
+      entryOf(this.#values, key, () => []).push(decode(pair.slice(equals + 1), key));
     }
   }
 
@@ -33,17 +37,20 @@ export class Query {
 
   /** A copy, which a validator may coerce. */
   toObject(): Record<string, string[]> {
-    return Object.fromEntries([...this.#values].map(([key, values]) => [key, [...values]]));
+    const object = Object.create(NO_KEYS) as Record<string, string[]>;
+    for (const [key, values] of this.#values) object[key] = values.slice();
+    return object;
   }
 }
 
 /** Stricter than URLSearchParams, which would turn broken bytes into other characters without a word. */
-function decode(encoded: string, field: string): string {
+function decode(encoded: string, key?: string): string {
+  if (PLAIN.test(encoded)) return encoded;
   try {
     const text = decodeURIComponent(encoded.replaceAll('+', ' '));
     if (isStorable(text)) return text;
   } catch {
     // Refused below.
   }
-  throw unstorable(field);
+  throw unstorable(key === undefined ? 'the name of a query parameter' : `query parameter '${key}'`);
 }

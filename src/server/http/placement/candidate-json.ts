@@ -6,52 +6,72 @@ import type { Tree, TreeProvider } from '../../../core/fleet/tree.ts';
 import { holdingsOf } from '../../../core/ledger/consumer.ts';
 import { capacityOf } from '../../../core/ledger/inventory.ts';
 import { standardFirst } from '../../../core/ledger/vocabulary.ts';
-import { entryOf, groupBy, unique } from '../../../support/collections.ts';
+import { chunksOf, entryOf, groupBy, unique } from '../../../support/collections.ts';
 import { SINCE } from './microversions.ts';
 
-/** Small enough to be allocated from memory that the process already has. */
-const CHUNK_CHARACTERS = 64 * 1024;
+const CANDIDATES_A_CHUNK = 256;
+const UUID_LENGTH = 36;
+const OPENING = Buffer.from('{"allocation_requests":[');
+const MIDDLE = Buffer.from('],"provider_summaries":{');
+const CLOSING = Buffer.from('}}');
 
 /** A tree is replaced whenever one of its providers changes, which drops its entry. */
-const treeSummaries = new WeakMap<Tree, string>();
+const treeSummaries = new WeakMap<Tree, Buffer>();
+const uuids = new WeakMap<TreeProvider, Uint8Array>();
 
-/** Yields after each chunk. */
+/** An allocation request with a comma before it, and where each slot's UUID goes. */
+interface Template {
+  /** For each slot, the first that has the same provider. */
+  readonly firstSlots: readonly number[];
+  readonly bytes: Buffer;
+  readonly gaps: readonly { readonly offset: number; readonly slot: number }[];
+}
+
+/** Yields after each chunk. UUIDs, classes, traits and suffixes are all ASCII. */
 export function* candidatesJson(result: SearchResult, version: number): Generator<void, Buffer[]> {
-  const chunks: Buffer[] = [];
-  let text = '';
-  function* list(opening: string, items: Iterable<string>): Generator<void> {
-    text += opening;
-    let separator = '';
-    for (const item of items) {
-      text += separator + item;
-      separator = ',';
-      if (text.length < CHUNK_CHARACTERS) continue;
-      // UUIDs, classes, traits and suffixes are all ASCII.
-      chunks.push(Buffer.from(text, 'latin1'));
-      text = '';
-      yield;
-    }
+  const [requests, summaries]: [Buffer[], Buffer[]] = [[], []];
+  const [writeRequests, writeSummaries] = [requestWriter(result, version), summaryWriter(result, version)];
+  for (const candidates of chunksOf(result.candidates, CANDIDATES_A_CHUNK)) {
+    requests.push(writeRequests(candidates));
+    summaries.push(writeSummaries(candidates));
+    yield;
   }
-  yield* list('{"allocation_requests":[', allocationRequests(result, version));
-  yield* list('],"provider_summaries":{', summaries(result, version));
-  return [...chunks, Buffer.from(`${text}}}`, 'latin1')];
+  const listed = ([first, ...rest]: Buffer[]): Buffer[] => (first ? [first.subarray(1), ...rest] : []);
+  return [OPENING, ...listed(requests), MIDDLE, ...listed(summaries), CLOSING];
 }
 
 /** Candidates whose slots share providers in the same way differ only in their UUIDs. */
-function* allocationRequests({ slots, candidates }: SearchResult, version: number): Generator<string> {
-  const templates = new Map<string, (string | number)[]>();
-  for (const candidate of candidates) {
+function requestWriter({ slots }: SearchResult, version: number): (candidates: readonly Candidate[]) => Buffer {
+  const byShape = new Map<string, Template>();
+  let last: Template | undefined;
+  const templateOf = (candidate: Candidate): Template => {
+    if (last && hasShape(candidate, last.firstSlots)) return last;
     const firstSlots = candidate.map((provider) => candidate.indexOf(provider));
-    const template = entryOf(templates, String.fromCharCode(...firstSlots), () =>
-      templateFor(slots, firstSlots, version),
-    );
-    yield fill(template, candidate);
-  }
+    return (last = entryOf(byShape, firstSlots.join(), () => templateFor(slots, firstSlots, version)));
+  };
+  return (candidates) => {
+    const templates = candidates.map(templateOf);
+    const chunk = joined(templates.map(({ bytes }) => bytes));
+    let start = 0;
+    templates.forEach(({ bytes, gaps }, index) => {
+      for (const { offset, slot } of gaps) chunk.set(uuidBytes(candidates[index]![slot]!), start + offset);
+      start += bytes.length;
+    });
+    return chunk;
+  };
 }
 
-/** Pieces of JSON, and between them the slots whose provider's UUID goes there. */
-function templateFor(slots: readonly Slot[], firstSlots: readonly number[], version: number): (string | number)[] {
-  const mark = ({ index }: Slot): string => `<${firstSlots[index]}>`;
+function hasShape(candidate: Candidate, firstSlots: readonly number[]): boolean {
+  for (let slot = 0; slot < firstSlots.length; slot++) {
+    let first = 0;
+    while (candidate[first] !== candidate[slot]) first++;
+    if (first !== firstSlots[slot]) return false;
+  }
+  return true;
+}
+
+function templateFor(slots: readonly Slot[], firstSlots: readonly number[], version: number): Template {
+  const mark = ({ index }: Slot): string => `<${firstSlots[index]}>`.padEnd(UUID_LENGTH);
   const allocations = slots.flatMap((slot) => slot.demands.map((demand) => ({ provider: mark(slot), ...demand })));
   const holdings = Object.entries(holdingsOf(allocations));
   const mappings = [...groupBy(slots, ({ group }) => group.suffix)].map(([suffix, own]) => [
@@ -65,38 +85,43 @@ function templateFor(slots: readonly Slot[], firstSlots: readonly number[], vers
         : holdings.map(([uuid, resources]) => ({ resource_provider: { uuid }, resources })),
     mappings: version >= SINCE.mappings ? (Object.fromEntries(mappings) as object) : undefined,
   };
-  return JSON.stringify(shape)
-    .split(/<(\d+)>/)
-    .map((piece, position) => (position % 2 === 1 ? Number(piece) : piece));
+  const text = `,${JSON.stringify(shape)}`;
+  const gaps = Array.from(text.matchAll(/<(\d+)>/g), (match) => ({ offset: match.index, slot: Number(match[1]) }));
+  return { firstSlots, gaps, bytes: Buffer.from(text, 'latin1') };
 }
 
-function fill(template: readonly (string | number)[], candidate: Candidate): string {
-  let text = '';
-  for (const piece of template) text += typeof piece === 'string' ? piece : candidate[piece]!.uuid;
-  return text;
-}
-
-function* summaries({ slots, candidates }: SearchResult, version: number): Generator<string> {
+/** Writes those of the providers that no earlier candidate has, each with a comma before it. */
+function summaryWriter({ slots }: SearchResult, version: number): (candidates: readonly Candidate[]) => Buffer {
   const drawing = slots.filter(({ demands }) => demands.length > 0);
   const asked = new Set(drawing.flatMap(({ demands }) => demands.map(({ resourceClass }) => resourceClass)));
   const wholeTrees = version >= SINCE.nestedCandidates;
+  const classes = version >= SINCE.summaryAllClasses ? undefined : asked;
   const seen = new Set<string>();
-  for (const candidate of candidates) {
-    for (const { index } of drawing) {
-      const provider = candidate[index]!;
-      const { uuid } = wholeTrees ? provider.tree.root : provider;
-      if (seen.has(uuid)) continue;
-      seen.add(uuid);
-      if (wholeTrees) yield treeSummary(provider.tree);
-      else yield summary(provider, version, version >= SINCE.summaryAllClasses ? undefined : asked);
+  return (candidates) => {
+    const parts: Buffer[] = [];
+    for (const candidate of candidates) {
+      for (const { index } of drawing) {
+        const provider = candidate[index]!;
+        if (seen.size === seen.add((wholeTrees ? provider.tree.root : provider).uuid).size) continue;
+        parts.push(
+          wholeTrees ? treeSummary(provider.tree) : Buffer.from(summary(provider, version, classes), 'latin1'),
+        );
+      }
     }
-  }
+    return joined(parts);
+  };
 }
 
-function treeSummary(tree: Tree): string {
-  return entryOf(treeSummaries, tree, () =>
-    tree.providers.map((provider) => summary(provider, SINCE.nestedCandidates, undefined)).join(),
-  );
+function uuidBytes(provider: TreeProvider): Uint8Array {
+  return entryOf(uuids, provider, () => new Uint8Array(Buffer.from(provider.uuid)));
+}
+
+function treeSummary(tree: Tree): Buffer {
+  return entryOf(treeSummaries, tree, () => {
+    const text = tree.providers.map((provider) => summary(provider, SINCE.nestedCandidates, undefined)).join('');
+    // Not from Node's pool, where one summary that stays would keep 8 KiB.
+    return Buffer.allocUnsafeSlow(text.length).fill(text, 'latin1');
+  });
 }
 
 function summary(provider: TreeProvider, version: number, onlyClasses: ReadonlySet<string> | undefined): string {
@@ -111,5 +136,16 @@ function summary(provider: TreeProvider, version: number, onlyClasses: ReadonlyS
     parent_provider_uuid: nested ? provider.parentUuid : undefined,
     root_provider_uuid: nested ? provider.tree.root.uuid : undefined,
   };
-  return `"${provider.uuid}":${JSON.stringify(fields)}`;
+  return `,"${provider.uuid}":${JSON.stringify(fields)}`;
+}
+
+/** Buffer.concat takes three times as long over many small parts. */
+function joined(parts: readonly Buffer[]): Buffer {
+  const whole = Buffer.allocUnsafe(parts.reduce((length, part) => length + part.length, 0));
+  let start = 0;
+  for (const part of parts) {
+    whole.set(part, start);
+    start += part.length;
+  }
+  return whole;
 }

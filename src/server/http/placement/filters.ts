@@ -1,7 +1,7 @@
 // The values of resources, required, member_of and in_tree, which provider lists and candidates share.
 import { allOf, type Filter } from '../../../core/fleet/filters.ts';
 import { Refusal } from '../../../core/ledger/refusal.ts';
-import { excerpt } from '../../../support/text.ts';
+import { excerpt, interned } from '../../../support/text.ts';
 import { canonicalUuid } from '../../../support/uuid.ts';
 import { SINCE } from './microversions.ts';
 
@@ -26,7 +26,7 @@ export function parseResources(value: string | undefined): Map<string, number> {
       new Refusal(400, `Requested resource ${excerpt(name)} ${problem}. Got: ${excerpt(amount)}.`);
     if (!/^[+-]?\d+$/.test(amount.trim())) throw badAmount('expected positive integer amount');
     if (Number(amount) < 1) throw badAmount('requires amount >= 1');
-    resources.set(name, Number(amount));
+    resources.set(interned(name), Number(amount));
   }
   return resources;
 }
@@ -44,8 +44,8 @@ function parseTraitList(value: string, version: number): Filter {
   const names = value
     .slice(isAnyOf ? 'in:'.length : 0)
     .split(',')
-    .map((name) => name.trim());
-  const forbidden = names.filter((name) => name.startsWith('!')).map((name) => name.slice(1));
+    .map((name) => interned(name.trim()));
+  const forbidden = names.filter((name) => name.startsWith('!')).map((name) => interned(name.slice(1)));
   const mayForbid = version >= SINCE.forbiddenTraits;
   if (isAnyOf && forbidden.length > 0)
     throw invalid(`The format '${ANY_TRAIT_FORM}' does not support forbidden traits.`, value);
@@ -82,7 +82,7 @@ function parseAggregateList(value: string, version: number): Filter {
   const uuids = list.split(',').map((text) => {
     const uuid = canonicalUuid(text);
     if (!uuid) throw invalid("Expected 'member_of' parameter to contain valid UUID(s).", text);
-    return uuid;
+    return interned(uuid);
   });
   return not ? { required: [], forbidden: uuids } : { required: [uuids], forbidden: [] };
 }

@@ -42,7 +42,13 @@ const DIALECTS: readonly Dialect[] = Array.from({ length: LATEST + 1 }, (_, vers
   hasCacheHeaders: version >= SINCE.cacheHeaders,
 }));
 
+const BY_HEADER = new Map<unknown, Dialect>(DIALECTS.map((each) => [each.headers['openstack-api-version'], each]));
+
 export function negotiate(headers: IncomingHttpHeaders): Dialect {
+  return BY_HEADER.get(headers['openstack-api-version']) ?? parsed(headers);
+}
+
+function parsed(headers: IncomingHttpHeaders): Dialect {
   // The header may name several services.
   const entries = String(headers['openstack-api-version'] ?? '')
     .split(',')

@@ -119,6 +119,8 @@ export function saveLedger(transaction: Transaction, ledger: LockedLedger, histo
   const ended = new Set(changes.filter(({ after }) => !after).map(({ uuid }) => uuid));
   const survivors = unique(changes.map(({ uuid }) => uuid)).flatMap((uuid) => ledger.consumers.get(uuid) ?? []);
   const continues = ({ uuid }: Consumer): boolean => ledger.read.consumers.has(uuid) && !ended.has(uuid);
+  // First, so that the allocations' foreign keys find their inventories locked already.
+  saveProviders(transaction, ledger);
   deleteConsumers(transaction, [...ended]);
   updateConsumers(transaction, survivors.filter(continues));
   insertConsumers(
@@ -138,7 +140,6 @@ export function saveLedger(transaction: Transaction, ledger: LockedLedger, histo
     ),
   );
   saveFormerConsumers(transaction, ledger.read.formerConsumers, ledger.formerConsumers);
-  saveProviders(transaction, ledger);
   if (changes.length > 0)
     saveQuotas(
       transaction,

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import type pg from 'pg';
+import { type PoolClient, Query } from 'pg';
 import { entryOf } from '../../../support/collections.ts';
 import { classified } from './errors.ts';
 
@@ -49,25 +49,30 @@ const nameFor = (sql: string): string => `berth_${createHash('sha256').update(sq
 
 /** One use of one connection. Statements are pipelined: those sent together cost one round trip. */
 export class Session implements Transaction {
-  readonly #client: pg.PoolClient;
+  readonly #client: PoolClient;
   readonly #prepares: boolean;
   #failure: unknown;
   #corked = false;
 
-  constructor(client: pg.PoolClient, prepares: boolean) {
+  constructor(client: PoolClient, prepares: boolean) {
     this.#client = client;
     this.#prepares = prepares;
   }
 
-  async query<Row>(sql: string, values?: unknown[]): Promise<Row[]> {
-    const name = values && this.#prepares ? entryOf(statementNames, sql, () => nameFor(sql)) : undefined;
-    this.#writeTogether();
-    const result = await this.#client.query({ name, text: sql, values }).catch((error: unknown) => {
-      this.#failure ??= classified(error);
+  query<Row>(sql: string, values?: unknown[]): Promise<Row[]> {
+    return new Promise((resolve, reject) => {
+      const statement = new Query(sql, values, (error, result) => {
+        // The first error is the cause; those after it only say that the transaction is aborted.
+        if (error) this.#failure ??= classified(error);
+        if (this.#failure) reject(this.#failure);
+        else resolve(result.rows as Row[]);
+      });
+      // Named afterwards, since pg copies an object of options in a way that costs as much as the rest of the call.
+      if (values && this.#prepares)
+        Object.assign(statement, { name: entryOf(statementNames, sql, () => nameFor(sql)) });
+      this.#writeTogether();
+      this.#client.query(statement);
     });
-    // The first error is the cause; those after it only say that the transaction is aborted.
-    if (!result || this.#failure) throw this.#failure;
-    return result.rows as Row[];
   }
 
   send(sql: string, values?: unknown[]): void {

@@ -45,7 +45,8 @@ const POSITION_COLUMNS = `
 
 /**
  * Row ids commit out of order, so paging by them would skip rows. These are the rows whose transactions
- * the old snapshot could not see: those in progress then, and all that began later.
+ * the old snapshot could not see: those in progress then, and all that began later. Each of the former is looked up by
+ * itself: for `= ANY`, a plan made while the journal was small reads all of it.
  */
 export async function readChanges(source: Queryable, since: Position): Promise<Changes> {
   return queryOne<Changes>(
@@ -55,8 +56,9 @@ export async function readChanges(source: Queryable, since: Position): Promise<C
        SELECT id, kind, consumer_uuid, provider_uuids, before, after FROM journal
        WHERE epoch = (SELECT epoch FROM era) AND xid >= pg_snapshot_xmax($1::pg_snapshot)
        UNION ALL
-       SELECT id, kind, consumer_uuid, provider_uuids, before, after FROM journal
-       WHERE epoch = (SELECT epoch FROM era) AND xid = ANY (ARRAY(SELECT pg_snapshot_xip($1::pg_snapshot)))
+       SELECT own.* FROM pg_snapshot_xip($1::pg_snapshot) AS running, LATERAL (
+         SELECT id, kind, consumer_uuid, provider_uuids, before, after FROM journal
+         WHERE epoch = (SELECT epoch FROM era) AND xid = running OFFSET 0) AS own
        LIMIT $2
      ),
      touched AS MATERIALIZED (SELECT ARRAY(SELECT DISTINCT unnest(provider_uuids) FROM unseen) AS uuids)

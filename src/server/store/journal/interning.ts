@@ -2,22 +2,17 @@
 // and keeps what a search compares in the processor's cache.
 import type { Labels } from '../../../core/labels/labels.ts';
 import { entryOf } from '../../../support/collections.ts';
+import { interned } from '../../../support/text.ts';
 
 /** A table that reaches this size starts again, which costs only some sharing. */
 const MAX_ENTRIES = 20_000;
 
-const names = new Map<string, string>();
 const sets = new Map<string, ReadonlySet<string>>();
 const labelSets = new Map<string, Labels>();
 
-export function internName<Name extends string>(name: Name): Name {
-  if (names.size >= MAX_ENTRIES) names.clear();
-  return entryOf(names, name, () => name) as Name;
-}
-
 export function internSet(items: readonly string[]): ReadonlySet<string> {
   if (sets.size >= MAX_ENTRIES) sets.clear();
-  return entryOf(sets, items.join(), () => new Set(items.map(internName)));
+  return entryOf(sets, items.join(), () => new Set(items.map(interned)));
 }
 
 export function internLabels(labels: Labels): Labels {

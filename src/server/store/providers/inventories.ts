@@ -1,6 +1,6 @@
 import { withUsed, type Inventory, type InventorySpecs } from '../../../core/ledger/inventory.ts';
+import { interned } from '../../../support/text.ts';
 import type { Queryable, Transaction } from '../connection/session.ts';
-import { internName } from '../journal/interning.ts';
 
 export type InventoryRow = Inventory & { readonly name: string };
 
@@ -11,7 +11,7 @@ export const INVENTORIES_JSON = `to_json(ARRAY(
       FROM inventories WHERE provider_uuid = providers.uuid) AS inventory))`;
 
 export function inventoriesFrom(rows: readonly InventoryRow[]): Map<string, Inventory> {
-  return new Map(rows.map((row) => [internName(row.name), withUsed(row, row.used)]));
+  return new Map(rows.map((row) => [interned(row.name), withUsed(row, row.used)]));
 }
 
 export interface Counter {

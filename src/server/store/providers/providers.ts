@@ -1,9 +1,10 @@
 import { MAX_TREE_DEPTH, type HostFields, type Provider } from '../../../core/ledger/provider.ts';
 import type { Blockers } from '../../../core/ledger/refusals.ts';
 import { isNonEmpty, lastOf } from '../../../support/collections.ts';
+import { interned } from '../../../support/text.ts';
 import { blockersFrom } from '../claims/blockers.ts';
 import type { Queryable, Transaction } from '../connection/session.ts';
-import { internLabels, internName, internSet } from '../journal/interning.ts';
+import { internLabels, internSet } from '../journal/interning.ts';
 import { lockProviders } from '../locks.ts';
 import { INVENTORIES_JSON, inventoriesFrom, type InventoryRow } from './inventories.ts';
 
@@ -29,7 +30,7 @@ export const SELECT_PROVIDERS = `
 
 export function providerFrom(row: ProviderRow): Provider {
   return {
-    uuid: row.uuid,
+    uuid: interned(row.uuid),
     name: row.name,
     parentUuid: row.parent_uuid,
     generation: row.generation,
@@ -37,7 +38,7 @@ export function providerFrom(row: ProviderRow): Provider {
     inventories: inventoriesFrom(row.inventories),
     traits: internSet(row.traits),
     aggregates: internSet(row.aggregates),
-    state: internName(row.state),
+    state: interned(row.state),
     stateOrigin: row.stateOrigin,
     labels: internLabels(row.labels),
     template: row.template,

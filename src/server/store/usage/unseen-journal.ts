@@ -7,12 +7,12 @@ import type { Mark } from './progress.ts';
 
 /**
  * A transaction's turn is its last id. Whoever writes the same consumer or provider next has waited for its commit, so
- * has a later one.
+ * has a later one. The ids have an upper bound so that a planner with no statistics uses their index.
  */
 const UNSEEN = `unseen AS (
   SELECT *, max(id) OVER (PARTITION BY epoch, xid) AS turn FROM journal
   WHERE epoch = $1 AND (xid >= pg_snapshot_xmax($2::pg_snapshot) OR xid = ANY (ARRAY(SELECT pg_snapshot_xip($2::pg_snapshot))))
-    OR epoch <> $1 AND id > $3)`;
+    OR epoch <> $1 AND id > $3 AND id <= (SELECT max(id) FROM journal))`;
 
 const valuesOf = ({ epoch, snapshot, lastId }: Mark): unknown[] => [epoch, snapshot, lastId];
 const inMs = (time: string): string => `floor(extract(epoch FROM ${time}) * 1000)::bigint`;
