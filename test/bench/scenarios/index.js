@@ -2,6 +2,7 @@
 // `run(options)` starts its own Berth and returns sections of the report: see report.js.
 import { apply } from './apply.js';
 import { audit } from './audit.js';
+import { ceilings } from './ceilings.js';
 import { churn } from './churn.js';
 import { openTransaction } from './open-transaction.js';
 import { plans } from './plans.js';
@@ -11,4 +12,4 @@ import { source } from './source.js';
 import { stalls } from './stalls.js';
 import { usage } from './usage.js';
 
-export const SCENARIOS = [scale, churn, openTransaction, audit, plans, quotas, usage, apply, source, stalls];
+export const SCENARIOS = [ceilings, scale, churn, openTransaction, audit, plans, quotas, usage, apply, source, stalls];
