@@ -1,6 +1,6 @@
 // Why hosts do not fit. It runs the real search, on a request that gains one constraint at a time.
-import type { Explanation, Miss } from '../../api/schemas.ts';
-import { entryOf, unique, visiting } from '../../support/collections.ts';
+import type { Explanation, Miss, Shortage } from '../../api/schemas.ts';
+import { unique } from '../../support/collections.ts';
 import { firstFew, plural } from '../../support/text.ts';
 import type { Fleet } from '../fleet/fleet.ts';
 import type { Tree } from '../fleet/tree.ts';
@@ -16,9 +16,23 @@ const MAX_EXPLAIN_STEPS = 10 * MAX_STEPS;
 const MAX_CONSTRAINTS = 1000;
 const NEAREST_COUNT = 5;
 
-interface Cut {
-  readonly stage: Constraint;
-  readonly removed: readonly Tree[];
+/** The first of a request's stages that a host fails. */
+interface Failure {
+  readonly stage: number;
+  /** For a stage that is about room. */
+  readonly shortages: Shortage[];
+  readonly distance: number;
+}
+
+/** What is known of hosts under one request, while its sharing providers stay as they are. Null for a host that fits. */
+export type Findings = WeakMap<Tree, Failure | null>;
+
+/** A host that one of the constraints has removed, by its place among them. The lowest rank is the nearest miss. */
+interface Removal {
+  readonly host: Tree;
+  readonly cut: number;
+  readonly rank: number;
+  readonly shortages: Shortage[];
 }
 
 /** The hosts to account for, and what removes some of them before the request is looked at. */
@@ -26,12 +40,14 @@ export interface Scene {
   readonly hosts: readonly Tree[];
   readonly gates: readonly Gate[];
   readonly overlay?: Overlay;
+  /** For a caller that explains one request many times, so that each host is searched only once. */
+  readonly findings?: Findings | undefined;
 }
 
 export function* explain(
   fleet: Fleet,
   request: CandidateRequest,
-  { hosts, gates, overlay }: Scene = { hosts: [...fleet.trees.values()], gates: STATE_GATES },
+  { hosts, gates, overlay, findings }: Scene = { hosts: [...fleet.trees.values()], gates: STATE_GATES },
 ): Generator<void, Explanation> {
   const budget = new Budget(MAX_EXPLAIN_STEPS);
   const whole = new SearchPlan(fleet, request, budget, overlay);
@@ -42,78 +58,72 @@ export function* explain(
       `At most ${MAX_CONSTRAINTS} constraints can be explained; this request has ${stages.length}.`,
     );
   }
-  const { cuts, admitted } = yield* passGates(gates, hosts);
-  let { failing: unexplained } = yield* sift(whole, admitted);
-  const fitting = admitted.length - unexplained.length;
-
   let current = loosest(request);
-  let filtersOnly = whole;
-  for (const stage of stages) {
-    current = stage.tighten(current);
-    const plan = new SearchPlan(fleet, current, budget, overlay);
-    if (!stage.aboutRoom) filtersOnly = plan;
-    const { passing, failing } = yield* sift(plan, unexplained);
-    cuts.push({ stage, removed: failing });
-    unexplained = passing;
+  const plans: SearchPlan[] = [];
+  for (const { tighten } of stages) {
+    yield;
+    plans.push(new SearchPlan(fleet, (current = tighten(current)), budget, overlay));
+  }
+
+  const cuts: readonly Constraint[] = [...gates, ...stages];
+  const counts = cuts.map(() => 0);
+  const nearest: Removal[] = [];
+  for (const host of hosts) {
+    budget.hastenPause(gates.length + 1);
+    if (budget.pauseIsDue()) yield;
+    let cut = gates.findIndex(({ admits }) => !admits(host));
+    let failure = cut < 0 ? findings?.get(host) : null;
+    if (failure === undefined) {
+      failure = yield* failureOf(host, whole, stages, plans);
+      findings?.set(host, failure);
+    }
+    if (failure) cut = gates.length + failure.stage;
+    if (cut < 0) continue;
+    counts[cut]!++;
+    // Hosts that only lack room come first, by how little they lack; then those that passed the most filters.
+    const rank = failure && cuts[cut]!.aboutRoom ? failure.distance : 2 * cuts.length - cut;
+    keepIfNear(nearest, { host, cut, rank, shortages: failure?.shortages ?? [] });
   }
 
   let remaining = hosts.length;
-  const constraints = cuts.map(({ stage: { constraint, reason }, removed: { length: removed } }) => {
+  const constraints = cuts.flatMap(({ constraint, reason }, cut) => {
+    const removed = counts[cut]!;
+    // A gate that removes no host is not mentioned.
+    if (removed === 0 && cut < gates.length) return [];
     return { constraint, reason: reason[removed === 1 ? 0 : 1], removed, remaining: (remaining -= removed) };
   });
-  const facts = { hosts: hosts.length, fitting, constraints, nearest: yield* nearestMisses(cuts, whole, filtersOnly) };
+  const misses = nearest.map((removal) => missOf(removal, cuts[removal.cut]!));
+  const facts = { hosts: hosts.length, fitting: remaining, constraints, nearest: misses };
   return { summary: summarise(facts), ...facts, notes: notesOn(fleet, request) };
 }
 
-/** A gate that removes no host is not mentioned. */
-function* passGates(
-  gates: readonly Gate[],
-  hosts: readonly Tree[],
-): Generator<void, { cuts: Cut[]; admitted: Tree[] }> {
-  const stopped = new Map<Gate | undefined, Tree[]>();
-  yield* visiting(hosts, (host) =>
-    entryOf(
-      stopped,
-      gates.find(({ admits }) => !admits(host)),
-      () => [],
-    ).push(host),
-  );
-  const cuts = gates.flatMap((stage) => {
-    const removed = stopped.get(stage);
-    return removed ? { stage, removed } : [];
-  });
-  return { cuts, admitted: stopped.get(undefined) ?? [] };
+/** `plans` are the request as it is after each of its stages. */
+function* failureOf(
+  host: Tree,
+  whole: SearchPlan,
+  stages: readonly Constraint[],
+  plans: readonly SearchPlan[],
+): Generator<void, Failure | null> {
+  if (yield* whole.firstIn(host)) return null;
+  let stage = 0;
+  while (stage < plans.length - 1 && (yield* plans[stage]!.firstIn(host))) stage++;
+  const filtersOnly = plans[stages.findLastIndex(({ aboutRoom }) => !aboutRoom)] ?? whole;
+  const options = stages[stage]!.aboutRoom && filtersOnly.optionsIn(host);
+  const shortages = options ? shortagesIn(whole.slots, options) : [];
+  return { stage, shortages, distance: distanceOf(shortages) };
 }
 
-function* sift(plan: SearchPlan, trees: readonly Tree[]): Generator<void, { passing: Tree[]; failing: Tree[] }> {
-  const [passing, failing]: [Tree[], Tree[]] = [[], []];
-  yield;
-  for (const tree of trees) ((yield* plan.firstIn(tree)) ? passing : failing).push(tree);
-  return { passing, failing };
+function keepIfNear(nearest: Removal[], removal: Removal): void {
+  const { rank, cut } = removal;
+  const place = nearest.findLastIndex((other) => (other.rank - rank || other.cut - cut) <= 0) + 1;
+  if (place === NEAREST_COUNT) return;
+  nearest.splice(place, 0, removal);
+  nearest.splice(NEAREST_COUNT);
 }
 
-/** Hosts that only lack room come first, by how little they lack; then those that passed the most filters. */
-function* nearestMisses(cuts: readonly Cut[], whole: SearchPlan, filtersOnly: SearchPlan): Generator<void, Miss[]> {
-  const misses: (Miss & { rank: number })[] = [];
-  for (const [position, { stage, removed }] of cuts.entries()) {
-    for (const tree of stage.aboutRoom ? removed : removed.slice(0, NEAREST_COUNT)) {
-      if (whole.budget.pauseIsDue()) yield;
-      const options = stage.aboutRoom && filtersOnly.optionsIn(tree);
-      const shortages = options ? shortagesIn(whole.slots, options) : [];
-      const figures = shortages.map((each) => `${each.resource_class} ${describeShortage(each)}`);
-      misses.push({
-        host: { uuid: tree.root.uuid, name: tree.root.name },
-        constraint: stage.constraint,
-        reason: figures.join('; ') || stage.reason[0],
-        shortages,
-        rank: stage.aboutRoom ? distanceOf(shortages) : 2 * cuts.length - position,
-      });
-    }
-  }
-  return misses
-    .toSorted((a, b) => a.rank - b.rank)
-    .slice(0, NEAREST_COUNT)
-    .map(({ rank: _rank, ...miss }) => miss);
+function missOf({ host: { root }, shortages }: Removal, { constraint, reason }: Constraint): Miss {
+  const figures = shortages.map((each) => `${each.resource_class} ${describeShortage(each)}`);
+  return { host: { uuid: root.uuid, name: root.name }, constraint, reason: figures.join('; ') || reason[0], shortages };
 }
 
 function summarise({

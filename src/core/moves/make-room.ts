@@ -1,12 +1,28 @@
 // Finds hosts for consumers that must leave theirs and fit nowhere, by moving others.
-import { sumOf, unique } from '../../support/collections.ts';
+import { unique } from '../../support/collections.ts';
 import type { Pace } from '../../support/pacing.ts';
-import { isDown } from '../fleet/tree.ts';
+import { isDown, isPool, takesWork, type Tree } from '../fleet/tree.ts';
+import type { Amounts } from '../ledger/consumer.ts';
 import { groupsOf } from '../policy/policy.ts';
+import type { FleetDraft } from '../scheduling/fleet-draft.ts';
 import { Improver, type ReadMovers } from './improver.ts';
-import type { Unit } from './layout.ts';
 import { type Setback } from './move.ts';
 import type { Mover } from './movers.ts';
+
+export function isDestination(host: Tree): boolean {
+  return takesWork(host) && !isPool(host);
+}
+
+/** Whether the free room of all the destinations adds up to these amounts. If not, no moves can gather it on one. */
+export function hasRoomInAll({ table, fleet }: FleetDraft, amounts: Amounts): boolean {
+  return Object.entries(amounts).every(([name, amount]) => {
+    const { free } = table.column(name);
+    let missing = amount;
+    for (let position = 0; missing > 0 && position < table.hosts.length; position++)
+      if (free[position]! > 0 && isDestination(table.hosts[position]!)) missing -= free[position]!;
+    return missing <= 0 || fleet.sharers(name).length > 0;
+  });
+}
 
 /** Gives those that are still stranded. */
 export async function makeRoom<Stranded extends Setback>(
@@ -17,18 +33,12 @@ export async function makeRoom<Stranded extends Setback>(
 ): Promise<Stranded[]> {
   const { layout } = improver;
   const hopeless = new Set<string>();
-  const hasRoomInAll = ({ needs }: Unit): boolean =>
-    needs.every(
-      ({ gauge: { name, free }, amount }) =>
-        layout.sequence.draft.fleet.sharers(name).length > 0 ||
-        sumOf([...layout.open].map((position) => free[position]!)) >= amount,
-    );
   const rescue = async (movers: readonly Mover[]): Promise<boolean> => {
     for (const unit of await pace(layout.unitsAmong(movers))) {
       const kind = `${unit.kind} ${unit.isBound && unit.movers[0].consumer.uuid}`;
       if (
         !hopeless.has(kind) &&
-        hasRoomInAll(unit) &&
+        hasRoomInAll(layout.sequence.draft, unit.amounts) &&
         (await improver.pursue({ kind: 'evacuate', unit }, true, readMovers))
       )
         continue;

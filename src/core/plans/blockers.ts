@@ -3,6 +3,7 @@ import type { Blocker } from '../../api/schemas.ts';
 import { nameOf } from '../../support/labels.ts';
 import type { Pace } from '../../support/pacing.ts';
 import { describeAmounts } from '../../support/text.ts';
+import type { Findings } from '../candidates/explain.ts';
 import type { Gate } from '../candidates/stages.ts';
 import type { Setback } from '../moves/move.ts';
 import { blockerFor } from '../moves/movers.ts';
@@ -11,7 +12,7 @@ import { explainStuck } from '../scheduling/no-fit.ts';
 import { constraintsOf, gateName } from '../scheduling/rule-constraints.ts';
 import type { Stuck } from '../scheduling/solver.ts';
 
-/** A full account looks at every host several times, so only this many get one. */
+/** A full account looks at every host, so only this many get one. */
 const MAX_ACCOUNTS = 200;
 
 const PREFACES = {
@@ -26,6 +27,7 @@ export class BlockerWriter {
   /** Removes the hosts that are being emptied, in the plan's own words. */
   closed: Gate | undefined;
   readonly #pace: Pace;
+  readonly #known = new Map<string, Findings>();
   #accounts = 0;
 
   constructor(pace: Pace) {
@@ -62,7 +64,7 @@ export class BlockerWriter {
       };
     }
     const { summary, constraints: counts } = await this.#pace(
-      explainStuck(draft, stuck, { first: this.closed && [this.closed] }),
+      explainStuck(draft, stuck, { first: this.closed && [this.closed], known: this.#known }),
     );
     const removing = new Set(counts.map(({ constraint }) => constraint));
     const rules = constraints.filter(({ rule }) => removing.has(gateName(rule))).map(({ rule }) => rule.name);

@@ -1,9 +1,9 @@
 // Finds new hosts for consumers that must leave theirs: for a drain, a recovery or a what-if.
 import type { Blocker } from '../../api/schemas.ts';
+import { filtering, unique } from '../../support/collections.ts';
 import { type Gate, is } from '../candidates/stages.ts';
-import { isPool, takesWork } from '../fleet/tree.ts';
 import { Improver, type ReadMovers } from '../moves/improver.ts';
-import { makeRoom } from '../moves/make-room.ts';
+import { hasRoomInAll, isDestination, makeRoom } from '../moves/make-room.ts';
 import { type Move, type Setback, moveOf, moveUnit } from '../moves/move.ts';
 import type { Mover } from '../moves/movers.ts';
 import { RuleMender } from '../moves/rule-mender.ts';
@@ -65,12 +65,18 @@ export async function evacuate(
   draft.rollBack(start);
   const sequence = new MoveSequence(draft);
   await chooser.pace(sequence.become(moves));
-  const open = draft.table.hosts.filter((host) => takesWork(host) && !isPool(host));
-  const improver = new Improver(sequence, open, chooser, { maxMoves: Infinity, vainSteps: terms.vainSteps });
-  const replannable = moves.slice(-MAX_REPLANNED);
-  improver.layout.follow(replannable.flat());
-  if (mayMend) await new RuleMender(improver, replannable, chooser.pace).mend();
-  const left = await makeRoom(improver, stranded, terms.readMovers, chooser.pace);
+  const sizes = unique(stranded.flatMap(({ unit }) => unit.map(({ hostRequest }) => hostRequest.amounts)));
+  const mayFit = await chooser.pace(filtering(sizes, (amounts) => hasRoomInAll(draft, amounts)));
+  let left = stranded;
+  // An improver starts with a look at every host, which a what-if on a full fleet would repeat for each domain.
+  if (mayMend || mayFit.length > 0) {
+    const open = draft.table.hosts.filter(isDestination);
+    const improver = new Improver(sequence, open, chooser, { maxMoves: Infinity, vainSteps: terms.vainSteps });
+    const replannable = moves.slice(-MAX_REPLANNED);
+    improver.layout.follow(replannable.flat());
+    if (mayMend) await new RuleMender(improver, replannable, chooser.pace).mend();
+    left = await makeRoom(improver, stranded, terms.readMovers, chooser.pace);
+  }
 
   const blockers: Blocker[] = [];
   const write = async (isAlone: boolean): Promise<void> => {

@@ -18,7 +18,8 @@ import type { Provider } from '../ledger/provider.ts';
 import { FleetDraft } from '../scheduling/fleet-draft.ts';
 import { hostRequestFor } from '../scheduling/host-request.ts';
 import { documentOf } from '../scheduling/request-document.ts';
-import { type RuleConstraint, constraintsOf, domainOf, learnTiers } from '../scheduling/rule-constraints.ts';
+import { type RuleConstraint, constraintsOf, domainOf } from '../scheduling/rule-constraints.ts';
+import { learnTiers } from '../scheduling/tiers.ts';
 
 /** Each round builds its host anew. */
 const STEPS_TO_COPY_A_PROVIDER = 10;

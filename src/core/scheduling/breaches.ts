@@ -9,7 +9,8 @@ import { isHold } from '../ledger/holds.ts';
 import { standsFor } from '../ledger/stand-ins.ts';
 import { groupsOf, locateRulesOf, type GroupRule, type Policy, type Rule } from '../policy/policy.ts';
 import type { Resident } from '../policy/rule-groups.ts';
-import { domainOf, tierOf } from './rule-constraints.ts';
+import { domainOf } from './rule-constraints.ts';
+import { tierOf } from './tiers.ts';
 
 interface Presence {
   readonly consumer: string;

@@ -6,7 +6,7 @@ import { entryOf } from '../../support/collections.ts';
 import { Heap } from '../../support/heap.ts';
 import { labelIn } from '../../support/labels.ts';
 import { takesWork, type Tree } from '../fleet/tree.ts';
-import { differences, type HostTable } from './host-table.ts';
+import { differences, type HostTable, type Moment } from './host-table.ts';
 import { NO_ROOM } from './measure.ts';
 
 /** The preference of a host that is out of the question. */
@@ -40,18 +40,16 @@ export class HostOrder {
   readonly #leaves: Int32Array;
   readonly #cellAt: Cell[];
   readonly #cells = new Map<string, Cell>();
-  /** The list of changes of the table that it last followed, and how far it has read. */
-  #changes: readonly number[];
-  #changesRead: number;
+  #followed: Moment;
 
   constructor(table: HostTable, labelKeys: readonly string[], scoreAt: (position: number) => number) {
-    const { fleetSize: size, changes } = table;
+    const { fleetSize: size } = table;
     this.#labelKeys = labelKeys;
     this.#hosts = table.hosts.slice(0, size);
     this.#preferences = new Float64Array(size);
     this.#scores = new Float64Array(size);
     this.#leaves = new Int32Array(size);
-    [this.#changes, this.#changesRead] = [changes, changes.length];
+    this.#followed = table.now();
     this.#cellAt = this.#hosts.map((host, position) => {
       const name = this.#cellNameOf(host);
       const cell = entryOf(this.#cells, name, () => ({ name, winners: [] }));
@@ -67,10 +65,10 @@ export class HostOrder {
   }
 
   /** Takes in what differs in a table with the same positions. False if a host has changed its cell: it is then of no use. */
-  follow({ hosts, changes }: HostTable, scoreAt: (position: number) => number): boolean {
-    const known = this.#hosts;
-    const suspects = changes === this.#changes ? changes.slice(this.#changesRead) : differences(known, hosts);
-    [this.#changes, this.#changesRead] = [changes, changes.length];
+  follow(table: HostTable, scoreAt: (position: number) => number): boolean {
+    const [known, { hosts }] = [this.#hosts, table];
+    const suspects = table.changedSince(this.#followed) ?? differences(known, hosts);
+    this.#followed = table.now();
     for (const position of suspects) {
       if (position >= known.length || known[position] === hosts[position]) continue;
       if (this.#cellNameOf(hosts[position]!) !== this.#cellAt[position]!.name) return false;

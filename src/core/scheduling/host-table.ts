@@ -11,6 +11,12 @@ export interface Column {
   readonly free: number[];
 }
 
+/** A point in one table's history. */
+export interface Moment {
+  readonly changes: readonly number[];
+  readonly count: number;
+}
+
 /** Nearly every consumer needs these, so a host without one is only set up in another way. */
 const EVERYDAY_CLASSES = new Set(['VCPU', 'PCPU', 'MEMORY_MB', 'DISK_GB']);
 /** A class is rare if no more than this share of the hosts have it. An accelerator is if any host lacks it. */
@@ -28,8 +34,8 @@ export class HostTable {
   readonly fleetSize: number;
   /** Among the fleet's hosts. */
   readonly rareClasses: ReadonlySet<string>;
-  /** The positions that have been put. It only grows, until a new list replaces it. */
-  changes: number[] = [];
+  /** The positions that have been put. It only grows, until it is as long as a scan and a new list replaces it. */
+  #changes: number[] = [];
   readonly #positions: ReadonlyMap<string, number>;
   readonly #columns = new Map<string, Column>();
   /** The fleet's table, which keeps columns from one copy to the next. */
@@ -89,8 +95,17 @@ export class HostTable {
     const position = this.positionOf(host.root.uuid) ?? this.hosts.length;
     this.hosts[position] = host;
     this.uuids[position] = host.root.uuid;
-    if (this.changes.push(position) > this.hosts.length) this.changes = [];
+    if (this.#changes.push(position) > this.hosts.length) this.#changes = [];
     for (const [resourceClass, column] of this.#columns) fill(column, position, host, resourceClass);
+  }
+
+  now(): Moment {
+    return { changes: this.#changes, count: this.#changes.length };
+  }
+
+  /** The positions put since then. Undefined if that is too long ago, or a moment of another table. */
+  changedSince({ changes, count }: Moment): number[] | undefined {
+    return changes === this.#changes ? changes.slice(count) : undefined;
   }
 
   removeLast(): void {

@@ -1,8 +1,9 @@
 // Why a consumer found no host: what each state, rule and constraint removed.
 import type { Explanation } from '../../api/schemas.ts';
+import { entryOf } from '../../support/collections.ts';
 import { plural } from '../../support/text.ts';
 import { Budget } from '../candidates/budget.ts';
-import { explain } from '../candidates/explain.ts';
+import { explain, type Findings } from '../candidates/explain.ts';
 import { DISABLED_GATE, is, STATE_GATES, type Gate } from '../candidates/stages.ts';
 import { overQuota } from '../ledger/quota.ts';
 import { Refusal } from '../ledger/refusal.ts';
@@ -15,11 +16,18 @@ import { constraintsOf } from './rule-constraints.ts';
 import { put, type Stuck, type SolverSettings, firstPassBudget } from './solver.ts';
 import { fitsWhenEmpty } from './when-empty.ts';
 
-/** `first` are gates of the caller's own, which come before all others. */
+/** Of so many requests, what each host lacks is kept from one explanation to the next. */
+const MAX_KNOWN_REQUESTS = 16;
+
+/** `first` are gates of the caller's own, which come before all others. One that explains many passes the same `known`. */
 export function* explainStuck(
   draft: FleetDraft,
   { before, hostRequest }: Stuck,
-  { growth, first = [] }: { growth?: Growth | undefined; first?: readonly Gate[] },
+  {
+    growth,
+    first = [],
+    known,
+  }: { growth?: Growth | undefined; first?: readonly Gate[]; known?: Map<string, Findings> },
 ): Generator<void, Explanation> {
   const mark = draft.mark();
   for (const choice of before) put(draft, choice);
@@ -37,9 +45,10 @@ export function* explainStuck(
   if (hostRequest.only && pinned === undefined)
     gates.push({ constraint: 'the plan', reason: is('ruled out by the plan'), admits: hostRequest.only });
   const explanation = yield* explain(draft.fleet, hostRequest.request, {
-    hosts: draft.table.hosts.filter(({ root }) => (pinned ?? root.uuid) === root.uuid),
+    hosts: pinned === undefined ? draft.table.hosts : [draft.table.find(pinned) ?? []].flat(),
     gates,
     overlay: draft.overlay,
+    findings: known && findingsFor(draft, hostRequest, known),
   });
   const notes = [
     ...deviceNotes(draft, explanation),
@@ -92,6 +101,20 @@ export function* noFit(
   ];
   const details = { outcome, consumer: uuid, explanation, fits_when_empty: fitsLater, ...ofResize };
   return new Refusal(409, sentences.join(' '), 'berth.no_fit', details);
+}
+
+function findingsFor(
+  { fleet, overlay }: FleetDraft,
+  { document }: HostRequest,
+  known: Map<string, Findings>,
+): Findings {
+  const sharers = fleet.sharers(undefined).map(overlay);
+  const key = JSON.stringify([
+    document,
+    sharers.map(({ uuid, generation, tree, inventories }) => [uuid, generation, tree.root.state, ...inventories]),
+  ]);
+  if (!known.has(key) && known.size >= MAX_KNOWN_REQUESTS) known.delete(known.keys().next().value!);
+  return entryOf(known, key, () => new WeakMap());
 }
 
 /** One amount comes from one provider, which surprises those who ask for two GPUs. */

@@ -18,14 +18,8 @@ import { NO_ROOM, scoreParts, scorerFor, strandedOn } from './measure.ts';
 import { withOrder } from './order-cache.ts';
 import { walkOrder } from './order-walk.ts';
 import { providerOrder } from './provider-order.ts';
-import {
-  constraintsOf,
-  costOfTrying,
-  preferenceFor,
-  tierOf,
-  type RuleConstraint,
-  gateName,
-} from './rule-constraints.ts';
+import { constraintsOf, costOfTrying, preferenceFor, type RuleConstraint, gateName } from './rule-constraints.ts';
+import { tierOf } from './tiers.ts';
 import { compare, LEVEL, type Option, Shortlist } from './shortlist.ts';
 
 export { LEVEL, type Option };

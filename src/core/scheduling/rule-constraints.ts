@@ -2,12 +2,13 @@
 import { addTo, entryOf } from '../../support/collections.ts';
 import { labelIn } from '../../support/labels.ts';
 import { has, is, type Gate } from '../candidates/stages.ts';
-import { takesWork, type Tree } from '../fleet/tree.ts';
-import { selectsHost, type Subject } from '../labels/selection.ts';
+import type { Tree } from '../fleet/tree.ts';
+import type { Subject } from '../labels/selection.ts';
 import { holdUuidFor } from '../ledger/holds.ts';
 import { groupsOf, locateRulesOf, type Group, type GroupRule, type LocateRule, type Rule } from '../policy/policy.ts';
 import type { Member } from '../policy/rule-groups.ts';
 import type { FleetDraft } from './fleet-draft.ts';
+import { firstOpenTier, tierOf } from './tiers.ts';
 
 export interface RuleConstraint {
   readonly rule: Rule;
@@ -25,40 +26,14 @@ export interface RuleConstraint {
 }
 
 const GROUP_CONSTRAINTS: Record<GroupRule['kind'], typeof apart> = { apart, together };
-const TERMS_BETWEEN_PAUSES = 10_000;
 /** What one member too many in a place adds to a preference. All of them together stay below one more relaxed rule. */
 const CROWDING = 2 ** -16;
-
-/** Trees and rules are immutable, so an answer lasts as long as both do. */
-const tiers = new WeakMap<Rule, WeakMap<Tree, number>>();
 
 export function constraintsOf(draft: FleetDraft, subject: Subject): RuleConstraint[] {
   return [
     ...locateRulesOf(draft.policy, subject).map((rule) => locate(draft, rule)),
     ...groupsOf(draft.policy, subject).map((group) => GROUP_CONSTRAINTS[group.rule.kind](draft, group, subject)),
   ];
-}
-
-/** A rule that does not overflow needs every host's tier. This finds them with pauses, which constraintsOf cannot. */
-export function* learnTiers(draft: FleetDraft, subject: Subject): Generator<void, void> {
-  for (const rule of locateRulesOf(draft.policy, subject).filter(({ overflow }) => !overflow)) {
-    const hostsBetweenPauses = Math.ceil(TERMS_BETWEEN_PAUSES / rule.cost);
-    for (const [index, host] of draft.table.hosts.entries()) {
-      if (tierOf(rule, host) === 0 && takesWork(host)) break;
-      if (index % hostsBetweenPauses === 0) yield;
-    }
-  }
-}
-
-/** From 0. A host in no tier comes after them all. */
-export function tierOf(rule: LocateRule, host: Tree): number {
-  const known = entryOf(tiers, rule, () => new WeakMap());
-  let tier = known.get(host);
-  if (tier === undefined) {
-    const found = rule.tiers.findIndex(({ hosts }) => selectsHost(hosts, host));
-    known.set(host, (tier = found < 0 ? rule.tiers.length : found));
-  }
-  return tier;
 }
 
 /** Hosts with one value of the label count as one. A host without it is a domain of its own. */
@@ -98,7 +73,7 @@ export const gateName = ({ name }: Rule): string => `rule ${name}`;
 function locate(draft: FleetDraft, rule: LocateRule): RuleConstraint {
   const keeps = (host: Tree): boolean => tierOf(rule, host) < rule.tiers.length;
   const gates = strictly(rule, keeps, is(`outside the tiers of rule ${rule.name}`));
-  const open = rule.overflow ? rule.tiers.length : firstOpenTier(draft, rule);
+  const open = rule.overflow ? rule.tiers.length : firstOpenTier(draft.table, rule);
   if (open < rule.tiers.length) {
     gates.push({
       constraint: gateName(rule),
@@ -107,15 +82,6 @@ function locate(draft: FleetDraft, rule: LocateRule): RuleConstraint {
     });
   }
   return { rule, roomOn: allOrNone(keeps), gates, openTier: open };
-}
-
-function firstOpenTier({ table }: FleetDraft, rule: LocateRule): number {
-  let first = rule.tiers.length;
-  for (const host of table.hosts) {
-    if (first === 0) break;
-    if (takesWork(host)) first = Math.min(first, tierOf(rule, host));
-  }
-  return first;
 }
 
 /** A member on the move is in two places, and a strict rule keeps the others from both. Otherwise only the end counts. */

@@ -8,7 +8,7 @@ import type { FleetDraft } from './fleet-draft.ts';
 import type { Growth } from './growth.ts';
 import { kindOf, residentFor, type HostRequest, hardestFirst, largestFirst } from './host-request.ts';
 import { LEVEL, Ranking, RANKING_STEPS, type Option } from './ranking.ts';
-import { learnTiers } from './rule-constraints.ts';
+import { learnTiers } from './tiers.ts';
 
 /** What counting, and then backtracking, may each spend. It is about half a second. */
 export const BACKTRACKING_STEPS = 4_000_000;

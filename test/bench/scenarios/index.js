@@ -6,10 +6,24 @@ import { ceilings } from './ceilings.js';
 import { churn } from './churn.js';
 import { openTransaction } from './open-transaction.js';
 import { plans } from './plans.js';
+import { plansAtScale } from './plans-at-scale.js';
 import { quotas } from './quotas.js';
 import { scale } from './scale.js';
 import { source } from './source.js';
 import { stalls } from './stalls.js';
 import { usage } from './usage.js';
 
-export const SCENARIOS = [ceilings, scale, churn, openTransaction, audit, plans, quotas, usage, apply, source, stalls];
+export const SCENARIOS = [
+  ceilings,
+  scale,
+  churn,
+  openTransaction,
+  audit,
+  plans,
+  plansAtScale,
+  quotas,
+  usage,
+  apply,
+  source,
+  stalls,
+];

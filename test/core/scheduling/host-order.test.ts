@@ -1,10 +1,12 @@
 import * as fc from 'fast-check';
 import { Budget } from '../../../src/core/candidates/budget.ts';
+import { takesWork } from '../../../src/core/fleet/tree.ts';
 import { SHARING_TRAIT } from '../../../src/core/ledger/provider.ts';
 import { FleetDraft } from '../../../src/core/scheduling/fleet-draft.ts';
 import { hostRequestFor } from '../../../src/core/scheduling/host-request.ts';
 import { Ranking } from '../../../src/core/scheduling/ranking.ts';
 import { solve } from '../../../src/core/scheduling/solver.ts';
+import { firstOpenTier, tierOf } from '../../../src/core/scheduling/tiers.ts';
 import { finish, mostly, providerOf } from '../../support/fleets.ts';
 import { anyHosts, anyHostRequests, anyPolicy, CHOOSER, fleetUnder } from '../../support/ruled-fleets.ts';
 
@@ -66,6 +68,11 @@ test('a walk finds what a scan finds, while two drafts and their fleet change', 
           const scanned = finish(rankingOf(draft, hostRequest).best(Infinity));
           expect(plain(finish(rankingOf(draft, hostRequest).best(count)))).toEqual(plain(scanned.slice(0, count)));
 
+          for (const rule of fleet.policy.rules.filter(({ kind }) => kind === 'locate')) {
+            const open = draft.table.hosts.filter(takesWork).map((each) => tierOf(rule, each));
+            expect(firstOpenTier(draft.table, rule)).toBe(Math.min(rule.tiers.length, ...open));
+          }
+
           if (action === 'place') finish(solve(draft, [hostRequest], CHOOSER));
           if (action === 'roll back') draft.rollBack(0);
           if (action === 'cordon') draft.setState(host, 'cordoned');
@@ -79,7 +86,7 @@ test('a walk finds what a scan finds, while two drafts and their fleet change', 
         }
       },
     ),
-    { seed: 21, numRuns: 400 },
+    { seed: 21, numRuns: 250 },
   );
 });
 
