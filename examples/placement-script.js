@@ -33,10 +33,11 @@ function instance_placement(request, candidate_members) {
 }
 
 // The request takes as much from any host, so the least free now is the least free afterwards.
-function bestFitFirst(hosts) {
-  return hosts.toSorted(
-    (a, b) => (a.free.MEMORY_MB ?? 0) - (b.free.MEMORY_MB ?? 0) || (a.server_name < b.server_name ? -1 : 1),
-  );
+// The best host usually passes, and finding it costs far less than sorting them all.
+function* bestFitFirst(hosts) {
+  const byFit = (a, b) => (a.free.MEMORY_MB ?? 0) - (b.free.MEMORY_MB ?? 0) || (a.server_name < b.server_name ? -1 : 1);
+  yield hosts.reduce((best, host) => (byFit(host, best) < 0 ? host : best));
+  yield* hosts.toSorted(byFit).slice(1);
 }
 
 function checksFor(request, project) {

@@ -28,6 +28,11 @@ export class Budget {
     this.#maxSteps = maxSteps;
   }
 
+  /** For the same search, made several times over. */
+  times(count: number): Budget {
+    return new Budget(count * this.#maxSteps);
+  }
+
   spend(steps: number): void {
     this.#steps += steps;
     if (this.#steps > this.#maxSteps) throw new BudgetSpent(this.#maxSteps);

@@ -1,6 +1,6 @@
 // The whole choice: the rules and the strategy, then the operator's script, and new hosts only as a last resort.
 import type { ChoiceExplanation, LogLine } from '../../api/schemas.ts';
-import { groupBy, sortedBy } from '../../support/collections.ts';
+import { sortedBy } from '../../support/collections.ts';
 import type { Pace } from '../../support/pacing.ts';
 import { named } from '../fleet/hosts.ts';
 import { solveWithGrowth } from './cheapest-hosts.ts';
@@ -8,6 +8,7 @@ import type { FleetDraft } from './fleet-draft.ts';
 import { isStarting } from './growth.ts';
 import type { HostRequest } from './host-request.ts';
 import { Ranking, type Option, LEVEL } from './ranking.ts';
+import { RANKINGS_PER_SCRIPT, ScriptCandidates, type Offer } from './script-candidates.ts';
 import type { ScriptOutcome } from './script-contract.ts';
 import {
   firstPassBudget,
@@ -23,11 +24,7 @@ import {
 export const RUNNERS_UP = 3;
 
 /** Asks the script about one consumer. */
-export type Consult = (
-  draft: FleetDraft,
-  hostRequest: HostRequest,
-  options: readonly Option[],
-) => Promise<ScriptOutcome>;
+export type Consult = (draft: FleetDraft, hostRequest: HostRequest, offer: Offer) => Promise<ScriptOutcome>;
 
 export interface Chooser extends SolverSettings {
   readonly pace: Pace;
@@ -123,7 +120,7 @@ async function chooseByScript(
     const ranking = new Ranking(
       draft,
       { ...hostRequest, preferred: undefined },
-      firstPassBudget(draft, [hostRequest]),
+      firstPassBudget(draft, [hostRequest]).times(RANKINGS_PER_SCRIPT),
       chooser.growth,
     );
     const answer = await askByLevel(draft, ranking, hostRequests.slice(index), chooser, consult);
@@ -165,11 +162,14 @@ async function askByLevel(
   left: readonly HostRequest[],
   chooser: Chooser,
   consult: Consult,
-): Promise<(ScriptOutcome & { shortlist: Option[]; hasRefused: boolean }) | undefined> {
+): Promise<(ScriptOutcome & { shortlist: readonly Option[]; hasRefused: boolean }) | undefined> {
+  const candidates = new ScriptCandidates(ranking, chooser.pace);
   let answer;
-  for (const [level, options] of groupBy(await chooser.pace(ranking.best(Infinity)), (option) => option.level)) {
+  for (const level of [LEVEL.active, LEVEL.starting, LEVEL.new]) {
+    const { options, more } = await candidates.offerAt(level);
+    if (options.length === 0) continue;
     const shortlist = level === LEVEL.new ? await chooser.pace(cheapestFirst(draft, options, left, chooser)) : options;
-    const outcome = await consult(draft, ranking.hostRequest, shortlist);
+    const outcome = await consult(draft, ranking.hostRequest, { options: shortlist, more });
     const log: ScriptOutcome['log'] = [...(answer?.log ?? []), ...outcome.log];
     answer = { ...outcome, log, shortlist, hasRefused: answer !== undefined };
     if (outcome.refusal === undefined) break;

@@ -20,6 +20,11 @@ export interface ScriptHost {
   readonly free: Amounts;
 }
 
+export interface CandidatePage {
+  readonly hosts: readonly ScriptHost[];
+  readonly isLast: boolean;
+}
+
 export interface ScriptInstance {
   readonly name: string;
   /** The host's name. */
@@ -33,11 +38,14 @@ export interface Lookups {
   readonly project: (name: string) => Promise<{ name: string; labels: Labels }>;
   readonly instances: (filter: { project?: string; location?: string }) => Promise<ScriptInstance[]>;
   readonly hostResources: (name: string) => Promise<Record<string, Figures>>;
+  /** Unless the call has them all: the next few candidates, or all the rest. Any error ends the run. */
+  readonly moreCandidates?: ((all: boolean) => Promise<CandidatePage>) | undefined;
 }
 
 export interface ScriptCall {
   readonly source: string;
   readonly request: ScriptRequest;
+  /** The first few, or all. */
   readonly candidates: readonly ScriptHost[];
   /** Whether the caller is inside a transaction. */
   readonly holdsLocks?: boolean;

@@ -1,23 +1,19 @@
 // What passes between the main thread and a worker.
 import type { MessagePort } from 'node:worker_threads';
-import type { LogLine } from '../../core/scheduling/script-contract.ts';
+import type { CandidatePage, LogLine, ScriptRequest } from '../../core/scheduling/script-contract.ts';
 
-/** Values cross as JSON, which is copied in one piece and which QuickJS reads natively. */
-export interface Input {
-  /** The request, and each candidate's name and free resources. */
-  readonly call: string;
-  /** Each candidate's labels. They are most of the bytes, so they enter QuickJS only if the script reads them. */
-  readonly labels: string;
-  readonly names: readonly string[];
+export interface Input extends CandidatePage {
+  readonly request: ScriptRequest;
 }
 
 export interface Job {
   readonly source: string;
-  /** Without it, the source is only checked. */
-  readonly input?: Input;
+  /** An `Input` as JSON, which is copied in one piece. Without it, the source is only checked. */
+  readonly input?: string;
 }
 
 export type Question =
+  | { readonly lookup: 'candidates'; readonly all: boolean }
   | { readonly lookup: 'project' | 'hostResources'; readonly name: string }
   | { readonly lookup: 'instances'; readonly filter: { project?: string; location?: string } };
 

@@ -1,10 +1,12 @@
+import { LAZY_ARRAY } from './lazy-array.ts';
+
 /**
- * Runs inside QuickJS before the script. `host` is the only way out, and carries only strings. A script can tamper
+ * Runs inside QuickJS before the script. `host` is the only way out, and takes only strings. A script can tamper
  * with what this code relies on, so it only translates: every decision is made outside, in `BuiltIns`.
  */
 export const PRELUDE = `(host) => {
   'use strict';
-  const { parse, stringify } = JSON;
+  const { stringify } = JSON;
   const { Error, TypeError, String } = globalThis;
 
   const json = (value) => {
@@ -12,7 +14,7 @@ export const PRELUDE = `(host) => {
   };
   const show = (value) => (typeof value === 'object' && !(value instanceof Error) && json(value)) || String(value);
   const ask = (name, argument, stack = '') => {
-    const answer = parse(host(name, argument, stack));
+    const answer = host(name, argument, stack);
     if (answer.typeError) throw new TypeError(answer.typeError);
     if (answer.error) throw new Error(answer.error);
     return answer.value;
@@ -26,22 +28,38 @@ export const PRELUDE = `(host) => {
   }
   globalThis.fail = (message = '') => ask('fail', stringify(show(message)));
 
-  let allLabels;
-  const candidate = (server_name, free, index) => ({
+  const lazyArray = ${LAZY_ARRAY};
+  const withLazyLabels = ({ server_name, free }, load, index) => ({
     server_name,
-    get labels() { return (allLabels ??= parse(host('labels', '', '')))[index]; },
-    set labels(value) { this.labels; allLabels[index] = value; },
+    get labels() { return load()[index]; },
+    set labels(value) { load()[index] = value; },
     free,
   });
+  const addCandidates = (array, all) => {
+    const from = array.length;
+    const { hosts, isLast } = ask('candidates', stringify({ __proto__: null, from, all }));
+    const { stock } = prelude;
+    const count = hosts.length;
+    let labels;
+    const load = () => (labels ??= ask('labels', stringify({ __proto__: null, from, count })));
+    for (let index = 0; index < count; index++) {
+      let host = hosts[index];
+      if (typeof host === 'number') host = stock[host];
+      array[from + index] = host.labels ? host : withLazyLabels(host, load, index);
+    }
+    if (isLast) prelude.stock = undefined;
+    return isLast;
+  };
 
-  return {
+  const prelude = {
+    stock: undefined,
     kind: () => (typeof instance_placement === 'function' ? instance_placement[Symbol.toStringTag] ?? 'Function' : ''),
-    place(call) {
-      const { request, names, free } = parse(call);
-      const result = instance_placement(request, names.map((name, index) => candidate(name, free[index], index)));
+    place() {
+      const result = instance_placement(ask('request', ''), lazyArray(addCandidates));
       return typeof result?.then === 'function' ? 'promise' : '';
     },
     show,
     stack: (error) => String(error?.stack),
   };
+  return prelude;
 }`;

@@ -1,9 +1,10 @@
 import { Scope, type QuickJSContext, type QuickJSHandle } from 'quickjs-emscripten';
+import { binaryJson } from './binary-json.ts';
 import type { BuiltIns } from './built-ins.ts';
 import type { Engine } from './engine.ts';
 import { crashed, outOfMemory, outOfTime, SCRIPT_FILE } from './faults.ts';
 import { STACK_KIB } from './limits.ts';
-import type { Job } from './messages.ts';
+import type { Input, Job } from './messages.ts';
 import { PRELUDE } from './prelude.ts';
 
 const NO_FUNCTION = 'The script must define the function instance_placement(request, candidate_members).';
@@ -28,7 +29,8 @@ export class Realm {
     context.runtime.setMaxStackSize(STACK_KIB * 1024);
     const host = context.newFunction('host', (name, argument, stack) => {
       const text = context.getString.bind(context);
-      return context.newString(this.#builtIns?.call(text(name), text(argument), text(stack)) ?? '');
+      const answer = this.#builtIns?.call(text(name), text(argument), text(stack));
+      return this.#decode(binaryJson(answer));
     });
     const install = this.#keep(context.evalCode(PRELUDE, 'prelude', { type: 'global' })).unwrap();
     this.#prelude = this.#keep(context.callFunction(install, context.undefined, this.#scope.manage(host))).unwrap();
@@ -66,8 +68,10 @@ export class Realm {
     const kind = this.#text(this.#call('kind'));
     if (kind !== 'Function') return this.#overrun('') ?? (kind === '' ? NO_FUNCTION : NOT_SYNCHRONOUS);
     if (input) {
-      builtIns.input = input;
-      const placed = this.#call('place', this.#scope.manage(this.#context.newString(input.call)));
+      builtIns.begin(JSON.parse(input) as Input, (bytes) =>
+        this.#decode(bytes).consume((stock) => this.#context.setProp(this.#prelude, 'stock', stock)),
+      );
+      const placed = this.#call('place');
       if (placed.error) return this.#explain(placed.error);
       if (this.#text(placed) === 'promise') return NOT_SYNCHRONOUS;
     }
@@ -86,6 +90,10 @@ export class Realm {
 
   #call(name: 'kind' | 'place' | 'show' | 'stack', ...values: QuickJSHandle[]): Result {
     return this.#keep(this.#context.callMethod(this.#prelude, name, values));
+  }
+
+  #decode(bytes: ArrayBuffer): QuickJSHandle {
+    return this.#context.newArrayBuffer(bytes).consume((buffer) => this.#context.decodeBinaryJSON(buffer));
   }
 
   #text(result: Result): string {

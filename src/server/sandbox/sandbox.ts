@@ -15,7 +15,9 @@ export class Sandbox implements ScriptRunner {
 
   run(call: ScriptCall, lookups: Lookups): Promise<ScriptOutcome> {
     const limit = call.holdsLocks ? this.#limitUnderLocks : this.#limit;
-    return this.#withThread(limit, (thread) => thread.run({ source: call.source, input: serialise(call) }, lookups));
+    return this.#withThread(limit, (thread) =>
+      thread.run({ source: call.source, input: serialise(call, lookups) }, lookups),
+    );
   }
 
   async check(source: string): Promise<string | undefined> {
@@ -42,21 +44,16 @@ export class Sandbox implements ScriptRunner {
   #idleThread(): Thread {
     if (this.#closed) throw shuttingDown();
     this.#threads = this.#threads.filter((thread) => !thread.ended);
-    const idle = this.#threads.find((thread) => !thread.busy);
-    if (idle) return idle;
-    const started = new Thread();
-    this.#threads.push(started);
-    return started;
+    // A worker clears up after it has answered. With two that take turns, the next run does not wait for that.
+    const idle = this.#threads.length >= 2 ? this.#threads.find((thread) => !thread.busy) : undefined;
+    const next = idle ?? new Thread();
+    this.#threads = [...this.#threads.filter((thread) => thread !== next), next];
+    return next;
   }
 }
 
-function serialise({ request, candidates }: ScriptCall): Input {
-  const names = candidates.map((host) => host.server_name);
-  return {
-    call: JSON.stringify({ request, names, free: candidates.map((host) => host.free) }),
-    labels: JSON.stringify(candidates.map((host) => host.labels)),
-    names,
-  };
+function serialise({ request, candidates }: ScriptCall, { moreCandidates }: Lookups): string {
+  return JSON.stringify({ request, hosts: candidates, isLast: !moreCandidates } satisfies Input);
 }
 
 function shuttingDown(): Refusal {

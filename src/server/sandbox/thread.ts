@@ -3,6 +3,7 @@ import { Refusal } from '../../core/ledger/refusal.ts';
 import type { LogLine, Lookups, ScriptOutcome } from '../../core/scheduling/script-contract.ts';
 import { STUCK, TOO_SLOW } from './faults.ts';
 import type { Answer, AnswerLine, Job, Question, Report } from './messages.ts';
+import { StockIndex } from './stock.ts';
 import { Watchdog } from './watchdog.ts';
 
 // QuickJS counts only its own stack. The thread's must be far deeper, or it overflows first and the line is lost.
@@ -21,6 +22,7 @@ interface Run {
 export class Thread {
   readonly #worker: Worker;
   readonly #answers: AnswerLine;
+  readonly #stock = new StockIndex();
   #run: Run | undefined;
   #ended = false;
 
@@ -88,7 +90,7 @@ export class Thread {
   async #answer(run: Run, question: Question): Promise<void> {
     run.watchdog.pause();
     try {
-      const answer = JSON.stringify(await lookUp(question, run.lookups));
+      const answer = JSON.stringify(await lookUp(question, run.lookups, this.#stock));
       if (this.#run !== run) return;
       this.#answers.port.postMessage(answer, []);
       Atomics.store(this.#answers.answered, 0, 1);
@@ -126,8 +128,13 @@ export class Thread {
   }
 }
 
-async function lookUp(question: Question, lookups: Lookups | undefined): Promise<Answer> {
+async function lookUp(question: Question, lookups: Lookups | undefined, stock: StockIndex): Promise<Answer> {
   if (!lookups) throw new Error('A script made a lookup while it was only being checked.');
+  if (question.lookup === 'candidates') {
+    // No built-in asked, so there is none to throw a refusal into the script.
+    const page = await lookups.moreCandidates!(question.all);
+    return { value: question.all ? stock.pack(page) : page };
+  }
   try {
     if (question.lookup === 'instances') return { value: await lookups.instances(question.filter) };
     return { value: await lookups[question.lookup](question.name) };

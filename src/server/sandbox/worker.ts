@@ -3,7 +3,7 @@ import { on } from 'node:events';
 import { parentPort, receiveMessageOnPort, workerData } from 'node:worker_threads';
 import { BuiltIns } from './built-ins.ts';
 import { startEngine } from './engine.ts';
-import type { AnswerLine, Job, Question, Report } from './messages.ts';
+import type { Answer, AnswerLine, Job, Question, Report } from './messages.ts';
 import { Realm } from './realm.ts';
 
 if (!parentPort) throw new Error('This module runs only in a worker thread.');
@@ -14,12 +14,18 @@ function report(message: Report): void {
   parent.postMessage(message, []);
 }
 
-function ask(question: Question): string {
+function ask(question: Question, meanwhile?: () => void): Answer {
   Atomics.store(answered, 0, 0);
   report({ kind: 'question', question });
-  // The notification for the previous answer can arrive late, and wake this wait early.
-  while (Atomics.load(answered, 0) === 0) Atomics.wait(answered, 0, 0);
-  return receiveMessageOnPort(port)?.message as string;
+  let answer;
+  try {
+    meanwhile?.();
+  } finally {
+    // The notification for the previous answer can arrive late, and wake this wait early.
+    while (Atomics.load(answered, 0) === 0) Atomics.wait(answered, 0, 0);
+    answer = receiveMessageOnPort(port)?.message as string;
+  }
+  return JSON.parse(answer) as Answer;
 }
 
 let engine = await startEngine();

@@ -4,7 +4,7 @@
 import { candidatesFlat, candidatesNested, candidatesNone, candidatesOne, candidatesWide } from './candidates.js';
 import { claimsHot, claimsSpread, findAndClaim } from './claims.js';
 import { hardSearches } from './hard-searches.js';
-import { placements, placementsScripted } from './placements.js';
+import { placements, placementsFirstFew, placementsScripted } from './placements.js';
 import { projectUsage } from './project-usage.js';
 
 export const WORKLOADS = [
@@ -18,6 +18,7 @@ export const WORKLOADS = [
   findAndClaim,
   placements,
   placementsScripted,
+  placementsFirstFew,
   projectUsage,
   hardSearches,
 ];

@@ -21,6 +21,16 @@ export const placementsScripted = placementWorkload({
   onlyByName: true,
 });
 
+export const placementsFirstFew = placementWorkload({
+  name: 'placements-first-few',
+  about: 'the same, with a script that picks among its first three candidates',
+  script: `function instance_placement(request, candidate_members) {
+    const [best] = candidate_members.slice(0, 3).sort((a, b) => b.free.DISK_GB - a.free.DISK_GB);
+    set_target(best.server_name);
+  }`,
+  onlyByName: true,
+});
+
 function placementWorkload({ script, ...description }) {
   const run = async (target, options) => {
     const { api } = target;
