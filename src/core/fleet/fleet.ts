@@ -4,7 +4,8 @@ import { ProjectUsage } from '../ledger/project-usage.ts';
 import { isSharing, SHARING_TRAIT, type Provider } from '../ledger/provider.ts';
 import * as refuse from '../ledger/refusals.ts';
 import type { Vocabulary } from '../ledger/vocabulary.ts';
-import { policyFrom, type Policy } from '../policy/policy.ts';
+import { groupAlike, policyFrom, type Policy } from '../policy/policy.ts';
+import type { Regrouping } from '../policy/regrouping.ts';
 import { RuleGroups } from '../policy/rule-groups.ts';
 import { ChangeCounts, locksFor } from '../policy/rule-locks.ts';
 import type { Template } from './host-spec.ts';
@@ -15,9 +16,13 @@ import { buildTrees, type Tree, type TreeProvider } from './tree.ts';
 /** A replica's picture of every provider, with its inventories and usage, and of the rules for placing on them. */
 export class Fleet {
   vocabulary: Vocabulary;
+  /** These two always agree. */
   policy: Policy = policyFrom();
+  groups = new RuleGroups();
+  /** The policy in force, while its groups are still to be found. Nothing may be placed or moved meanwhile. */
+  nextPolicy: Policy | undefined;
+  regrouping: Regrouping | undefined;
   templates: readonly Template[] = [];
-  readonly groups = new RuleGroups();
   readonly changes = new ChangeCounts();
   readonly usage = new ProjectUsage();
   /** The projects that have a limit of any kind. */
@@ -86,9 +91,32 @@ export class Fleet {
     }
   }
 
+  /** For those who need no groups. */
+  get latestPolicy(): Policy {
+    return this.nextPolicy ?? this.policy;
+  }
+
+  adopt(policy: Policy): void {
+    if (!policy.rules.some(({ kind }) => kind !== 'locate')) this.groups = new RuleGroups();
+    else if (!groupAlike(policy, this.policy)) {
+      this.nextPolicy = policy;
+      return;
+    }
+    this.policy = policy;
+    this.nextPolicy = undefined;
+  }
+
+  /** The policy may have changed again since the regrouping began, even back to what it was. */
+  finishRegrouping({ policy, groups }: Regrouping): void {
+    if (!this.nextPolicy) return;
+    this.policy = policy;
+    this.groups = groups;
+    this.adopt(this.nextPolicy);
+  }
+
   /** Whether anything in memory depends on where consumers are, or on their labels. */
   get followsConsumers(): boolean {
-    return this.policy.rules.length > 0 || this.policy.document.script !== null;
+    return this.policy.rules.length > 0 || this.policy.document.script !== null || this.regrouping !== undefined;
   }
 
   /** Takes one change to a consumer into the rule groups. Changes to the same consumer must come in their order. */
@@ -100,6 +128,7 @@ export class Fleet {
       if (!record) continue;
       const consumer = consumerFrom(uuid, record);
       const groups = isPresent ? this.groups.add(this.policy, consumer) : this.groups.remove(this.policy, consumer);
+      this.regrouping?.follow(consumer, isPresent);
       this.changes.count(locksFor(this.policy, groups, consumer.projectId));
     }
   }

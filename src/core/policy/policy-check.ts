@@ -30,7 +30,10 @@ export function* checkedPolicy(fleet: Fleet, document: PolicyDocument, at: Field
       throw badField([...at, 'weights', name], 'there is no such resource class.');
   }
   const own = yield* checkedRules(document.rules ?? [], at);
-  return { document: withDefaults(document), rules: [...own, ...fleet.policy.rules.filter(({ source }) => source)] };
+  return {
+    document: withDefaults(document),
+    rules: [...own, ...fleet.latestPolicy.rules.filter(({ source }) => source)],
+  };
 }
 
 export function* checkedRules(rules: readonly RuleDocument[], at: FieldPath = []): Generator<void, Rule[]> {

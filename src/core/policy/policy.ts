@@ -82,11 +82,13 @@ export function groupsOf({ rules }: Policy, subject: Subject): Group[] {
   });
 }
 
-/** Rules that agree on this put every consumer in the same groups. */
-export function groupingOf(
-  rules: readonly Partial<Pick<SourceRule, 'kind' | 'name' | 'select' | 'per' | 'source'>>[],
-): string {
+/** Whether two policies put every consumer in the same groups. */
+export function groupAlike(a: Policy, b: Policy): boolean {
+  return groupingOf(a) === groupingOf(b);
+}
+
+function groupingOf({ rules }: Policy): string {
   return JSON.stringify(
-    rules.flatMap(({ kind, name, select, per, source }) => (kind === 'locate' ? [] : [[source, name, select, per]])),
+    rules.flatMap((rule) => (rule.kind === 'locate' ? [] : [[rule.source, rule.name, rule.select, rule.per]])),
   );
 }

@@ -8,6 +8,7 @@ import { openTransaction } from './open-transaction.js';
 import { plans } from './plans.js';
 import { plansAtScale } from './plans-at-scale.js';
 import { quotas } from './quotas.js';
+import { ruleChange } from './rule-change.js';
 import { scale } from './scale.js';
 import { source } from './source.js';
 import { stalls } from './stalls.js';
@@ -16,6 +17,7 @@ import { usage } from './usage.js';
 export const SCENARIOS = [
   ceilings,
   scale,
+  ruleChange,
   churn,
   openTransaction,
   audit,

@@ -13,7 +13,7 @@ import { operation } from './operation.ts';
 import { checkedRequest } from './request-json.ts';
 
 export const schedulingRoutes = [
-  operation('getPolicy', async ({ service }) => (await service.mirror.current()).policy.document),
+  operation('getPolicy', async ({ service }) => (await service.mirror.current()).latestPolicy.document),
 
   operation('setPolicy', ({ service, author, body: { generation, ...draft }, dryRun }) => {
     if (dryRun) return checkPolicy(service, draft);

@@ -70,7 +70,7 @@ function recorded(transaction: Transaction, id: number, rows: readonly FindingRo
 /** The breaches that there are with these changes, and not without them. It is the same whether or not they are saved. */
 async function breachesFrom({ database, mirror }: Service, changes: readonly ConsumerChange[]): Promise<Breach[]> {
   const fleet = await mirror.current();
-  const { policy } = fleet;
+  const policy = fleet.latestPolicy;
   const [without, withThem] = [new BreachFinder(fleet, policy), new BreachFinder(fleet, policy)];
   const first = new Map(changes.toReversed().map(({ uuid, before }) => [uuid, before]));
   const last = new Map(changes.map(({ uuid, after }) => [uuid, after]));

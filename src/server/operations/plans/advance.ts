@@ -36,7 +36,7 @@ export async function tryAdvancing(service: Service, author: Author, planId: num
 
 /** A maintenance that is due needs no hold, but its host must be empty. */
 async function offerMaintenance({ database, mirror }: Service, author: Author, planId: number): Promise<void> {
-  const fleet = await mirror.current();
+  const fleet = await mirror.currentWithGroups();
   await database.transaction(async (transaction) => {
     lockSteps(transaction);
     for (const step of (await readDue(transaction, planId, ['maintain_host'], null)).filter(isHostStep)) {

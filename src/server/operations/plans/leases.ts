@@ -41,7 +41,7 @@ export async function leaseStep(service: Service, author: Author, request: Lease
   const { database, mirror } = service;
   const { plan, executor, lease_seconds: seconds = DEFAULT_LEASE_SECONDS } = request;
   if (plan !== undefined) checkStarted(plan, await readPlanHead(database, plan));
-  // Each turn answers, ends a step that has gone stale, or finds that the fleet must be loaded again.
+  // Each turn answers, ends a step that has gone stale, or finds that the fleet or its groups must be loaded again.
   for (;;) {
     const answer = await database.transaction(async (transaction): Promise<Lease | { ended: Step } | 'reload'> => {
       lockSteps(transaction);
@@ -49,7 +49,7 @@ export async function leaseStep(service: Service, author: Author, request: Lease
       if (!step) return { open };
       lockConsumers(transaction, consumersAndHolds(step));
       const fleet = await mirror.currentWithin(transaction);
-      if (!fleet) return 'reload';
+      if (!fleet || fleet.nextPolicy) return 'reload';
       const ending = await (isHostStep(step)
         ? prepareHost(transaction, fleet, step)
         : prepareMove(transaction, author, fleet, step));
@@ -61,7 +61,7 @@ export async function leaseStep(service: Service, author: Author, request: Lease
       saveLease(transaction, step.id, randomUUID(), executor, seconds);
       return { step: await readStep(transaction, step.id), open };
     });
-    if (answer === 'reload') await mirror.current();
+    if (answer === 'reload') await mirror.currentWithGroups();
     else if ('ended' in answer) await moveOn(service, author, answer.ended);
     else return answer;
   }

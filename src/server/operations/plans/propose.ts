@@ -67,7 +67,7 @@ export async function proposePlan(
   if (goal === 'drain' && request.select === undefined)
     throw badField(['select'], 'a drain needs a selector of hosts.');
   const { steps, outline } = await inTurn(async () => {
-    const fleet = await service.mirror.current();
+    const fleet = await service.mirror.currentWithGroups();
     return GOALS[goal].plan(service, fleet, await paced(pickHosts(fleet, request.select)), given);
   });
   if (dryRun) return unstoredPlan({ goal, actor: author.actor, request }, { steps, outline });

@@ -40,7 +40,7 @@ export async function takeTurn(service: Service, author: Author, planId: number)
   const { database } = service;
   const { plan, roll } = turn;
   const { inMotion } = await readPlanInputs(service, []);
-  const draft = new FleetDraft(await service.mirror.current());
+  const draft = new FleetDraft(await service.mirror.currentWithGroups());
   const chooser = chooserFor(service.scripts, draft, database, { pace: pacer() });
   const terms = {
     ...rollTermsOf(plan.request),

@@ -52,7 +52,7 @@ const ON_START: Record<Goal, GoalStart> = {
 };
 
 export async function startPlan(service: Service, author: Author, id: number): Promise<Plan> {
-  const fleet = await service.mirror.current();
+  const fleet = await service.mirror.currentWithGroups();
   await service.database.transaction((transaction) => begin(transaction, author, fleet, id));
   await advancePlan(service, author, id);
   return getPlan(service, id);
@@ -60,7 +60,7 @@ export async function startPlan(service: Service, author: Author, id: number): P
 
 /** The plan in its present state, with the blockers and the steps that starting it now would give it. */
 export async function previewStart(service: Service, author: Author, id: number): Promise<Plan> {
-  const fleet = await service.mirror.current();
+  const fleet = await service.mirror.currentWithGroups();
   const begun = await service.database.transaction(
     async (transaction) => {
       const head = await begin(transaction, author, fleet, id);

@@ -11,7 +11,7 @@ import { inTurn, readPlanInputs, checkedLabelKeyIn } from './plan-inputs.ts';
 /** `by` is "host" or "label:KEY". */
 export function judgeResilience(service: Service, by: string, assumeSameResources: boolean): Promise<Resilience> {
   return inTurn(async () => {
-    const fleet = await service.mirror.current();
+    const fleet = await service.mirror.currentWithGroups();
     const loss = await readLoss(service, fleet, by, assumeSameResources);
     const domains = await judgeDomains(new FleetDraft(fleet), loss, pacer());
     const notes =
@@ -30,11 +30,11 @@ export async function countHeadroom(
 ): Promise<Headroom> {
   if (survive !== undefined) {
     return inTurn(async () => {
-      const fleet = await service.mirror.current();
+      const fleet = await service.mirror.currentWithGroups();
       return headroomAfterLoss(fleet, newcomers, await readLoss(service, fleet, survive, true), pacer());
     });
   }
-  const draft = new FleetDraft(await service.mirror.current());
+  const draft = new FleetDraft(await service.mirror.currentWithGroups());
   return paced(describeTally(draft, newcomers, await paced(countMore(draft, newcomers))));
 }
 

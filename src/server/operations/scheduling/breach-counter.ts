@@ -70,7 +70,7 @@ export class BreachCounter {
 }
 
 async function countBreaches(database: Database, fleet: Fleet, closing: AbortSignal): Promise<BreachCount> {
-  const [{ policy }, atMs] = [fleet, Date.now()];
+  const [policy, atMs] = [fleet.latestPolicy, Date.now()];
   if (policy.rules.length === 0) return { atMs, rules: [] };
   // Two sources may each have a rule of one name, and those are counted together.
   const tallies = new Map<string, Tally>();

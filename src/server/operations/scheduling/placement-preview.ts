@@ -3,7 +3,8 @@ import type { Placements } from '../../../api/schemas.ts';
 import type { Fleet } from '../../../core/fleet/fleet.ts';
 import { Refusal } from '../../../core/ledger/refusal.ts';
 import type { PolicyDocument } from '../../../core/policy/policy.ts';
-import { RuleGroups, type Rulebook } from '../../../core/policy/rule-groups.ts';
+import { Regrouping } from '../../../core/policy/regrouping.ts';
+import type { Rulebook } from '../../../core/policy/rule-groups.ts';
 import { decidePlacement, newAmong, placedView, type Settled } from '../../../core/scheduling/decide-placement.ts';
 import { FleetDraft } from '../../../core/scheduling/fleet-draft.ts';
 import { pacer } from '../../../support/pacing.ts';
@@ -19,7 +20,7 @@ export async function previewPlacement(
   draftPolicy: Partial<PolicyDocument> | undefined,
 ): Promise<Placements> {
   const { database, mirror, scripts } = service;
-  const fleet = await mirror.current();
+  const fleet = await mirror.currentWithGroups();
   const resolved = await resolveOrder(database, fleet, order);
   if (resolved instanceof Refusal) throw resolved;
   const { specs, stored } = resolved;
@@ -49,7 +50,5 @@ async function rulebookFor(
   draftPolicy: Partial<PolicyDocument>,
 ): Promise<Rulebook> {
   const policy = await acceptedPolicy(scripts, fleet, draftPolicy, ['policy']);
-  const rulebook = { policy, groups: new RuleGroups() };
-  await database.snapshot((snapshot) => loadRuleGroups(snapshot, fleet, rulebook));
-  return rulebook;
+  return database.snapshot((snapshot) => loadRuleGroups(snapshot, fleet, new Regrouping(policy)));
 }

@@ -68,7 +68,9 @@ export async function acceptedPolicy(
   draft: Partial<PolicyDocument>,
   at: FieldPath = [],
 ): Promise<Policy> {
-  const policy = await paced(checkedPolicy(fleet, { ...draft, generation: fleet.policy.document.generation }, at));
+  const policy = await paced(
+    checkedPolicy(fleet, { ...draft, generation: fleet.latestPolicy.document.generation }, at),
+  );
   const { script } = policy.document;
   const fault = script === null ? undefined : await scripts.check(script);
   if (fault !== undefined) throw badField([...at, 'script'], fault, 'berth.bad_script');

@@ -32,7 +32,7 @@ export async function underRules<Choices, Result>(
   work: RuledWork<Choices, Result>,
 ): Promise<Result> {
   for (let attempt = 1; ; attempt++) {
-    const fleet = await mirror.current();
+    const fleet = await mirror.currentWithGroups();
     const { policy } = fleet;
     const locks = [
       ...(await pacer()(ruleLocksOf(policy, work.subjects))),
@@ -45,7 +45,7 @@ export async function underRules<Choices, Result>(
     const done = await database.transaction(async (transaction) => {
       await lockRules(transaction, locks);
       // Another policy may need other locks.
-      if ((await mirror.currentWithin(transaction)) !== fleet || fleet.policy !== policy) return undefined;
+      if ((await mirror.currentWithin(transaction)) !== fleet || fleet.latestPolicy !== policy) return undefined;
       const isStillGood = fleet.changes.under(locks) === changesSeen;
       if (!isStillGood && isSlow) return undefined;
       const choices = isStillGood ? early : await work.choose(new FleetDraft(fleet), transaction);

@@ -3,7 +3,7 @@ import type { Fleet } from '../../../core/fleet/fleet.ts';
 import { HOLD_TYPE } from '../../../core/ledger/holds.ts';
 import { MIGRATION_LABEL } from '../../../core/ledger/stand-ins.ts';
 import type { Rule } from '../../../core/policy/policy.ts';
-import type { Rulebook } from '../../../core/policy/rule-groups.ts';
+import type { Regrouping } from '../../../core/policy/regrouping.ts';
 import { forEachPaced } from '../../../support/pacing.ts';
 import { pagesOf, type Queryable } from '../connection/session.ts';
 import { CONSUMER_COLUMNS, type StoredConsumer } from './consumers.ts';
@@ -39,9 +39,10 @@ export function scanMigrations(snapshot: Queryable): AsyncGenerator<StoredConsum
   return scan(snapshot, `labels ->> '${MIGRATION_LABEL}' IS NOT NULL`, []);
 }
 
-export async function loadRuleGroups(snapshot: Queryable, fleet: Fleet, { policy, groups }: Rulebook): Promise<void> {
-  const rules = policy.rules.filter(({ kind }) => kind !== 'locate');
-  await forEachPaced(scanMembers(snapshot, fleet, rules), (consumer) => groups.add(policy, consumer));
+export async function loadRuleGroups(snapshot: Queryable, fleet: Fleet, regrouping: Regrouping): Promise<Regrouping> {
+  const rules = regrouping.policy.rules.filter(({ kind }) => kind !== 'locate');
+  await forEachPaced(scanMembers(snapshot, fleet, rules), (consumer) => regrouping.addScanned(consumer));
+  return regrouping;
 }
 
 function scan(snapshot: Queryable, condition: string, values: unknown[]): AsyncGenerator<StoredConsumer[]> {

@@ -1,9 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Fleet } from '../../../core/fleet/fleet.ts';
 import { allocationsOf } from '../../../core/ledger/consumer.ts';
-import { groupingOf } from '../../../core/policy/policy.ts';
+import { Regrouping } from '../../../core/policy/regrouping.ts';
 import { GROWTH_LOCK } from '../../../core/policy/rule-locks.ts';
 import { forEachPaced, sharingRuns } from '../../../support/pacing.ts';
+import { loadRuleGroups } from '../claims/consumer-scans.ts';
 import type { Database } from '../connection/database.ts';
 import type { Queryable } from '../connection/session.ts';
 import { vocabularyFrom } from '../providers/names.ts';
@@ -28,8 +29,9 @@ export class FleetMirror {
   #reads = 0;
   /** It grows whenever the journal may have. */
   version = 0;
-  /** The fleet with every change that was committed before this call. */
+  /** The fleet with every change that was committed before this call. A new policy may still be its `nextPolicy`. */
   readonly current = sharingRuns(() => this.#refresh());
+  readonly #regrouped = sharingRuns(() => this.#regroup());
 
   constructor(database: Database) {
     this.#database = database;
@@ -38,6 +40,12 @@ export class FleetMirror {
   /** As it was last seen, for a guess that need not be right. */
   get lastSeen(): Fleet | undefined {
     return this.#picture?.fleet;
+  }
+
+  /** As current(), for a caller that applies the rules. After a change to them, it waits until their groups are known. */
+  async currentWithGroups(): Promise<Fleet> {
+    const fleet = await this.current();
+    return fleet.nextPolicy ? this.#regrouped() : fleet;
   }
 
   /**
@@ -64,10 +72,28 @@ export class FleetMirror {
       if (changes.events.length > 0) this.version++;
       Object.assign(picture, { read, position: takeIn(picture.fleet, changes) });
       if (picture.fleet.followsConsumers && changes.events.length > 0)
-        picture.grouping = picture.grouping.then(() => regroup(picture.fleet, changes));
+        picture.grouping = picture.grouping.then(() => followAll(picture.fleet, changes));
+      // It starts before anybody needs it. If it fails, the first who does runs it again, and gets the error.
+      if (changes.rules && picture.fleet.nextPolicy) this.#regrouped().catch(() => {});
     }
     await picture.grouping;
     return picture;
+  }
+
+  /** Scans the consumers for the next policy's groups. The fleet serves claims and reads all the while. */
+  async #regroup(): Promise<Fleet> {
+    const fleet = await this.current();
+    if (!fleet.nextPolicy) return fleet;
+    const regrouping = (fleet.regrouping = new Regrouping(fleet.nextPolicy));
+    try {
+      await this.#database.snapshot((snapshot) => loadRuleGroups(snapshot, fleet, regrouping));
+      // This follows the journal past the scan. If it loads another fleet instead, that has groups of its own.
+      const latest = await this.current();
+      if (latest === fleet) fleet.finishRegrouping(regrouping);
+      return latest;
+    } finally {
+      fleet.regrouping = undefined;
+    }
   }
 
   async #reload(): Promise<Picture> {
@@ -106,7 +132,7 @@ function takeIn(fleet: Fleet, { events, touched, providers, vocabulary, rules, .
   return position;
 }
 
-function regroup(fleet: Fleet, { events }: Changes): Promise<void> {
+function followAll(fleet: Fleet, { events }: Changes): Promise<void> {
   return forEachPaced([events], ({ consumer, before, after }) => consumer && fleet.follow(consumer, before, after));
 }
 
@@ -115,8 +141,6 @@ function continues({ fleet, position: since }: Picture, changes: Changes): boole
   const oldestUnseen = BigInt(since.snapshot.slice(0, since.snapshot.indexOf(':')));
   const prunedPast = changes.prunedXid !== since.prunedXid && BigInt(changes.prunedXid ?? 0) >= oldestUnseen;
   const { rules } = changes;
-  const regrouped =
-    rules && groupingOf([...(rules.policy?.rules ?? []), ...rules.sourceRules]) !== groupingOf(fleet.policy.rules);
   // What a project holds on each host is followed only while it has a limit per host.
   const followsOthers =
     rules &&
@@ -124,7 +148,6 @@ function continues({ fleet, position: since }: Picture, changes: Changes): boole
   return (
     changes.server === since.server &&
     !prunedPast &&
-    !regrouped &&
     !followsOthers &&
     changes.events.length < MAX_CATCH_UP_ROWS &&
     !changes.events.some(({ kind }) => kind === 'resource_class.renamed' || kind === 'fleet.reloaded')

@@ -1,6 +1,7 @@
 // The two ways to learn the fleet: whole, or what has changed since a known snapshot.
 import { Fleet } from '../../../core/fleet/fleet.ts';
 import type { ConsumerRecord } from '../../../core/ledger/consumer.ts';
+import { Regrouping } from '../../../core/policy/regrouping.ts';
 import { loadRuleGroups } from '../claims/consumer-scans.ts';
 import { readHostUse } from '../claims/quotas.ts';
 import { type Queryable, queryOne } from '../connection/session.ts';
@@ -85,7 +86,7 @@ export async function readFleet(snapshot: Queryable): Promise<{ fleet: Fleet; po
   const { vocabulary, rules, now, ...position } = head;
   const fleet = new Fleet(vocabularyFrom(vocabulary), await readAllProviders(snapshot));
   adoptRules(fleet, rules);
-  await loadRuleGroups(snapshot, fleet, fleet);
+  if (fleet.nextPolicy) fleet.finishRegrouping(await loadRuleGroups(snapshot, fleet, new Regrouping(fleet.nextPolicy)));
   for (const row of await readUsageTotals(snapshot)) fleet.usage.add(row, row.consumers, Object.entries(row.resources));
   for (const row of await readHostUse(snapshot)) fleet.hostUse.count(row.project, [row], 1);
   return { fleet, position, now };

@@ -25,7 +25,7 @@ export function adoptRules(fleet: Fleet, rules: RulesRow): void {
   const { policy, sourceRules, templates, limitsPerHost } = rules;
   fleet.limited = new Set(limitsPerHost?.map(([project]) => project));
   fleet.hostUse.limits = hostLimitsIn(rules);
-  fleet.policy = policyFrom(policy ?? undefined, sourceRules);
+  fleet.adopt(policyFrom(policy ?? undefined, sourceRules));
   fleet.templates = templates.map(([template, passed]) => (passed ? { ...template, passed_over: passed } : template));
 }
 
