@@ -74,7 +74,7 @@ export class Fleet {
     const oldTrees = new Set(touched.flatMap((uuid) => this.#providers.get(uuid)?.tree ?? []));
     const members = new Map<string, Provider>();
     for (const tree of oldTrees) for (const provider of tree.providers) members.set(provider.uuid, provider);
-    for (const { uuid } of changed) this.#forgetName(uuid);
+    for (const { uuid, name } of changed) if (this.#uuidsByName.get(name) !== uuid) this.#forgetName(uuid);
     for (const uuid of removedUuids) {
       this.#forgetName(uuid);
       this.#providers.delete(uuid);

@@ -9,6 +9,7 @@
 import type { ChoiceExplanation } from '../../api/schemas.ts';
 import { entryOf, highest, lowest, sumOf, zip } from '../../support/collections.ts';
 import { type Figures, figuresOf } from '../fleet/capacity.ts';
+import { hasAny } from '../fleet/filters.ts';
 import type { Tree } from '../fleet/tree.ts';
 import type { Amounts } from '../ledger/consumer.ts';
 import type { Policy } from '../policy/policy.ts';
@@ -90,17 +91,22 @@ export function scoreParts(
   host: Tree,
 ): Pick<ChoiceExplanation, 'score' | 'parts' | 'strands'> {
   const packs = strategy === 'pack';
-  const weights = weightsAmong(draft.policy, Object.keys(amounts));
-  const parts = zip(Object.entries(amounts), weights).flatMap(([[name, amount], weight]) => {
-    const { capacity = 0, free = 0 } = figuresOn(host)[name] ?? {};
-    return free < amount ? [] : [{ name, weight, share: 1 - (free - amount) / capacity }];
+  const [classes, own] = [Object.keys(amounts), figuresOn(host)];
+  const weights = weightsAmong(draft.policy, classes);
+  const parts: Record<string, number> = {};
+  const shares: number[] = [];
+  classes.forEach((name, index) => {
+    const left = (own[name]?.free ?? 0) - amounts[name]!;
+    if (left < 0) return;
+    const share = 1 - left / (own[name]?.capacity ?? 0);
+    parts[name] = rounded(scoreFor(packs, share));
+    shares.push(share * weights[index]!);
   });
-  const shares = parts.map(({ share, weight }) => share * weight);
-  const score = parts.length > 0 ? scoreFor(packs, loadOf(highest(shares), sumOf(shares) / shares.length)) : 0;
+  const score = shares.length > 0 ? scoreFor(packs, loadOf(highest(shares), sumOf(shares) / shares.length)) : 0;
   const strands = strandedOn(draft, host, amounts);
   return {
     score: rounded(score - strands.length),
-    parts: Object.fromEntries(parts.map(({ name, share }) => [name, rounded(scoreFor(packs, share))])),
+    parts,
     ...(strands.length > 0 && { strands }),
   };
 }
@@ -119,7 +125,8 @@ function isScarce({ table, policy, fleet }: FleetDraft, resourceClass: string): 
  * free, half of its VCPU should be free too. `isThere` says that the host counts the consumer already.
  */
 export function strandedOn(draft: FleetDraft, host: Tree, amounts: Amounts, isThere = false): string[] {
-  if (draft.table.rareClasses.size === 0) return [];
+  const { rareClasses } = draft.table;
+  if (rareClasses.size === 0 || !hasAny(rareClasses, [...classesOf(host).keys()])) return [];
   const own = Object.entries(figuresOn(host)).filter(([, { capacity }]) => capacity > 0);
   const sharesLeft = own.flatMap(([name, { capacity, free }]) => {
     const left = free - (isThere ? 0 : (amounts[name] ?? 0));
