@@ -4,6 +4,7 @@ import { takesWork } from '../../../src/core/fleet/tree.ts';
 import { SHARING_TRAIT } from '../../../src/core/ledger/provider.ts';
 import { FleetDraft } from '../../../src/core/scheduling/fleet-draft.ts';
 import { hostRequestFor } from '../../../src/core/scheduling/host-request.ts';
+import { explainStuck } from '../../../src/core/scheduling/no-fit.ts';
 import { Ranking } from '../../../src/core/scheduling/ranking.ts';
 import { solve } from '../../../src/core/scheduling/solver.ts';
 import { firstOpenTier, tierOf } from '../../../src/core/scheduling/tiers.ts';
@@ -87,6 +88,21 @@ test('a walk finds what a scan finds, while two drafts and their fleet change', 
       },
     ),
     { seed: 21, numRuns: 250 },
+  );
+});
+
+test('an explanation is the same with what earlier ones found, while hosts and pools fill up', () => {
+  fc.assert(
+    fc.property(anyProviders, anyPolicy, anyHostRequests(12, 2), (providers, policy, hostRequests) => {
+      const draft = new FleetDraft(fleetUnder(providers, policy));
+      const known = new Map();
+      for (const hostRequest of hostRequests) {
+        const explained = (terms) => finish(explainStuck(draft, { before: [], hostRequest }, terms));
+        expect(explained({ known })).toEqual(explained({}));
+        finish(solve(draft, [hostRequest], CHOOSER));
+      }
+    }),
+    { seed: 22, numRuns: 150 },
   );
 });
 
