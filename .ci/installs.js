@@ -43,7 +43,7 @@ async function checkClient(tarball) {
   mkdirSync(cwd);
   writeFileSync(join(cwd, 'package.json'), '{"type": "module"}');
   npm(['install', tarball], cwd);
-  const [, example] = /```ts\n(.*?)```/s.exec(readFileSync('docs/client.md', 'utf8'));
+  const [, example] = /```ts\n(.*?)```/s.exec(readFileSync('docs/reference/client.md', 'utf8'));
   assert.ok(example.trimEnd().split('\n').length <= 30);
 
   const server = await startServer([], { main: join(cwd, 'node_modules/berth/dist/cli/main.js'), cwd });

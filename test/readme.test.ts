@@ -28,7 +28,7 @@ test("the README's walk-through runs, and prints what its comments say", async (
 test('so does its first claim', () => expectSectionToRun('A first claim', 2));
 
 test('every link in the manual leads to a file and a heading, and the README lists every page', () => {
-  const pages = readdirSync('docs')
+  const pages = readdirSync('docs', { recursive: true })
     .filter((name) => name.endsWith('.md'))
     .map((name) => `docs/${name}`);
   const anchorsIn = (file) =>

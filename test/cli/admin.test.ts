@@ -30,7 +30,7 @@ test('the demo prints what to try next, and fills only an empty Berth', async ()
 
 test("the troubleshooting guide's commands print what it shows", async () => {
   const sessions = [
-    ...readFileSync('docs/troubleshooting.md', 'utf8').matchAll(/```console\n\$ berth (.*)\n([^`]*)```/g),
+    ...readFileSync('docs/guides/troubleshooting.md', 'utf8').matchAll(/```console\n\$ berth (.*)\n([^`]*)```/g),
   ];
   const timeless = (text) =>
     text.replace(/\d{4}-\d\d-\d\dT[\d:]+Z/g, 'TIME').replace(/([Aa]udit( repair)?) \d+/g, '$1 N');

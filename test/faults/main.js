@@ -1,4 +1,4 @@
-// npm run test:faults. docs/guarantees.md says what it shows.
+// npm run test:faults. docs/reference/guarantees.md says what it shows.
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { copyWithout, DEFECTS } from './defects.js';
 import { deploy } from './deployment.js';

@@ -126,7 +126,7 @@ test('every metric that the alert rules or the manual name is served, and the ma
     for (const [, label] of annotations.summary.matchAll(/\$labels\.(\w+)/g))
       expect(Object.keys(values)).toContainEqual(expect.stringContaining(`${names[0]}{${label}=`));
   }
-  const described = new Set(readFileSync('docs/monitoring.md', 'utf8').match(/(?<=`)(berth|process)_\w+/g));
+  const described = new Set(readFileSync('docs/reference/monitoring.md', 'utf8').match(/(?<=`)(berth|process)_\w+/g));
   expect(described).toEqual(served.add('berth_metric_truncated'));
   expect(values.berth_journal_events).toBe((await must(berth.api.get('/berth/v1/events'))).events.length);
   expect(values.berth_journal_size_bytes).toBeGreaterThan(0);
