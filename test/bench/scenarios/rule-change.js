@@ -28,7 +28,7 @@ export const ruleChange = {
     }),
 };
 
-export async function measureChanges({ api }, fleet) {
+async function measureChanges({ api }, fleet) {
   const place = () => {
     const labels = { 'bench-group': 'abcd' };
     const consumer = { uuid: randomUUID(), project_id: 'bench', user_id: 'bench', labels };
