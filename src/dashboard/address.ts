@@ -1,5 +1,6 @@
 // A view's whole state is in the URL's fragment, such as #/hosts?select=room%3Da, so any view can be shared.
 import { useEffect, useState } from 'preact/hooks';
+import { excerpt } from '../support/text.ts';
 
 /** An empty or undefined value is left out of the URL. */
 export type Params = Readonly<Record<string, string | undefined>>;
@@ -33,6 +34,12 @@ export function hrefOf(section: string, params: Params = {}, item?: string | num
 
 export function itemHref(section: string, item: string | number): string {
   return hrefOf(section, {}, item);
+}
+
+/** The number of a plan or an audit, from an address that anybody may have typed. */
+export function numberIn(item: string, noun: 'plan' | 'audit'): number {
+  if (/^[1-9]\d{0,14}$/.test(item)) return Number(item);
+  throw new Error(`There is no ${noun} '${excerpt(item)}'. The address must end in its number.`);
 }
 
 export function goTo(href: string): void {

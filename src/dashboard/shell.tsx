@@ -2,6 +2,7 @@
 import type { VNode } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
 import { hrefOf, useAddress, type Address } from './address.ts';
+import { DataAge } from './parts/data-age.tsx';
 import { Brand, Icon } from './parts/icons.tsx';
 import { Page } from './parts/layout.tsx';
 import { Empty } from './parts/states.tsx';
@@ -40,6 +41,7 @@ export function Shell({ onSignOut }: { onSignOut: (() => void) | undefined }): V
         <Account onSignOut={onSignOut} />
       </header>
       <main ref={main} tabIndex={-1}>
+        <DataAge />
         <CurrentView key={place} {...address} />
       </main>
     </div>

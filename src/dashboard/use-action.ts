@@ -1,4 +1,13 @@
 import { useState } from 'preact/hooks';
+import { BerthError, NoAnswer } from '../client/client.ts';
+
+/** A change that was sent and not answered. It has not failed: nobody knows yet. */
+export class Unconfirmed extends Error {}
+
+/** After a database or a gateway has failed, the change may have been committed too. */
+export function isAnswerLost(error: unknown): boolean {
+  return error instanceof NoAnswer || (error instanceof BerthError && error.status >= 500);
+}
 
 export interface Action {
   readonly busy: boolean;
@@ -14,8 +23,14 @@ export function useAction(): Action {
     setState({ busy: true });
     work().then(
       () => setState({ busy: false }),
-      (failure: Error) => setState({ busy: false, error: failure }),
+      (failure: Error) => setState({ busy: false, error: isAnswerLost(failure) ? unconfirmed(failure) : failure }),
     );
   };
   return { busy, error, run };
+}
+
+function unconfirmed({ message }: Error): Unconfirmed {
+  return new Unconfirmed(
+    `${message} It may have been done all the same, or still be under way. Look before you repeat it.`,
+  );
 }

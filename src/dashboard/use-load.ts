@@ -1,5 +1,6 @@
 // Reading from the API, once or on a timer.
 import { useEffect, useState } from 'preact/hooks';
+import { useReport } from './freshness.ts';
 
 const REFRESH_MS = 10_000;
 /** A slow read is repeated less often, so that an open page takes a small share of the server. */
@@ -33,31 +34,39 @@ export function useLoad<Data>(read: () => Promise<Data>, inputs: readonly unknow
       const timing = { question, round, tookMs: performance.now() - startedMs };
       setLast((old) => ({ ...(old.question === question && old), ...outcome, ...timing }));
     };
-    read().then(
+    new Promise<Data>((resolve) => resolve(read())).then(
       (data) => settle({ data, error: undefined, readAt: new Date() }),
       (error: Error) => settle({ error }),
     );
     return () => void (isWanted = false);
   }, [question, round]);
   const outdated = last.question !== question;
-  return {
+  const load = {
     ...last,
     error: outdated ? undefined : last.error,
     outdated,
     pending: outdated || last.round !== round,
     reload: () => setRound((count) => count + 1),
   };
+  useReport(load, load.error !== undefined);
+  return load;
 }
 
 /** Reloads after each rest, but not while the tab is hidden. */
-export function useRefresh({ pending, tookMs = 0, reload }: Load<unknown>, restMs: number | false): void {
+export function useRefresh(load: Load<unknown>, restMs: number | false): void {
+  const { pending, tookMs = 0, error, reload } = load;
+  // useLoad has reported one that failed.
+  useReport(load, restMs !== false && !error);
   useEffect(() => {
     if (pending || restMs === false) return undefined;
     const whenVisible = (): void => {
       if (document.hidden) document.addEventListener('visibilitychange', whenVisible, { once: true });
       else reload();
     };
-    const timer = setTimeout(whenVisible, Math.max(restMs, Math.min(tookMs * REST_PER_BUSY_MS, 6 * restMs)));
+    const timer = setTimeout(
+      whenVisible,
+      Math.max(restMs, error ? 0 : Math.min(tookMs * REST_PER_BUSY_MS, 6 * restMs)),
+    );
     return () => {
       clearTimeout(timer);
       document.removeEventListener('visibilitychange', whenVisible);
@@ -65,6 +74,7 @@ export function useRefresh({ pending, tookMs = 0, reload }: Load<unknown>, restM
   }, [pending, tookMs, restMs]);
 }
 
+/** What every view reads with. `useLoad` is for a preview, which must stay as it was shown, and for costly answers. */
 export function useLiveLoad<Data>(read: () => Promise<Data>, inputs: readonly unknown[]): Load<Data> {
   const load = useLoad(read, inputs);
   useRefresh(load, REFRESH_MS);

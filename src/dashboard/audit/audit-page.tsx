@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import type { Audit, Finding, FindingKind } from '../../api/schemas.ts';
 import { judgedNobody } from '../../frontend/audits.ts';
 import { groupBy, unique } from '../../support/collections.ts';
-import { hrefOf } from '../address.ts';
+import { hrefOf, numberIn } from '../address.ts';
 import { count, number, words } from '../format.ts';
 import { Badge } from '../parts/badge.tsx';
 import { Facts, Page, Panel } from '../parts/layout.tsx';
@@ -10,7 +10,7 @@ import { Empty, Loaded, Notes, Notice } from '../parts/states.tsx';
 import { Table, type Column } from '../parts/table.tsx';
 import { ConsumerLink, HostLink, Text, Time } from '../parts/text.tsx';
 import { useSession } from '../session.ts';
-import { useLoad } from '../use-load.ts';
+import { useLiveLoad } from '../use-load.ts';
 import { byKind, KIND_MEANINGS, stateOf } from './findings.ts';
 import { Guards, RepairActions } from './repair.tsx';
 
@@ -48,7 +48,7 @@ const TOO_YOUNG_ADVICE = 'To judge them, run another audit and lower “Spare co
 
 export function AuditPage({ id }: { id: string }): VNode {
   const { client } = useSession();
-  const load = useLoad(() => client.getAudit(Number(id)), [id]);
+  const load = useLiveLoad(() => client.getAudit(numberIn(id, 'audit')), [id]);
   const { data: audit } = load;
   return (
     <Page

@@ -4,24 +4,27 @@ import { itemHref } from '../address.ts';
 import { count } from '../format.ts';
 import { Badge } from '../parts/badge.tsx';
 import { Page, Panel } from '../parts/layout.tsx';
-import { Empty, LoadedList } from '../parts/states.tsx';
+import { PagedList } from '../parts/paged.tsx';
+import { Empty } from '../parts/states.tsx';
 import { Text, Time } from '../parts/text.tsx';
 import { useSession } from '../session.ts';
-import { useLiveLoad } from '../use-load.ts';
+import { usePages } from '../use-pages.ts';
 import { AuditForm } from './audit-form.tsx';
 import { stateOf } from './findings.ts';
 
-const RECENT_AUDITS = 20;
+const PAGE_ROWS = 10;
 
 export function Audits(): VNode {
   const { client, may } = useSession();
-  const audits = useLiveLoad(async () => (await client.listAudits({ limit: RECENT_AUDITS })).audits, []);
+  const audits = usePages((page) => client.listAudits(page).then(({ audits: items, next }) => ({ items, next })), [], {
+    limit: PAGE_ROWS,
+  });
   return (
     <Page title="Audit" about="Find and repair faults in the ledger">
       <div class="columns">
         {may('berth:audits:create') && <AuditForm />}
         <Panel title="Recent audits">
-          <LoadedList
+          <PagedList
             from={audits}
             whenNone={
               <Empty title="No audit has been run">
@@ -30,7 +33,7 @@ export function Audits(): VNode {
             }
           >
             {(audit) => <AuditItem key={audit.id} audit={audit} />}
-          </LoadedList>
+          </PagedList>
         </Panel>
       </div>
     </Page>

@@ -11,11 +11,11 @@ import { Empty, Loaded } from '../parts/states.tsx';
 import { Table } from '../parts/table.tsx';
 import { HostLink, HostLinks, LabelChips, ProjectLink, Text, Time } from '../parts/text.tsx';
 import { useSession } from '../session.ts';
-import { useLoad } from '../use-load.ts';
+import { useLiveLoad } from '../use-load.ts';
 
 export function ConsumerPage({ id }: { id: string }): VNode {
   const { client } = useSession();
-  const load = useLoad(() => client.getConsumer(id), [id]);
+  const load = useLiveLoad(() => client.getConsumer(id), [id]);
   const { uuid, labels = {} } = load.data ?? {};
   return (
     <Page

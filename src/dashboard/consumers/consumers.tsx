@@ -17,7 +17,7 @@ export function Consumers({ params }: { params: Params }): VNode {
         params={params}
         read={async (query) => {
           const { consumers, ...page } = await client.listConsumers(query as Query<'listConsumers'>);
-          return { ...page, rows: consumers.map((consumer) => ({ ...consumer, name: consumer.uuid })) };
+          return { ...page, items: consumers.map((consumer) => ({ ...consumer, name: consumer.uuid })) };
         }}
         columns={() => [...CONSUMER_COLUMNS]}
         defaultSort="uuid"

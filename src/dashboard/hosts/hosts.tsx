@@ -22,7 +22,7 @@ export function Hosts({ params }: { params: Params }): VNode {
       <Listing<Host>
         kind="hosts"
         params={params}
-        read={(query) => client.listHosts(query).then(({ hosts, ...page }) => ({ ...page, rows: hosts }))}
+        read={(query) => client.listHosts(query).then(({ hosts, ...page }) => ({ ...page, items: hosts }))}
         columns={(hosts) => columnsFor(hosts, params.sort)}
         defaultSort="name"
         startsDescending={(sort) => sort !== 'name'}

@@ -2,26 +2,27 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Query } from '../../api/operations.ts';
-import type { HostList, Named } from '../../api/schemas.ts';
+import type { Named } from '../../api/schemas.ts';
 import { changeParams, hrefOf, type Params } from '../address.ts';
 import { number } from '../format.ts';
 import { Field, Form, TextInput } from '../parts/form.tsx';
-import { Empty, Loaded, Notice } from '../parts/states.tsx';
+import { Paged } from '../parts/paged.tsx';
+import { Empty, Notice } from '../parts/states.tsx';
 import { Table, type Column, type Sorting } from '../parts/table.tsx';
 import { useSession } from '../session.ts';
-import { useLoad } from '../use-load.ts';
+import { FIRST_PAGE, usePages, type PageOf } from '../use-pages.ts';
 import { BulkActions } from './bulk-actions.tsx';
 import { type Selectable, targetOf } from './bulk-change.ts';
-import { FIRST_PAGE, PAGE_ROWS, Pager } from './pager.tsx';
 import { tickColumn } from './tick-column.tsx';
 import { useTicks, type Ticks } from './use-ticks.ts';
 
+const PAGE_ROWS = 50;
 const EVERYTHING = '@name=*';
 
 interface Props<Row> {
   readonly kind: Selectable;
   readonly params: Params;
-  readonly read: (query: Query<'listHosts'>) => Promise<Omit<HostList, 'hosts'> & { rows: readonly Row[] }>;
+  readonly read: (query: Query<'listHosts'>) => Promise<PageOf<Row>>;
   readonly columns: (rows: readonly Row[]) => Column<Row>[];
   readonly defaultSort: string;
   readonly startsDescending: (sort: string) => boolean;
@@ -31,11 +32,11 @@ interface Props<Row> {
 
 export function Listing<Row extends Named>(props: Props<Row>): VNode {
   const { kind, params, read, columns, examples, whenNone } = props;
-  const { search, select, sort, marker } = params;
+  const { search, select, sort } = params;
   const order = params.order === 'desc' ? 'desc' : undefined;
-  const query = { search, select, sort, order, marker, limit: PAGE_ROWS, count: true } as const;
-  const page = useLoad(() => read(query), [query]);
-  const ticks = useTicks(JSON.stringify([search, select]), page.data?.rows ?? []);
+  const query = { search, select, sort, order, count: true } as const;
+  const page = usePages((place) => read({ ...query, ...place }), [query], { limit: PAGE_ROWS, params });
+  const ticks = useTicks(JSON.stringify([search, select]), page.data?.items ?? []);
   const [done, setDone] = useState<{ message: string; params: Params }>();
   const canTick = useSession().may('berth:labels');
   const onDone = (message: string): void => {
@@ -46,24 +47,18 @@ export function Listing<Row extends Named>(props: Props<Row>): VNode {
   return (
     <>
       <Filters params={params} examples={examples} />
-      <Loaded from={page}>
-        {({ rows, total = 0, next }) => (
-          <div class="panel">
-            {total === 0 && (search || select ? <NoMatch kind={kind} /> : whenNone)}
-            {rows.length > 0 && (
-              <Table
-                rows={rows}
-                columns={[...(canTick ? [tickColumn(ticks, rows)] : []), ...columns(rows)]}
-                sorting={sortingOf(props)}
-              />
-            )}
-            {total > 0 && (
-              <Pager params={params} shown={rows.length} total={total} next={next} disabled={page.pending} />
-            )}
-            <TickBar kind={kind} params={params} ticks={ticks} total={total} onDone={onDone} />
-          </div>
-        )}
-      </Loaded>
+      <div class="panel">
+        <Paged from={page} whenNone={search || select ? <NoMatch kind={kind} /> : whenNone}>
+          {(rows) => (
+            <Table
+              rows={rows}
+              columns={[...(canTick ? [tickColumn(ticks, rows)] : []), ...columns(rows)]}
+              sorting={sortingOf(props)}
+            />
+          )}
+        </Paged>
+        <TickBar kind={kind} params={params} ticks={ticks} total={page.data?.total ?? 0} onDone={onDone} />
+      </div>
       {done?.params === params && !ticks.all && ticks.rows.length === 0 && (
         <div class="outcome">
           <Notice tone="good">{done.message}</Notice>

@@ -1,5 +1,6 @@
 // Loading, empty and failed.
 import type { ComponentChildren, VNode } from 'preact';
+import { Unconfirmed } from '../use-action.ts';
 import type { Load } from '../use-load.ts';
 import { Icon, type IconName } from './icons.tsx';
 
@@ -27,7 +28,7 @@ export function Notes({ notes }: { notes: readonly string[] }): VNode {
 }
 
 export function Failed({ error }: { error: Error | undefined }): VNode | null {
-  return error ? <Notice tone="bad">{error.message}</Notice> : null;
+  return error ? <Notice tone={error instanceof Unconfirmed ? 'warn' : 'bad'}>{error.message}</Notice> : null;
 }
 
 export function Empty({ title, children }: { title: string; children?: ComponentChildren }): VNode {
@@ -60,7 +61,7 @@ export function NoHostsYet(): VNode {
   );
 }
 
-/** Shows the data once it is there. After a failed refresh the last answer stays, below the error. */
+/** Shows the data once it is there. After a failed refresh the last answer stays, dimmed, and the shell says why. */
 export function Loaded<Data>({
   from,
   children,
@@ -71,9 +72,9 @@ export function Loaded<Data>({
   const { data, error, outdated, readAt, reload } = from;
   return (
     <>
-      {error && (
+      {error && !readAt && (
         <Notice tone="bad">
-          {error.message} {readAt && `This is how it stood at ${readAt.toLocaleTimeString()}. `}
+          {error.message}{' '}
           <button class="link" onClick={reload}>
             Try again
           </button>
@@ -86,7 +87,7 @@ export function Loaded<Data>({
           </div>
         )
       ) : (
-        <div class="loaded" aria-busy={outdated}>
+        <div class={error ? 'loaded stale' : 'loaded'} aria-busy={outdated}>
           {children(data)}
         </div>
       )}
