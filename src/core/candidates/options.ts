@@ -39,21 +39,29 @@ export function sourceFor(fleet: Fleet, slot: Slot, budget: Budget, overlay?: Ov
 }
 
 /** The options for candidates anchored in one tree, or undefined if some slot has none. */
-export function optionsIn(anchor: Tree, sources: readonly Source[], budget: Budget): TreeProvider[][] | undefined {
-  const options: TreeProvider[][] = [];
+export function optionsIn(anchor: Tree, sources: readonly Source[], budget: Budget): Options | undefined {
+  const options: (readonly TreeProvider[])[] = [];
   for (const source of sources) {
-    const found: TreeProvider[] = [];
-    const [demand] = source.slot.demands;
+    const demand = source.slot.demands[0];
     const own = demand && anchor.byClass ? (anchor.byClass.get(demand.resourceClass) ?? []) : anchor.providers;
     budget.spend(own.length);
-    for (const provider of own) {
-      if (suits(source, provider) && suitsAnchored(source.slot, provider, anchor)) found.push(provider);
-    }
-    if (source.sharers.size > 0) found.push(...borrowed(source, anchor, budget));
+    let found = suitable(own, source, anchor);
+    if (source.sharers.size > 0) found = [...found, ...borrowed(source, anchor, budget)];
     if (found.length === 0) return undefined;
     options.push(found);
   }
   return options;
+}
+
+/** Most often all of them are, and the tree's own list will do. */
+function suitable(own: readonly TreeProvider[], source: Source, anchor: Tree): readonly TreeProvider[] {
+  let found: TreeProvider[] | undefined;
+  for (let index = 0; index < own.length; index++) {
+    const provider = own[index]!;
+    if (suits(source, provider) && suitsAnchored(source.slot, provider, anchor)) found?.push(provider);
+    else found ??= own.slice(0, index);
+  }
+  return found ?? own;
 }
 
 function borrowed({ slot, sharers }: Source, anchor: Tree, budget: Budget): Set<TreeProvider> {

@@ -50,7 +50,12 @@ export class SearchPlan {
     const options =
       passes(anchor.root.traits, this.#request.rootTraits) && optionsIn(anchor, this.#sources, this.budget);
     if (!options || !allAreServed(this.#contentions, options, this.budget)) return undefined;
-    return new TreeSearch(this.#request, this.slots, arrange ? options.map(arrange) : options, this.budget);
+    return new TreeSearch(
+      this.#request,
+      this.slots,
+      arrange ? options.map((each, slot) => arrange([...each], slot)) : options,
+      this.budget,
+    );
   }
 
   optionsIn(anchor: Tree): Options | undefined {

@@ -15,7 +15,7 @@ export function allOf(filters: readonly Filter[]): Filter {
 }
 
 export function hasAny(held: ReadonlySet<string>, names: readonly string[]): boolean {
-  for (const name of names) if (held.has(name)) return true;
+  for (let index = 0; index < names.length; index++) if (held.has(names[index]!)) return true;
   return false;
 }
 

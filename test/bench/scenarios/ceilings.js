@@ -15,7 +15,7 @@ import { candidatesPath, flatQuery, LIMIT, nestedQuery } from '../workloads/quer
 
 export const ceilings = {
   name: 'ceilings',
-  about: 'Berth beside an Express server that only sends stored answers and parses claims',
+  about: 'Berth beside a server that only sends stored answers and parses claims',
   run: (options) =>
     withOwnTarget(options, async (berth) => {
       const { fleet } = berth;

@@ -10,7 +10,7 @@ import type { Queryable } from '../connection/session.ts';
 import { vocabularyFrom } from '../providers/names.ts';
 import { providerFrom } from '../providers/providers.ts';
 import { adoptRules, hostLimitsIn } from '../scheduling/policy.ts';
-import { MAX_CATCH_UP_ROWS, readChanges, readFleet, type Changes, type Position } from './fleet-reads.ts';
+import { isStillAt, MAX_CATCH_UP_ROWS, readChanges, readFleet, type Changes, type Position } from './fleet-reads.ts';
 
 interface Picture {
   readonly fleet: Fleet;
@@ -27,6 +27,8 @@ export class FleetMirror {
   readonly #database: Database;
   #picture: Picture | undefined;
   #reads = 0;
+  /** Whether the last read found that nothing had been written, in which case the next one likely does too. */
+  #isQuiet = false;
   /** It grows whenever the journal may have. */
   version = 0;
   /** The fleet with every change that was committed before this call. A new policy may still be its `nextPolicy`. */
@@ -65,10 +67,13 @@ export class FleetMirror {
   async #catchUp(picture: Picture, source: Queryable): Promise<Picture | undefined> {
     for (const needed = this.#reads + 1; picture.read < needed;) {
       const [read, since] = [++this.#reads, picture.position];
-      const changes = await readChanges(source, since);
+      const changes = this.#isQuiet && (await isStillAt(source, since)) ? undefined : await readChanges(source, since);
       if (picture.position !== since) continue;
       // A crash can hand out unflushed transaction ids again without changing the server's start time.
-      if (picture.disruptions !== this.#database.disruptions || !continues(picture, changes)) return undefined;
+      if (picture.disruptions !== this.#database.disruptions) return undefined;
+      if (!changes) break;
+      if (!continues(picture, changes)) return undefined;
+      this.#isQuiet = changes.snapshot === since.snapshot;
       if (changes.events.length > 0) this.version++;
       Object.assign(picture, { read, position: takeIn(picture.fleet, changes) });
       if (picture.fleet.followsConsumers && changes.events.length > 0)
