@@ -3,8 +3,15 @@ info:
   title: Berth API
   version: '1'
   description: |
-    Berth's own routes. They share Placement's authentication and error document, take no microversion, and have
-    error codes that start with `berth.`.
+    Berth's own routes. Through them Berth chooses the host for you, under rules, and plans moves. They take no version
+    header. Bodies are JSON, sent with `Content-Type: application/json`.
+
+    ## Tokens
+
+    Send a token in `X-Auth-Token`, or as `Authorization: Bearer TOKEN`, as on Placement's routes. A server that was
+    started without `--auth` takes the token `admin`. `GET /berth/v1/whoami` shows what yours may do.
+
+    ## Conventions
 
     A host is a root provider with its whole tree. A provider may be named by its name or its UUID. A list gives
     `next`, which is the `marker` for the following page, or null on the last.
@@ -16,6 +23,16 @@ info:
     `x-repeatable` marks a write that can be sent again when its answer was lost: the repeat has no further effect, and
     gets the same answer. A field's name there means that this holds only if the body has that field. A query parameter
     that a route does not take is refused, unless the route has `x-ignores-unknown-query`.
+
+    Only the policy has a generation here. A write of it must give the `generation` that you read.
+
+    ## Errors
+
+    A refusal has a 4xx status, changes nothing, and comes with Placement's error document. Berth's own codes start with
+    `berth.`, and keep their meaning. `detail` says why, with figures, and `field` is the path to a fault in the body.
+x-walkthrough:
+  title: A first placement, and a drain
+  operations: [applyFleet, setPolicy, place, renewConsumers, createPlan]
 servers:
   - url: /
 security:

@@ -56,6 +56,22 @@ paths:
           description: One page, which loads nothing else.
           content: { text/html: { schema: { type: string } } }
         4XX: { $ref: 'placement.yaml#/components/responses/Refusal' }
+  /docs/{file}:
+    get:
+      operationId: getDescription
+      tags: [Monitoring]
+      summary: Read an OpenAPI document, for a code generator
+      security: []
+      parameters:
+        - name: file
+          in: path
+          required: true
+          schema: { type: string, enum: [placement.json, berth.json, monitoring.json] }
+      responses:
+        '200':
+          description: The document, which refers to no other. Placement's is that of microversion 1.39.
+          content: { application/json: { schema: { type: object } } }
+        4XX: { $ref: 'placement.yaml#/components/responses/Refusal' }
   /ui:
     get:
       operationId: getDashboard

@@ -3,15 +3,49 @@ info:
   title: Placement API, as Berth serves it
   version: '1.39'
   description: |
-    Choose a microversion with `OpenStack-API-Version: placement 1.39` (or `latest`). The default is 1.0.
+    A provider, such as a host, has an inventory of each resource class. A consumer, such as a virtual machine, holds
+    allocations from those inventories. To claim is to write a consumer's allocations. Bodies are JSON, sent with
+    `Content-Type: application/json`.
+
+    ## Tokens
+
+    Send a token in `X-Auth-Token`, or as `Authorization: Bearer TOKEN`. A server that was started without `--auth`
+    takes the token `admin`. Under `--auth tokens`, an admin makes one with `berth token create NAME --role service`.
+    Under `--auth keystone`, use the one from `openstack token issue`. A missing or unknown token gets 401, and one
+    without the role that a route needs gets 403.
+
+    ## The version header
+
+    Send `OpenStack-API-Version: placement 1.39` (or `placement latest`) with every request. Without it you get
+    microversion 1.0, which has no candidates and takes claims in another form.
 
     `x-since` and `x-until` give the first and last microversion of an operation, a field or an `anyOf` branch.
     Berth validates each request against the schemas as they stand at its microversion. Before `x-since` an
     operation answers 404, or the status in `x-status-before`.
+
+    ## Generations
+
+    A generation is a counter that keeps two writers from overwriting each other. You read it with the thing that you
+    mean to change, and send it back with the change. If somebody else has written meanwhile, you get 409
+    `placement.concurrent_update`: read again, and repeat the write.
+
+    A provider's generation starts at 0, and advances with its inventories, traits and aggregates, and with each claim
+    on it. Send it as `resource_provider_generation`. A claim does not need it. A claim needs `consumer_generation`,
+    which is `null` for a new consumer, and otherwise comes from `GET /allocations/{consumer_uuid}`.
+
+    ## Errors
+
+    A refusal has a 4xx status, changes nothing, and comes with the error document. Its `code` keeps its meaning, and
+    its `detail` says why, with figures. A claim that does not fit is 409 `placement.undefined_code`: choose another
+    candidate. After a 503, wait for `Retry-After`, and read a write back before you repeat it.
+x-walkthrough:
+  title: A first claim
+  operations: [createProvider, replaceInventories, listCandidates, claim, getAllocations, getProviderUsages, release]
 servers:
   - url: /
 security:
   - token: []
+  - bearer: []
 tags:
   - { name: Versions, description: Version discovery. }
   - { name: Providers, description: 'Things that have resources, arranged in trees.' }
@@ -37,6 +71,8 @@ paths:
         4XX: { $ref: '#/components/responses/Refusal' }
 
   /resource_providers:
+    parameters:
+      - $ref: '#/components/parameters/Version'
     get:
       operationId: listProviders
       tags: [Providers]
@@ -81,7 +117,12 @@ paths:
       summary: Create a provider
       requestBody:
         required: true
-        content: { application/json: { schema: { $ref: '#/components/schemas/NewProvider' } } }
+        content:
+          application/json:
+            schema: { $ref: '#/components/schemas/NewProvider' }
+            example:
+              name: host-1
+              uuid: 11111111-1111-4111-8111-111111111111
       responses:
         '200':
           description: The provider, from 1.20.
@@ -91,6 +132,7 @@ paths:
 
   /resource_providers/{uuid}:
     parameters:
+      - $ref: '#/components/parameters/Version'
       - $ref: '#/components/parameters/ProviderUuid'
     get:
       operationId: getProvider
@@ -124,6 +166,7 @@ paths:
 
   /resource_providers/{uuid}/inventories:
     parameters:
+      - $ref: '#/components/parameters/Version'
       - $ref: '#/components/parameters/ProviderUuid'
     get:
       operationId: listInventories
@@ -152,11 +195,22 @@ paths:
       summary: Replace all of a provider's inventories
       requestBody:
         required: true
-        content: { application/json: { schema: { $ref: '#/components/schemas/Inventories' } } }
+        content:
+          application/json:
+            schema: { $ref: '#/components/schemas/Inventories' }
+            example:
+              resource_provider_generation: 0
+              inventories: { VCPU: { total: 8 } }
       responses:
         '200':
           description: The inventories.
-          content: { application/json: { schema: { $ref: '#/components/schemas/Inventories' } } }
+          content:
+            application/json:
+              schema: { $ref: '#/components/schemas/Inventories' }
+              example:
+                resource_provider_generation: 1
+                inventories:
+                  VCPU: { total: 8, reserved: 0, min_unit: 1, max_unit: 2147483647, step_size: 1, allocation_ratio: 1 }
         4XX: { $ref: '#/components/responses/Refusal' }
     delete:
       operationId: deleteInventories
@@ -170,6 +224,7 @@ paths:
 
   /resource_providers/{uuid}/inventories/{resource_class}:
     parameters:
+      - $ref: '#/components/parameters/Version'
       - $ref: '#/components/parameters/ProviderUuid'
       - $ref: '#/components/parameters/ResourceClass'
     get:
@@ -203,6 +258,7 @@ paths:
 
   /resource_providers/{uuid}/usages:
     parameters:
+      - $ref: '#/components/parameters/Version'
       - $ref: '#/components/parameters/ProviderUuid'
     get:
       operationId: getProviderUsages
@@ -211,11 +267,17 @@ paths:
       responses:
         '200':
           description: The amount used of each class.
-          content: { application/json: { schema: { $ref: '#/components/schemas/ProviderUsages' } } }
+          content:
+            application/json:
+              schema: { $ref: '#/components/schemas/ProviderUsages' }
+              example:
+                resource_provider_generation: 2
+                usages: { VCPU: 6 }
         4XX: { $ref: '#/components/responses/Refusal' }
 
   /resource_providers/{uuid}/aggregates:
     parameters:
+      - $ref: '#/components/parameters/Version'
       - $ref: '#/components/parameters/ProviderUuid'
     get:
       operationId: getAggregates
@@ -243,6 +305,7 @@ paths:
 
   /resource_providers/{uuid}/traits:
     parameters:
+      - $ref: '#/components/parameters/Version'
       - $ref: '#/components/parameters/ProviderUuid'
     get:
       operationId: getProviderTraits
@@ -278,6 +341,7 @@ paths:
 
   /resource_providers/{uuid}/allocations:
     parameters:
+      - $ref: '#/components/parameters/Version'
       - $ref: '#/components/parameters/ProviderUuid'
     get:
       operationId: getProviderAllocations
@@ -290,6 +354,8 @@ paths:
         4XX: { $ref: '#/components/responses/Refusal' }
 
   /resource_classes:
+    parameters:
+      - $ref: '#/components/parameters/Version'
     get:
       operationId: listResourceClasses
       tags: [Resource classes]
@@ -314,6 +380,7 @@ paths:
 
   /resource_classes/{name}:
     parameters:
+      - $ref: '#/components/parameters/Version'
       - $ref: '#/components/parameters/Name'
     get:
       operationId: getResourceClass
@@ -352,6 +419,8 @@ paths:
         4XX: { $ref: '#/components/responses/Refusal' }
 
   /traits:
+    parameters:
+      - $ref: '#/components/parameters/Version'
     get:
       operationId: listTraits
       tags: [Traits]
@@ -374,6 +443,7 @@ paths:
 
   /traits/{name}:
     parameters:
+      - $ref: '#/components/parameters/Version'
       - $ref: '#/components/parameters/Name'
     get:
       operationId: getTrait
@@ -402,6 +472,8 @@ paths:
         4XX: { $ref: '#/components/responses/Refusal' }
 
   /allocations:
+    parameters:
+      - $ref: '#/components/parameters/Version'
     post:
       operationId: claimMany
       tags: [Allocations]
@@ -416,6 +488,7 @@ paths:
 
   /allocations/{consumer_uuid}:
     parameters:
+      - $ref: '#/components/parameters/Version'
       - $ref: '#/components/parameters/ConsumerUuid'
     get:
       operationId: getAllocations
@@ -424,15 +497,32 @@ paths:
       responses:
         '200':
           description: The allocations. An unknown consumer has none.
-          content: { application/json: { schema: { $ref: '#/components/schemas/ConsumerAllocations' } } }
+          content:
+            application/json:
+              schema: { $ref: '#/components/schemas/ConsumerAllocations' }
+              example:
+                allocations: { 11111111-1111-4111-8111-111111111111: { resources: { VCPU: 6 }, generation: 2 } }
+                project_id: demo
+                user_id: demo
+                consumer_type: INSTANCE
+                consumer_generation: 1
         4XX: { $ref: '#/components/responses/Refusal' }
     put:
       operationId: claim
       tags: [Allocations]
       summary: Replace a consumer's allocations
+      description: This is a claim. Its `allocations` can be those of a candidate, as they are.
       requestBody:
         required: true
-        content: { application/json: { schema: { $ref: '#/components/schemas/SingleClaim' } } }
+        content:
+          application/json:
+            schema: { $ref: '#/components/schemas/SingleClaim' }
+            example:
+              allocations: { 11111111-1111-4111-8111-111111111111: { resources: { VCPU: 6 } } }
+              project_id: demo
+              user_id: demo
+              consumer_type: INSTANCE
+              consumer_generation: null
       responses:
         '204': { description: 'Written.' }
         4XX: { $ref: '#/components/responses/Refusal' }
@@ -445,6 +535,8 @@ paths:
         4XX: { $ref: '#/components/responses/Refusal' }
 
   /reshaper:
+    parameters:
+      - $ref: '#/components/parameters/Version'
     post:
       operationId: reshape
       tags: [Allocations]
@@ -458,6 +550,8 @@ paths:
         4XX: { $ref: '#/components/responses/Refusal' }
 
   /usages:
+    parameters:
+      - $ref: '#/components/parameters/Version'
     get:
       operationId: getUsages
       tags: [Usages]
@@ -485,6 +579,8 @@ paths:
         4XX: { $ref: '#/components/responses/Refusal' }
 
   /allocation_candidates:
+    parameters:
+      - $ref: '#/components/parameters/Version'
     get:
       operationId: listCandidates
       tags: [Candidates]
@@ -497,26 +593,69 @@ paths:
           style: form
           explode: true
           schema: { $ref: '#/components/schemas/CandidatesQuery' }
+          example: { resources: 'VCPU:6' }
       responses:
         '200':
           description: The candidates, and the providers that they draw on.
-          content: { application/json: { schema: { $ref: '#/components/schemas/Candidates' } } }
+          content:
+            application/json:
+              schema: { $ref: '#/components/schemas/Candidates' }
+              example:
+                allocation_requests:
+                  - allocations: { 11111111-1111-4111-8111-111111111111: { resources: { VCPU: 6 } } }
+                    mappings: { '': [11111111-1111-4111-8111-111111111111] }
+                provider_summaries:
+                  11111111-1111-4111-8111-111111111111:
+                    resources: { VCPU: { capacity: 8, used: 0 } }
+                    traits: []
+                    parent_provider_uuid: null
+                    root_provider_uuid: 11111111-1111-4111-8111-111111111111
         4XX: { $ref: '#/components/responses/Refusal' }
 
 components:
   securitySchemes:
     token: { type: apiKey, in: header, name: X-Auth-Token }
+    bearer: { type: http, scheme: bearer }
 
   parameters:
-    ProviderUuid: { name: uuid, in: path, required: true, schema: { type: string } }
-    ConsumerUuid: { name: consumer_uuid, in: path, required: true, schema: { type: string } }
+    Version:
+      name: OpenStack-API-Version
+      in: header
+      description: The microversion. Without it, the request is taken to be of 1.0.
+      schema: { type: string }
+      example: placement 1.39
+    ProviderUuid:
+      name: uuid
+      in: path
+      required: true
+      schema: { type: string }
+      example: 11111111-1111-4111-8111-111111111111
+    ConsumerUuid:
+      name: consumer_uuid
+      in: path
+      required: true
+      description: The caller chooses it. The first claim makes the consumer.
+      schema: { type: string }
+      example: 22222222-2222-4222-8222-222222222222
     ResourceClass: { name: resource_class, in: path, required: true, schema: { type: string } }
     Name: { name: name, in: path, required: true, schema: { type: string } }
 
   responses:
     Refusal:
       description: The request was refused, and nothing was changed.
-      content: { application/json: { schema: { $ref: '#/components/schemas/Errors' } } }
+      content:
+        application/json:
+          schema: { $ref: '#/components/schemas/Errors' }
+          example:
+            errors:
+              - status: 409
+                title: Conflict
+                detail: >-
+                  Unable to allocate inventory: Unable to create allocation for 'VCPU' on resource provider
+                  '11111111-1111-4111-8111-111111111111'. The requested amount would exceed the capacity.
+                  VCPU on host-1: requested 6, used 6, capacity 8, free 2.
+                request_id: req-0b6f4c1e-5d0a-4c39-9d55-3f1f6f0c7a42
+                code: placement.undefined_code
 
   schemas:
     Errors:
@@ -532,9 +671,9 @@ components:
             properties:
               status: { type: integer }
               title: { type: string }
-              detail: { type: string }
-              request_id: { type: string }
-              code: { type: string, x-since: '1.23' }
+              detail: { type: string, description: 'Why, in one line.' }
+              request_id: { type: string, description: Finds the request in Berth's log. }
+              code: { type: string, x-since: '1.23', description: For programs to tell refusals apart. }
               min_version: { type: string }
               max_version: { type: string }
               project_id: { type: string, description: This and the rest are for `berth.over_quota`. }

@@ -43,7 +43,11 @@ paths:
       description: A claim that is not named in `gone` lives at least that long. Nothing is added to the journal.
       requestBody:
         required: true
-        content: { application/json: { schema: { $ref: '#/schemas/ConsumerRenewal' } } }
+        content:
+          application/json:
+            schema: { $ref: '#/schemas/ConsumerRenewal' }
+            example:
+              consumers: [44444444-4444-4444-8444-444444444444]
       responses:
         '200':
           description: Which are gone.

@@ -35,7 +35,12 @@ paths:
       requestBody:
         required: true
         x-max-bytes: 33554432
-        content: { application/json: { schema: { $ref: '#/schemas/Fleet' } } }
+        content:
+          application/json:
+            schema: { $ref: '#/schemas/Fleet' }
+            example:
+              hosts:
+                - { name: 'n[1-3]', labels: { room: a }, inventories: { VCPU: 16, MEMORY_MB: 65536 } }
       responses:
         '200':
           description: The document's hosts in its order, and then those removed.

@@ -11,7 +11,12 @@ paths:
         - $ref: 'common.yaml#/parameters/DryRun'
       requestBody:
         required: true
-        content: { application/json: { schema: { $ref: '#/schemas/PlanRequest' } } }
+        content:
+          application/json:
+            schema: { $ref: '#/schemas/PlanRequest' }
+            example:
+              goal: drain
+              select: '@name=n1'
       responses:
         '201': &plan
           description: The plan.

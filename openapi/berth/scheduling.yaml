@@ -24,7 +24,12 @@ paths:
         - $ref: 'common.yaml#/parameters/DryRun'
       requestBody:
         required: true
-        content: { application/json: { schema: { $ref: '#/schemas/Policy' } } }
+        content:
+          application/json:
+            schema: { $ref: '#/schemas/Policy' }
+            example:
+              generation: 0
+              rules: [{ name: split, kind: apart, select: app=db }]
       responses:
         '200': *policy
         4XX: { $ref: 'common.yaml#/responses/Refusal' }
@@ -41,7 +46,17 @@ paths:
         `berth.script_refused` if the script says no, and `berth.consumer_exists` if a UUID was placed otherwise.
       requestBody:
         required: true
-        content: { application/json: { schema: { $ref: '#/schemas/PlacementRequest' } } }
+        content:
+          application/json:
+            schema: { $ref: '#/schemas/PlacementRequest' }
+            example:
+              consumers:
+                - uuid: 44444444-4444-4444-8444-444444444444
+                  project_id: demo
+                  user_id: demo
+                  labels: { app: db }
+                  ttl_seconds: 3600
+                  request: { resources: { VCPU: 4, MEMORY_MB: 8192 } }
       responses:
         '200':
           description: A placement for each consumer, in the order asked.

@@ -451,7 +451,10 @@ export abstract class Methods<CallOptions> {
     return this.call('getAllocations', { path: { consumer_uuid } }, options);
   }
 
-  /** Replace a consumer's allocations. */
+  /**
+   * Replace a consumer's allocations. This is a claim. Its `allocations` can be those of a candidate, as they
+   * are.
+   */
   claim(consumer_uuid: string, body: SingleClaim, options?: CallOptions): Promise<void> {
     return this.call('claim', { path: { consumer_uuid }, body }, options);
   }

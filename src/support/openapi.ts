@@ -26,6 +26,8 @@ export interface Operation {
 
 interface Document {
   readonly info: { readonly title: string; readonly description: string };
+  /** Operations whose examples can be sent in this order to an empty Berth. */
+  readonly 'x-walkthrough'?: { readonly title: string; readonly operations: readonly string[] };
   readonly paths: Record<
     string,
     Record<string, { parameters?: unknown; 'x-status-before'?: number } | undefined> | undefined
@@ -110,7 +112,7 @@ export function descriptionOf(file: string): Description {
   return entryOf(descriptions, file, () => new Description(file));
 }
 
-function existsAt(node: unknown, version: number | undefined): boolean {
+export function existsAt(node: unknown, version: number | undefined): boolean {
   if (version === undefined) return true;
   const { 'x-since': since, 'x-until': until } = (node ?? {}) as { 'x-since'?: string; 'x-until'?: string };
   return (!since || version >= minorOf(since)) && (!until || version <= minorOf(until));

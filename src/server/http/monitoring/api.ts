@@ -7,18 +7,15 @@ import { takeReadings } from '../../operations/readings.ts';
 import type { Service } from '../../operations/service.ts';
 import { berthApi } from '../berth/api.ts';
 import { dashboardRoutes } from '../dashboard.ts';
+import { docsRoutes } from '../docs/routes.ts';
 import { descriptionOf } from '../../../support/openapi.ts';
 import { route, type Api } from '../route.ts';
-import { DOCS_POLICY, docsPage } from './docs-page.ts';
 import { fleetGauges } from './fleet-metrics.ts';
 import { gauge, type Gauge, writeGauges } from './gauges.ts';
 import { projectGauges, projectsToReport } from './project-metrics.ts';
 import { workGauges } from './work-metrics.ts';
 
-const DESCRIPTIONS = ['placement.yaml', 'berth.yaml', 'monitoring.yaml'];
 const PATIENCE_MS = 3000;
-
-let page: Buffer | undefined;
 
 export const monitoringApi: Api = {
   description: descriptionOf('monitoring.yaml'),
@@ -42,14 +39,7 @@ export const monitoringApi: Api = {
       return { chunks, headers: { 'content-type': 'text/plain; version=0.0.4; charset=utf-8' } };
     }),
 
-    route('GET /docs', null, () => {
-      page ??= Buffer.from(docsPage(DESCRIPTIONS.map(descriptionOf)));
-      return Promise.resolve({
-        chunks: [page],
-        headers: { 'content-type': 'text/html; charset=utf-8', 'content-security-policy': DOCS_POLICY },
-      });
-    }),
-
+    ...docsRoutes,
     ...dashboardRoutes,
   ],
 };

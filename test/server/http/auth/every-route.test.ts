@@ -12,6 +12,7 @@ const WHO_MAY = {
     'GET /healthz',
     'GET /readyz',
     'GET /docs',
+    'GET /docs/{file}',
     'GET /ui',
     'GET /ui/',
     'GET /ui/{file}',
