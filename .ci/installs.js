@@ -1,13 +1,25 @@
 // Installs Berth outside the checkout in both ways, and checks that each serves the dashboard and survives kill -9.
-// Then it compiles and runs the manual's example of the client and the example scheduler, against the tarball.
+// Each then syncs and drains a stand-in for Incus, and runs the manual's example of the client.
+// The tarball is also installed as a dependency, to compile and run that example and the example scheduler.
 import assert from 'node:assert/strict';
-import { execFileSync, spawn } from 'node:child_process';
+import { execFile, execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { cpSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  cpSync,
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { createInterface } from 'node:readline';
 import { pathToFileURL } from 'node:url';
+import { promisify } from 'node:util';
+import { build } from 'esbuild';
 import { startServer } from '../test/support/process.js';
 
 const scratch = mkdtempSync(join(tmpdir(), 'berth-install-'));
@@ -31,10 +43,60 @@ async function check(name, ...installArgs) {
     await server.stop('SIGKILL');
     server = await serve();
     assert.equal(berth(server, 'consumers'), claimed);
+    await checkDrain(command, prefix, server.url);
+    const project = join(prefix, 'project');
+    mkdirSync(join(project, 'node_modules'), { recursive: true });
+    writeFileSync(join(project, 'package.json'), '{"type": "module"}');
+    symlinkSync(join(prefix, 'lib/node_modules/berth'), join(project, 'node_modules/berth'));
+    assert.match(runExample(project, server.url), /^4 CPUs are on \S+\.\n400 CPUs do not fit\. .+\n(Released \S+\n)+$/);
   } finally {
     await server.stop();
   }
   console.log(`Installed from ${name}, Berth serves its dashboard and keeps its claims through kill -9.`);
+  console.log("It syncs, drains, and runs the client's example.");
+}
+
+/** The tests' stand-in is a .ts file, which Node 20 cannot import as it is. */
+async function startIncus() {
+  const outfile = join(scratch, 'stand-in-incus.mjs');
+  await build({
+    entryPoints: ['test/support/stand-in-incus.ts'],
+    outfile,
+    bundle: true,
+    platform: 'node',
+    format: 'esm',
+    define: { 'process.env': JSON.stringify({ BERTH_TEST_SCRATCH: scratch }) },
+    banner: { js: "const require = (await import('node:module')).createRequire(import.meta.url);" },
+  });
+  return (await import(pathToFileURL(outfile).href)).startIncus();
+}
+
+async function checkDrain(command, cwd, url) {
+  const incus = await startIncus();
+  const env = { ...process.env, ...incus.env, BERTH_URL: url };
+  const berth = async (...args) => (await promisify(execFile)(command, args, { cwd, env })).stdout;
+  try {
+    incus.reset();
+    const instance = incus.add('web');
+    await berth('sync', 'incus');
+    const id = String(JSON.parse(await berth('plan', 'drain', '--select', '@name=n1', '--json')).id);
+    await berth('plan', 'start', id);
+    await berth('run', '--platform', 'incus');
+    assert.match(await berth('plan', 'wait', id), /is done: 1 moved, 0 remaining/);
+    assert.deepEqual([instance.location, instance.status], ['n2', 'Running']);
+  } finally {
+    incus.close();
+  }
+}
+
+/** Compiles the manual's example in a project that has Berth, and gives what it prints. */
+function runExample(cwd, url) {
+  const run = (command, ...args) => execFileSync(command, args, { cwd, encoding: 'utf8' });
+  const [, example] = /```ts\n(.*?)```/s.exec(readFileSync('docs/reference/client.md', 'utf8'));
+  assert.ok(example.trimEnd().split('\n').length <= 30);
+  writeFileSync(join(cwd, 'example.ts'), example.replace('http://127.0.0.1:8778', url));
+  run(resolve('node_modules/.bin/tsc'), '--strict', '--module', 'nodenext', '--target', 'es2022', 'example.ts');
+  return run(process.execPath, 'example.js');
 }
 
 async function checkClient(tarball) {
@@ -43,18 +105,11 @@ async function checkClient(tarball) {
   mkdirSync(cwd);
   writeFileSync(join(cwd, 'package.json'), '{"type": "module"}');
   npm(['install', tarball], cwd);
-  const [, example] = /```ts\n(.*?)```/s.exec(readFileSync('docs/reference/client.md', 'utf8'));
-  assert.ok(example.trimEnd().split('\n').length <= 30);
 
   const server = await startServer([], { main: join(cwd, 'node_modules/berth/dist/cli/main.js'), cwd });
   try {
     run('npx', 'berth', 'apply', 'node_modules/berth/examples/fleet.yaml', '--url', server.url);
-    writeFileSync(join(cwd, 'example.ts'), example.replace('http://127.0.0.1:8778', server.url));
-    run(resolve('node_modules/.bin/tsc'), '--strict', '--module', 'nodenext', '--target', 'es2022', 'example.ts');
-    assert.match(
-      run(process.execPath, 'example.js'),
-      /^4 CPUs are on n\d\.\n400 CPUs do not fit\. .+\nReleased \S+\n$/,
-    );
+    assert.match(runExample(cwd, server.url), /^4 CPUs are on n\d\.\n400 CPUs do not fit\. .+\nReleased \S+\n$/);
     const types = ['--types', 'node', '--typeRoots', resolve('node_modules/@types')];
     cpSync(join(cwd, 'node_modules/berth/examples/scheduler.ts'), join(cwd, 'scheduler.ts'));
     run(
