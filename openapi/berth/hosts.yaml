@@ -8,9 +8,14 @@ paths:
       parameters:
         - $ref: 'labels.yaml#/parameters/Select'
         - $ref: 'labels.yaml#/parameters/Search'
+        - name: over_capacity
+          in: query
+          schema: { $ref: 'labels.yaml#/schemas/OverCapacity' }
         - name: sort
           in: query
-          description: '`name`, `state`, or a resource class, by its share in use. Hosts without the class come last.'
+          description: |
+            `name`, `state`, or a resource class, by its share in use. Hosts without the class come last. `fullest` takes
+            each host's fullest class, and counts a host that is over capacity as fuller than any that is not.
           schema: { type: string, default: name }
         - $ref: 'labels.yaml#/parameters/Order'
         - $ref: 'labels.yaml#/parameters/Count'

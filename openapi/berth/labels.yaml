@@ -101,6 +101,9 @@ schemas:
     type: string
     maxLength: 255
     description: Text to find, in any letter case, in a name, a UUID, a project or a label's value.
+  OverCapacity:
+    type: boolean
+    description: If true, only hosts that have an inventory of which more is used than its capacity.
   Total: { type: integer, description: 'How many match on all pages, if `count` was asked for.' }
   Project:
     type: object
@@ -172,6 +175,12 @@ schemas:
       kind: { type: string, enum: [hosts, consumers] }
       select: { $ref: 'common.yaml#/schemas/Selector' }
       search: { $ref: '#/schemas/Search' }
+      over_capacity: { $ref: '#/schemas/OverCapacity' }
+      only:
+        type: array
+        description: Of those that match, only these. Give the UUIDs that a dry run listed, and no other can change.
+        maxItems: 20000
+        items: { $ref: 'common.yaml#/schemas/Uuid' }
       labels: { $ref: 'common.yaml#/schemas/LabelChanges' }
       state:
         $ref: 'common.yaml#/schemas/HostState'

@@ -34,6 +34,10 @@ paths:
           in: query
           description: Give the newest events instead.
           schema: { type: boolean }
+        - name: before
+          in: query
+          description: With `latest`, only events whose `id` is lower. It pages back through a history.
+          schema: { type: integer, minimum: 1, maximum: 9007199254740991 }
         - name: provider
           in: query
           description: Only this provider and its descendants. A deleted one is found too, by name until another has that.

@@ -72,7 +72,11 @@ export interface Operations {
       /** Only those that it picks. */
       readonly select?: string;
       readonly search?: string;
-      /** `name`, `state`, or a resource class, by its share in use. Hosts without the class come last. */
+      readonly over_capacity?: boolean;
+      /**
+       * `name`, `state`, or a resource class, by its share in use. Hosts without the class come last. `fullest`
+       * takes each host's fullest class, and counts a host that is over capacity as fuller than any that is not.
+       */
       readonly sort: string;
       readonly order: 'asc' | 'desc';
       /** Give `total` too. */
@@ -455,6 +459,8 @@ export interface Operations {
       readonly after?: string;
       /** Give the newest events instead. */
       readonly latest?: boolean;
+      /** With `latest`, only events whose `id` is lower. It pages back through a history. */
+      readonly before?: number;
       /** Only this provider and its descendants. A deleted one is found too, by name until another has that. */
       readonly provider?: string;
       /** Only this consumer, by its UUID or its name. */

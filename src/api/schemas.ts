@@ -828,6 +828,9 @@ export interface LabelRequest {
   readonly kind: 'hosts' | 'consumers';
   readonly select: string;
   readonly search?: string;
+  readonly over_capacity?: boolean;
+  /** Of those that match, only these. Give the UUIDs that a dry run listed, and no other can change. */
+  readonly only?: readonly string[];
   readonly labels?: LabelChanges;
   /**
    * Only for hosts, and not `provisioning`. The caller must also pass `berth:hosts:update`. A host that is

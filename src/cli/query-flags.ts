@@ -1,6 +1,7 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import type { Request } from '../api/schemas.ts';
 import type { Labels } from '../api/schemas.ts';
+import { requestFrom } from '../frontend/request.ts';
 import { Failure } from '../support/failure.ts';
 import { repeatGroups } from '../support/repeat-groups.ts';
 import { wholeNumber } from './options.ts';
@@ -71,14 +72,8 @@ export class QueryFlags {
 
   /** The flags as a placement's `request`. Undefined if none was given. */
   document(): Request | undefined {
-    const query = new URLSearchParams(this.queryWith());
-    const valueOf = (key: string): Request[keyof Request] => {
-      if (key.startsWith('resources')) return amountsIn(query.get(key) ?? '');
-      return /^(required|member_of)/.test(key) ? query.getAll(key) : query.getAll(key).at(-1);
-    };
-    return query.size > 0
-      ? (Object.fromEntries([...query.keys()].map((key) => [key, valueOf(key)])) as Request)
-      : undefined;
+    const query = this.queryWith();
+    return query ? requestFrom(query) : undefined;
   }
 }
 
@@ -95,9 +90,4 @@ function addLabel(text: string, earlier: Labels = {}): Labels {
 function spellAmount(value: string): string {
   if (!/^\w+[=:]\d+(,\w+[=:]\d+)*$/.test(value)) throw new InvalidArgumentError('Use CLASS=AMOUNT, such as VCPU=4.');
   return value.replaceAll('=', ':').toUpperCase();
-}
-
-function amountsIn(text: string): Record<string, number> {
-  const pairs = text.split(',').map((pair) => pair.split(':') as [string, string]);
-  return Object.fromEntries(pairs.map(([name, amount]) => [name, Number(amount)]));
 }

@@ -9,13 +9,13 @@ const CLASS_TITLES = new Map([
   ['DISK_GB', 'Disk'],
 ]);
 /** Each is used from `fromMiB` up. The large ones start late, so that a share of one keeps its digits. */
-const SIZE_UNITS = [
+export const SIZE_UNITS = [
   { unit: 'MiB', mib: 1, fromMiB: 0 },
   { unit: 'GiB', mib: 2 ** 10, fromMiB: 2 ** 10 },
   { unit: 'TiB', mib: 2 ** 20, fromMiB: 10 * 2 ** 20 },
   { unit: 'PiB', mib: 2 ** 30, fromMiB: 10 * 2 ** 30 },
 ];
-const MIB_PER_UNIT = new Map([
+export const MIB_PER_UNIT = new Map([
   ['MEMORY_MB', 1],
   ['DISK_GB', 1024],
 ]);

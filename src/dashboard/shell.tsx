@@ -7,8 +7,9 @@ import { Brand, Icon } from './parts/icons.tsx';
 import { Page } from './parts/layout.tsx';
 import { Empty } from './parts/states.tsx';
 import { Text } from './parts/text.tsx';
+import { SEARCH_PATH, SearchBox, SearchResults } from './search/search.tsx';
 import { SECTIONS } from './sections.ts';
-import { AUTH_MODE, useSession } from './session.ts';
+import { AUTH_MODE, BERTH_URL, useSession } from './session.ts';
 
 export function Shell({ onSignOut }: { onSignOut: (() => void) | undefined }): VNode {
   const { may } = useSession();
@@ -30,6 +31,7 @@ export function Shell({ onSignOut }: { onSignOut: (() => void) | undefined }): V
       </button>
       <header class="sidebar">
         <Brand />
+        <SearchBox text={address.section === SEARCH_PATH ? address.params.text : undefined} />
         <nav aria-label="Views">
           {SECTIONS.filter(({ rule }) => may(rule)).map(({ path, title, icon }) => (
             <a key={path} href={hrefOf(path)} aria-current={path === address.section ? 'page' : undefined}>
@@ -50,6 +52,7 @@ export function Shell({ onSignOut }: { onSignOut: (() => void) | undefined }): V
 
 function CurrentView({ section, item, params }: Address): VNode {
   const { may } = useSession();
+  if (section === SEARCH_PATH) return <SearchResults params={params} />;
   const found = SECTIONS.find(({ path }) => path === section);
   if (found && may(found.rule)) {
     const { View, ItemView } = found;
@@ -74,6 +77,7 @@ function Account({ onSignOut }: { onSignOut: (() => void) | undefined }): VNode 
   const { user_id: user, roles } = useSession().identity;
   return (
     <div class="account">
+      <a href={`${BERTH_URL}docs`}>API reference</a>
       <div>
         <b>
           <Text>{user}</Text>

@@ -39,7 +39,9 @@ site.test('a monitor sees hosts and usage only, until its token is revoked', asy
   await submit(page, 'Token', secret);
   await see(page, 'only-host');
   assert.deepEqual(await page.getByRole('navigation').getByRole('link').allTextContents(), ['Overview', 'Hosts']);
-  assert.equal(await page.getByRole('checkbox').count(), 0);
+  // The one box is a filter. No row can be ticked.
+  assert.equal(await page.getByRole('checkbox').count(), 1);
+  await page.getByRole('checkbox', { name: 'Only over capacity' }).waitFor();
 
   await follow(page, 'only-host');
   await panel(page, 'Tree').waitFor();

@@ -12,14 +12,14 @@ import { runBerth, startServer } from '../support/process.js';
 const CHROMIUM = process.env.BERTH_TEST_CHROMIUM ?? '/usr/bin/chromium';
 const PATIENCE_MS = 15_000;
 
-/** The fields are set before the first test. `withTokens` makes `token` an admin's. */
-export function useDashboard({ withDemo = true, withTokens = false, prefix = '' } = {}) {
+/** The fields are set before the first test. `withTokens` makes `token` an admin's, and `isSignedIn` gives it to each page. */
+export function useDashboard({ withDemo = true, withTokens = false, isSignedIn = false, prefix = '' } = {}) {
   const folder = mkdtempSync(join(tmpdir(), 'berth-browser-'));
   const database = `berth_browser_${process.pid}`;
   const site = {
     token: 'admin',
     ownersFile: join(folder, 'owners.csv'),
-    test: (name, run) => test(name, () => visit(site, run)),
+    test: (name, run) => test(name, () => visit(site, isSignedIn, run)),
   };
   let server;
 
@@ -50,7 +50,7 @@ async function berth(...args) {
 }
 
 /** Chromium logs every refused request as an error, so a test that provokes one names its status in `refusals`. */
-async function visit({ browser, url }, run) {
+async function visit({ browser, url, token }, isSignedIn, run) {
   const page = await browser.newPage({ viewport: { width: 1280, height: 800 } });
   page.setDefaultTimeout(PATIENCE_MS);
   const faults = [];
@@ -65,6 +65,9 @@ async function visit({ browser, url }, run) {
   await page.addInitScript(() =>
     addEventListener('securitypolicyviolation', (event) => console.error(`Violated ${event.violatedDirective}`)),
   );
+  // The blank page between two visits has no storage.
+  if (isSignedIn)
+    await page.addInitScript((given) => location.host && sessionStorage.setItem('berth-token', given), token);
   try {
     await run({ page, refusals, open: (address = '') => page.goto(`${url}/ui#/${address}`) });
   } finally {

@@ -81,17 +81,18 @@ site.test('a project leads to its consumers', async ({ page, open }) => {
   await see(page, `1–${length} of ${length}`);
 });
 
-site.test('a typed request shows its funnel, nearest misses and headroom', async ({ page, open }) => {
+site.test('a typed request shows its funnel, nearest misses and headroom', async ({ page, open, refusals }) => {
+  refusals.push(409);
   await open('fit');
   await page.getByLabel('Traits').fill('HW_CPU_X86_AVX512F');
-  await submit(page, 'Resources', 'vcpu=31');
+  await submit(page, 'Other resources', 'vcpu=31');
   await page.waitForURL(/resources=/);
   await page.reload();
   await see(page, 'It does not fit.');
   await see(panel(page, 'Funnel'), /HW_CPU_X86_AVX512F/);
   await see(panel(page, 'Nearest misses'), /free of 31 needed/);
 
-  await submit(page, 'Resources', 'VCPU=1');
+  await submit(page, 'Other resources', 'VCPU=1');
   await see(page, 'It fits.');
   const { count } = await site.client.getHeadroom('resources=VCPU:1&required=HW_CPU_X86_AVX512F');
   await see(figure(page, 'Headroom'), String(count));
@@ -128,7 +129,16 @@ site.test('no view scrolls sideways on a phone', async ({ page, open }) => {
   const audit = await site.client.createAudit({});
   const items = ['hosts/gpu-01', `consumers/${uuid}`, `maintenance/${plan.id}`, `audit/${audit.id}`];
   await page.setViewportSize({ width: 360, height: 740 });
-  for (const address of ['', 'hosts', 'consumers', 'fit?resources=VCPU:31', 'maintenance', 'audit', ...items]) {
+  for (const address of [
+    '',
+    'hosts',
+    'consumers',
+    'fit?vcpu=1',
+    'search?text=node',
+    'maintenance',
+    'audit',
+    ...items,
+  ]) {
     await page.goto('about:blank');
     await open(address);
     await settle(page);

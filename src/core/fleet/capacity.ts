@@ -30,6 +30,10 @@ export function figuresOf(providers: Iterable<Provider>): Record<string, Figures
   return byClass;
 }
 
+export function isOverCapacity(providers: readonly Provider[]): boolean {
+  return providers.some(({ inventories }) => [...inventories.values()].some((each) => each.used > capacityOf(each)));
+}
+
 /** For every grouping but by consumers' labels, which the fleet in memory does not have. */
 export function usageBy(fleet: Fleet, subject: Subject): UsageRow[] {
   const { grouping, projectId, resourceClass } = subject;

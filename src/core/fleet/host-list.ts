@@ -2,7 +2,7 @@ import { filtering } from '../../support/collections.ts';
 import { compareText, excerpt } from '../../support/text.ts';
 import { hostMeets, type Criteria } from '../labels/criteria.ts';
 import { Refusal } from '../ledger/refusal.ts';
-import { figuresOf } from './capacity.ts';
+import { figuresOf, isOverCapacity } from './capacity.ts';
 import type { Fleet } from './fleet.ts';
 import type { Listing, Ordering, Place } from './ordering.ts';
 import type { Tree } from './tree.ts';
@@ -32,14 +32,24 @@ export function* listHosts(
 function sortValue({ vocabulary }: Fleet, sort: string): (tree: Tree) => Place['value'] {
   if (sort === 'name') return () => null;
   if (sort === 'state') return ({ root }) => root.state;
+  if (sort === 'fullest') return fullnessOf;
   if (!vocabulary.resource_class.has(sort)) {
-    throw new Refusal(400, `Hosts cannot be sorted by '${excerpt(sort)}'. Use name, state or a resource class.`);
+    throw new Refusal(
+      400,
+      `Hosts cannot be sorted by '${excerpt(sort)}'. Use name, state, fullest or a resource class.`,
+    );
   }
   return ({ providers }) => {
     const figures = figuresOf(providers)[sort];
     // With no capacity, it has no room: it counts as full.
     return figures ? (figures.capacity > 0 ? figures.used / figures.capacity : 1) : null;
   };
+}
+
+/** One child may be over capacity while the host's sum is not, so such a host gets a whole share more. */
+function fullnessOf({ providers }: Tree): number {
+  const shares = Object.values(figuresOf(providers)).map(({ used, capacity }) => used / Math.max(1, capacity));
+  return Math.max(0, ...shares) + Number(isOverCapacity(providers));
 }
 
 function compareValues(a: Place['value'], b: Place['value']): number {

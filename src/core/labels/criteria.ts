@@ -1,5 +1,7 @@
 // What a list, or a change to many at once, is narrowed by.
 import { unique } from '../../support/collections.ts';
+import { normalUuid } from '../../support/uuid.ts';
+import { isOverCapacity } from '../fleet/capacity.ts';
 import type { Tree } from '../fleet/tree.ts';
 import { selectsConsumer, selectsHost, type Subject } from './selection.ts';
 import { parseSelector, type Selectable, type Selector } from './selector.ts';
@@ -9,17 +11,30 @@ export interface Criteria {
   readonly selector: Selector;
   /** PostgreSQL reads its source as JavaScript does. */
   readonly search: RegExp | undefined;
+  readonly uuids: ReadonlySet<string> | undefined;
+  /** For hosts. It is no key of a selector, because a rule's selector must not change its answer with each claim. */
+  readonly overCapacity: boolean;
 }
 
-export function criteriaFrom(kind: Selectable, select: string | undefined, search: string | undefined): Criteria {
+interface Given {
+  readonly select?: string;
+  readonly search?: string;
+  readonly only?: readonly string[];
+  readonly over_capacity?: boolean;
+}
+
+export function criteriaFrom(kind: Selectable, { select, search, only, over_capacity }: Given): Criteria {
   return {
     selector: select === undefined ? [] : parseSelector(select, kind),
     search: search ? new RegExp(search.replace(/./gsu, inAnyCase), 'u') : undefined,
+    uuids: only && new Set(only.map(normalUuid)),
+    overCapacity: over_capacity ?? false,
   };
 }
 
-export function hostMeets({ selector, search }: Criteria, tree: Tree): boolean {
-  if (!selectsHost(selector, tree)) return false;
+export function hostMeets({ selector, search, uuids, overCapacity }: Criteria, tree: Tree): boolean {
+  if (uuids?.has(tree.root.uuid) === false || !selectsHost(selector, tree)) return false;
+  if (overCapacity && !isOverCapacity(tree.providers)) return false;
   return (
     !search ||
     tree.providers.some(({ name, uuid }) => search.test(name) || search.test(uuid)) ||
@@ -28,8 +43,12 @@ export function hostMeets({ selector, search }: Criteria, tree: Tree): boolean {
 }
 
 /** server/store/claims/consumer-list.ts says the same in SQL. */
-export function consumerMeets({ selector, search }: Criteria, consumer: Subject, hosts: readonly Tree[]): boolean {
-  if (!selectsConsumer(selector, consumer, hosts)) return false;
+export function consumerMeets(
+  { selector, search, uuids }: Criteria,
+  consumer: Subject,
+  hosts: readonly Tree[],
+): boolean {
+  if (uuids?.has(consumer.uuid) === false || !selectsConsumer(selector, consumer, hosts)) return false;
   const { uuid, projectId, labels } = consumer;
   return !search || [uuid, projectId, ...Object.values(labels)].some((text) => search.test(text));
 }

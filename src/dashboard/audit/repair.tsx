@@ -2,6 +2,7 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Audit, Finding } from '../../api/schemas.ts';
+import type { BerthClient } from '../../client/client.ts';
 import { countRemovals } from '../../frontend/audits.ts';
 import { sumAmounts } from '../../frontend/consumers.ts';
 import { amounts, count, shortUuid, words } from '../format.ts';
@@ -11,6 +12,7 @@ import { Loaded, Notice } from '../parts/states.tsx';
 import { useFirstFew } from '../parts/table.tsx';
 import { Text } from '../parts/text.tsx';
 import { useSession } from '../session.ts';
+import { isAnswerLost } from '../use-action.ts';
 import { useLoad } from '../use-load.ts';
 import { repairable, undoable } from './findings.ts';
 
@@ -32,7 +34,7 @@ export function RepairActions({ audit, onChange }: Props): VNode {
           Preview repair…
         </button>
       )}
-      {open === 'repair' && <RepairDialog audit={audit} onChange={onChange} onClose={close} />}
+      {open === 'repair' && !audit.repaired_at && <RepairDialog audit={audit} onChange={onChange} onClose={close} />}
       {open === 'undo' && <UndoDialog audit={audit} onChange={onChange} onClose={close} />}
     </>
   );
@@ -46,13 +48,33 @@ export function Guards({ guards }: Pick<Audit, 'guards'>): VNode | null {
   );
 }
 
+/** If the answer is lost, the audit itself says whether the work was done. */
+async function stamping(
+  client: BerthClient,
+  before: Audit,
+  stamp: 'repaired_at' | 'undone_at',
+  work: Promise<unknown>,
+): Promise<void> {
+  try {
+    await work;
+  } catch (error) {
+    const now = isAnswerLost(error) && (await client.getAudit(before.id).catch(() => undefined));
+    if (!now || now[stamp] === before[stamp]) throw error;
+  }
+}
+
 function RepairDialog({ audit, onChange, onClose }: Props & { onClose: () => void }): VNode {
   const { client } = useSession();
   const [findings] = useState(() => repairable(audit));
   const [isChecked, setChecked] = useState(false);
   const deletions = countRemovals(audit.findings);
   const repair = (): Promise<void> =>
-    client.repairAudit(audit.id, { max_deletions: isChecked ? deletions : undefined }).then(onChange);
+    stamping(
+      client,
+      audit,
+      'repaired_at',
+      client.repairAudit(audit.id, { max_deletions: isChecked ? deletions : undefined }),
+    ).finally(onChange);
   return (
     <ConfirmDialog
       title={`Repair audit ${audit.id}`}
@@ -72,16 +94,19 @@ function RepairDialog({ audit, onChange, onClose }: Props & { onClose: () => voi
   );
 }
 
-function UndoDialog({ audit: { id }, onChange, onClose }: Props & { onClose: () => void }): VNode {
+function UndoDialog({ audit, onChange, onClose }: Props & { onClose: () => void }): VNode {
+  const { id } = audit;
   const { client } = useSession();
   const [force, setForce] = useState(false);
   const preview = useLoad(() => client.undoRepair(id, { force }, { dry_run: true }), [id, force]);
+  const undo = (): Promise<void> =>
+    stamping(client, audit, 'undone_at', client.undoRepair(id, { force })).finally(onChange);
   const lacksRoom = preview.data?.findings.some(({ code }) => code === 'no_room');
   return (
     <ConfirmDialog
       title={`Undo the repair of audit ${id}`}
       verb="Put back"
-      onConfirm={preview.data && !preview.outdated ? () => client.undoRepair(id, { force }).then(onChange) : undefined}
+      onConfirm={preview.data && !preview.outdated ? undo : undefined}
       onClose={onClose}
     >
       <p class="muted">What the repair changed is put back, if it fits or leaves its host no fuller than before.</p>
@@ -94,7 +119,7 @@ function UndoDialog({ audit: { id }, onChange, onClose }: Props & { onClose: () 
             {breaches[0] && (
               <Notice tone="warn">
                 It would leave {count(breaches.length, 'consumer')} in breach of a rule.{' '}
-                <Text>{`${shortUuid(breaches[0].consumer)}: ${breaches[0].detail}`}</Text>
+                <Text>{`${nameAmong(findings, breaches[0].consumer)}: ${breaches[0].detail}`}</Text>
               </Notice>
             )}
           </>
@@ -107,6 +132,10 @@ function UndoDialog({ audit: { id }, onChange, onClose }: Props & { onClose: () 
       )}
     </ConfirmDialog>
   );
+}
+
+function nameAmong(findings: readonly Finding[], uuid: string): string {
+  return findings.find(({ consumer }) => consumer === uuid)?.consumer_name ?? shortUuid(uuid);
 }
 
 function verbOf({ action, outcome }: Finding): string {
@@ -123,8 +152,8 @@ function Changes({ findings }: { findings: readonly Finding[] }): VNode {
           <li key={index}>
             <b>{verbOf(finding)}</b>{' '}
             {finding.consumer && (
-              <span class="uuid" title={finding.consumer}>
-                {shortUuid(finding.consumer)}
+              <span class={finding.consumer_name ? undefined : 'uuid'} title={finding.consumer}>
+                <Text>{finding.consumer_name ?? shortUuid(finding.consumer)}</Text>
               </span>
             )}{' '}
             {finding.provider_name && <Text>{`on ${finding.provider_name}`}</Text>}

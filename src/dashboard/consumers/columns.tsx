@@ -1,6 +1,7 @@
 // How consumers appear in tables.
 import type { Consumer } from '../../api/schemas.ts';
 import { sumAmounts } from '../../frontend/consumers.ts';
+import { NAME_LABEL } from '../../support/labels.ts';
 import { amounts } from '../format.ts';
 import type { Column } from '../parts/table.tsx';
 import { ConsumerLink, HostLinks, LabelChips, ProjectLink, Time } from '../parts/text.tsx';
@@ -22,6 +23,7 @@ const project: ConsumerColumn = {
   sort: 'project_id',
   cell: ({ project_id }) => <ProjectLink id={project_id} />,
 };
+const host: ConsumerColumn = { title: 'Host', cell: ({ hosts }) => <HostLinks hosts={hosts} /> };
 const holds: ConsumerColumn = {
   title: 'Holds',
   kind: 'wide',
@@ -33,18 +35,23 @@ const created: ConsumerColumn = {
   cell: ({ created_at }) => <Time at={created_at} />,
 };
 
-export const HOLDER_COLUMNS = [consumer, project, holds];
+export const HOLDER_COLUMNS = [consumer, project, { ...holds, title: 'Holds here' }];
+export const FOUND_COLUMNS = [consumer, project, host];
 
 export const CONSUMER_COLUMNS: readonly ConsumerColumn[] = [
   consumer,
   project,
   { title: 'Type', sort: 'consumer_type', cell: ({ consumer_type }) => <small>{consumer_type ?? 'unknown'}</small> },
-  { title: 'Host', cell: ({ hosts }) => <HostLinks hosts={hosts} /> },
+  host,
   holds,
   {
     title: 'Labels',
     kind: 'wide',
-    cell: ({ labels }) => Object.keys(labels).length > 0 && <LabelChips labels={labels} section="consumers" />,
+    cell: ({ labels }) => {
+      // The name heads the row already.
+      const others = Object.entries(labels).filter(([key]) => key !== NAME_LABEL);
+      return others.length > 0 && <LabelChips labels={Object.fromEntries(others)} section="consumers" />;
+    },
   },
   created,
 ];

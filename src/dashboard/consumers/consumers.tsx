@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
 import type { Query } from '../../api/operations.ts';
 import type { Consumer, Named } from '../../api/schemas.ts';
+import { nameOf } from '../../support/labels.ts';
 import type { Params } from '../address.ts';
 import { Listing } from '../lists/listing.tsx';
 import { Page } from '../parts/layout.tsx';
@@ -17,12 +18,12 @@ export function Consumers({ params }: { params: Params }): VNode {
         params={params}
         read={async (query) => {
           const { consumers, ...page } = await client.listConsumers(query as Query<'listConsumers'>);
-          return { ...page, items: consumers.map((consumer) => ({ ...consumer, name: consumer.uuid })) };
+          return { ...page, items: consumers.map((consumer) => ({ ...consumer, name: nameOf(consumer) })) };
         }}
         columns={() => [...CONSUMER_COLUMNS]}
         defaultSort="uuid"
         startsDescending={(sort) => sort === 'created_at'}
-        examples={{ search: 'UUID, project or label value', select: 'app=db, @project=web, @host=node-*' }}
+        examples={{ search: 'Name, UUID, project or label value', select: 'app=db, @project=web, @host=node-*' }}
         whenNone={
           <Empty title="Nothing is claimed yet">
             Place some work with <code>berth place</code>, or claim through Placement's API.

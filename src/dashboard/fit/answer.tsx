@@ -1,48 +1,63 @@
 // The verdict on a request, the funnel of its constraints, and the hosts that came nearest.
 import type { VNode } from 'preact';
-import type { Explanation, Headroom, Miss } from '../../api/schemas.ts';
-import { classTitle, count, number } from '../format.ts';
+import type { Explanation, Miss } from '../../api/schemas.ts';
+import { requestFrom } from '../../frontend/request.ts';
+import type { Params } from '../address.ts';
+import { amounts, classTitle, count, number } from '../format.ts';
 import { Figure, Panel } from '../parts/layout.tsx';
 import { Empty, Loaded, Notes, Notice } from '../parts/states.tsx';
 import { HostLink, Text } from '../parts/text.tsx';
 import { useSession } from '../session.ts';
-import { useLoad } from '../use-load.ts';
+import { useLiveLoad } from '../use-load.ts';
+import { ChosenHosts } from './chosen-hosts.tsx';
+import { questionIn, type Question } from './question.ts';
+import { judge, type Verdict } from './verdict.ts';
 
-export function Answer({ query, round }: { query: string; round: number }): VNode {
-  const { client, may } = useSession();
-  const answer = useLoad(
-    () => Promise.all([client.explain(query), may('berth:headroom') ? client.getHeadroom(query) : undefined]),
-    [query, round],
-  );
+const NOT_TRIED =
+  'Your token may not try a placement (berth:placements), so no host is chosen, and a real one may yet be refused.';
+
+export function Answer({ params, round }: { params: Params; round: number }): VNode {
+  const session = useSession();
+  const answer = useLiveLoad(() => judge(session, questionIn(params)), [params, round]);
+  return <Loaded from={answer}>{(verdict) => <Details {...verdict} />}</Loaded>;
+}
+
+function Details(verdict: Verdict): VNode {
+  const { question, fits, reason, explanation, chosen } = verdict;
   return (
-    <Loaded from={answer}>
-      {([explanation, headroom]) => (
-        <>
-          <Notice tone={explanation.fitting > 0 ? 'good' : 'warn'}>
-            <b>{explanation.fitting > 0 ? 'It fits.' : 'It does not fit.'}</b> <Text>{explanation.summary}</Text>
-          </Notice>
-          <Notes notes={explanation.notes} />
-          <Totals explanation={explanation} headroom={headroom} />
-          <div class="columns lopsided">
-            <Funnel {...explanation} />
-            <NearestMisses misses={explanation.nearest} />
-          </div>
-        </>
-      )}
-    </Loaded>
+    <>
+      <Notice tone={fits ? 'good' : 'warn'}>
+        <b>{fits ? 'It fits.' : 'It does not fit.'}</b> {describeAsked(question)} <Text>{reason}</Text>
+      </Notice>
+      <Notes notes={chosen ? explanation.notes : [...explanation.notes, NOT_TRIED]} />
+      <Totals {...verdict} />
+      {fits && chosen && <ChosenHosts chosen={chosen} />}
+      <div class="columns lopsided">
+        <Funnel {...explanation} />
+        <NearestMisses misses={explanation.nearest} />
+      </div>
+    </>
   );
 }
 
-function Totals({ explanation, headroom }: { explanation: Explanation; headroom: Headroom | undefined }): VNode {
+/** It shows how the units were understood. */
+function describeAsked({ query, count: many }: Question): string {
+  const { resources } = requestFrom(query);
+  return resources ? `You asked for ${number(many)} × ${amounts(resources)}.` : '';
+}
+
+function Totals({ explanation, explainsRules, headroom }: Verdict): VNode {
   const [limit] = headroom?.limits ?? [];
   return (
     <div class="figures">
       <Figure title="Hosts that fit" value={number(explanation.fitting)}>
-        <p class="muted">of {count(explanation.hosts, 'host')}</p>
+        <p class="muted">
+          of {count(explanation.hosts, 'host')}, {explainsRules ? 'under' : 'before'} the rules
+        </p>
       </Figure>
       {headroom && (
         <Figure title="Headroom" value={number(headroom.count)}>
-          <p class="muted">more like this, on {count(headroom.hosts, 'active host')}</p>
+          <p class="muted">more like this, on {count(headroom.hosts, 'active host')}, under the strict rules</p>
         </Figure>
       )}
       {limit && (

@@ -1,37 +1,50 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { changeParams, hrefOf, type Params } from '../address.ts';
+import { classTitle } from '../format.ts';
 import { Field, Form, TextInput } from '../parts/form.tsx';
 import { Page } from '../parts/layout.tsx';
 import { Empty } from '../parts/states.tsx';
+import { useSession } from '../session.ts';
 import { Answer } from './answer.tsx';
-import { queryOf } from './query.ts';
+import { AMOUNT_FIELDS, DEFAULT_PROJECT, isAsked } from './question.ts';
+import { Suggestions } from './suggestions.tsx';
 
-const EXAMPLES = ['VCPU=2 MEMORY_MB=4096', 'VCPU=16 MEMORY_MB=65536 DISK_GB=200'];
+const EXAMPLES = [
+  { vcpu: '2', memory: '4 GiB' },
+  { vcpu: '16', memory: '64 GiB' },
+];
 
 export function Fit({ params }: { params: Params }): VNode {
-  const query = queryOf(params);
+  const { may } = useSession();
   // Asking the same again must look at the fleet again.
   const [round, setRound] = useState(0);
   const ask = (values: Params): void => {
-    if (queryOf(values) === query) setRound(round + 1);
+    if (Object.entries(values).every(([name, value]) => value === (params[name] ?? ''))) setRound(round + 1);
     changeParams(values);
   };
+  const field = (label: string, name: string, example: string): VNode => (
+    <Field key={name} label={label}>
+      <TextInput name={name} value={params[name]} placeholder={example} />
+    </Field>
+  );
   return (
-    <Page title="Will it fit?" about="Try a request against the fleet as it is now. Nothing is claimed.">
-      <Form class="panel padded fields" onSubmit={ask}>
-        <Field label="Resources">
-          <TextInput name="resources" value={params.resources} placeholder="VCPU=4 MEMORY_MB=8192" />
-        </Field>
-        <Field label="Traits">
-          <TextInput name="traits" value={params.traits} placeholder="HW_CPU_X86_AVX2 !CUSTOM_OLD" />
-        </Field>
-        <Field label="Candidates query or URL">
-          <TextInput name="query" value={params.query} placeholder="resources_GPU=PGPU:1&member_of=…" />
-        </Field>
+    <Page
+      title="Will it fit?"
+      about="Try a request against the fleet and its rules as they are now. Nothing is claimed."
+    >
+      <Form class="panel padded fit-form" onSubmit={ask}>
+        {AMOUNT_FIELDS.map(({ name, resourceClass, example }) => field(classTitle(resourceClass), name, example))}
+        {field('How many', 'count', '1')}
+        {field('Other resources', 'resources', 'PGPU=1')}
+        {field('Traits', 'traits', 'HW_CPU_X86_AVX2 !CUSTOM_OLD')}
+        {field('Labels, for the rules', 'labels', 'app=db')}
+        {field('Project', 'project', DEFAULT_PROJECT)}
+        {field('Candidates query or URL', 'query', 'resources_GPU=PGPU:1&member_of=…')}
         <button class="primary">Check</button>
       </Form>
-      {query ? <Answer query={query} round={round} /> : <Examples />}
+      {params.resources && may('berth:usage') && <Suggestions params={params} />}
+      {isAsked(params) ? <Answer params={params} round={round} /> : <Examples />}
     </Page>
   );
 }
@@ -41,9 +54,9 @@ function Examples(): VNode {
     <div class="panel">
       <Empty title="Type a request, or try one of these">
         <span class="chips">
-          {EXAMPLES.map((resources) => (
-            <a key={resources} class="chip" href={hrefOf('fit', { resources })}>
-              {resources}
+          {EXAMPLES.map((example) => (
+            <a key={example.vcpu} class="chip" href={hrefOf('fit', example)}>
+              {example.vcpu} vCPU · {example.memory}
             </a>
           ))}
         </span>

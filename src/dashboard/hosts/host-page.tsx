@@ -2,23 +2,21 @@ import type { VNode } from 'preact';
 import type { HostDetail } from '../../api/schemas.ts';
 import { describeStateOrigin } from '../../frontend/hosts.ts';
 import { hrefOf } from '../address.ts';
-import { HOLDER_COLUMNS } from '../consumers/columns.tsx';
-import { byClass, count } from '../format.ts';
+import { byClass } from '../format.ts';
 import { levelOf } from '../fullness.ts';
 import { BulkActions } from '../lists/bulk-actions.tsx';
 import { targetOf } from '../lists/bulk-change.ts';
 import { Badge } from '../parts/badge.tsx';
 import { History } from '../parts/history.tsx';
-import { Facts, Page, Panel } from '../parts/layout.tsx';
+import { Facts, Page } from '../parts/layout.tsx';
 import { Gauge } from '../parts/meter.tsx';
-import { Empty, Loaded } from '../parts/states.tsx';
-import { Table } from '../parts/table.tsx';
+import { Loaded } from '../parts/states.tsx';
 import { HostChips, LabelChips, Text } from '../parts/text.tsx';
 import { useSession } from '../session.ts';
 import { useLiveLoad } from '../use-load.ts';
+import { Holders } from './holders.tsx';
 import { ProviderTree } from './provider-tree.tsx';
 
-const HOLDERS_READ = 500;
 const VERBS_BY_STATE = {
   active: ['Label', 'Cordon'],
   cordoned: ['Label', 'Uncordon'],
@@ -67,34 +65,9 @@ function Details({ host }: { host: HostDetail }): VNode {
       </div>
       <ProviderTree providers={providers} />
       <div class="columns lopsided">
-        {useSession().may('berth:consumers:list') && <Holders uuid={uuid} />}
+        {useSession().may('berth:consumers:list') && <Holders host={host} />}
         <History title="History" about={{ provider: uuid }} limit={12} revision={JSON.stringify([state, labels])} />
       </div>
     </>
-  );
-}
-
-function Holders({ uuid }: { uuid: string }): VNode {
-  const { client } = useSession();
-  const page = useLiveLoad(() => client.listConsumers({ provider: uuid, limit: HOLDERS_READ, count: true }), [uuid]);
-  const { total, next } = page.data ?? {};
-  const size = total ? (
-    <small>
-      {next && `The first ${HOLDERS_READ} of `}
-      {count(total, 'consumer')}
-    </small>
-  ) : undefined;
-  return (
-    <Panel title="Holders" actions={size}>
-      <Loaded from={page}>
-        {({ consumers }) =>
-          consumers.length > 0 ? (
-            <Table rows={consumers} columns={HOLDER_COLUMNS} first={20} />
-          ) : (
-            <Empty title="Nobody holds anything here" />
-          )
-        }
-      </Loaded>
-    </Panel>
   );
 }

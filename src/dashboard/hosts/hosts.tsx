@@ -35,19 +35,16 @@ export function Hosts({ params }: { params: Params }): VNode {
 
 function columnsFor(hosts: readonly Host[], sort: string | undefined): Column<Host>[] {
   const classes = commonClasses(hosts, sort);
-  const othersOf = ({ resources }: Host): Fullness | undefined =>
-    fullnessOf(Object.fromEntries(Object.entries(resources).filter(([name]) => !classes.includes(name))));
-  const others: Column<Host> = { title: 'Other', cell: (host) => describeOther(othersOf(host)) };
   return [
     { title: 'Name', sort: 'name', kind: 'lead', cell: (host) => <HostLink host={host} /> },
     { title: 'State', sort: 'state', cell: ({ state }) => <Badge state={state} /> },
+    { title: 'Fullest', sort: 'fullest', cell: ({ resources }) => describeFullest(fullnessOf(resources)) },
     ...classes.map((name): Column<Host> => ({
       title: classTitle(name),
       sort: name,
       kind: 'usage',
       cell: ({ resources: { [name]: figures } }) => figures && <Meter resourceClass={name} figures={figures} />,
     })),
-    ...(hosts.some(othersOf) ? [others] : []),
     {
       title: 'Labels',
       kind: 'wide',
@@ -56,14 +53,17 @@ function columnsFor(hosts: readonly Host[], sort: string | undefined): Column<Ho
   ];
 }
 
-/** The fullest of the classes that have no column. */
-function describeOther(fullness: Fullness | undefined): VNode | undefined {
+/** It may be a class that has no column. */
+function describeFullest(fullness: Fullness | undefined): VNode | undefined {
   return (
-    fullness && (
+    fullness &&
+    (fullness.share === 0 ? (
+      <small>Empty</small>
+    ) : (
       <small>
         {classTitle(fullness.resourceClass)} <b class={fullness.level}>{percent(fullness.share)}</b>
       </small>
-    )
+    ))
   );
 }
 

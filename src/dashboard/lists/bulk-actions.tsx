@@ -3,7 +3,7 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { hrefOf } from '../address.ts';
 import { useSession } from '../session.ts';
-import type { Target } from './bulk-change.ts';
+import { selectorFor, type Target } from './bulk-change.ts';
 import { BulkDialog, type Verb } from './bulk-dialog.tsx';
 
 interface Props {
@@ -14,23 +14,23 @@ interface Props {
 
 export function BulkActions({ target, verbs, onDone }: Props): VNode {
   const { may } = useSession();
-  const [open, setOpen] = useState<Verb>();
+  // The list goes on refreshing behind the dialog, whose figures must stay.
+  const [open, setOpen] = useState<{ verb: Verb; target: Target }>();
   const allowed = verbs.filter((verb) => may('berth:labels') && (verb === 'Label' || may('berth:hosts:update')));
-  // A drain takes a selector, which cannot say what a search matches.
-  const canDrain = target.kind === 'hosts' && !target.search && may('berth:plans:create');
+  const select = target.kind === 'hosts' && may('berth:plans:create') && selectorFor(target);
   return (
     <>
       {allowed.map((verb) => (
-        <button key={verb} onClick={() => setOpen(verb)}>
+        <button key={verb} onClick={() => setOpen({ verb, target })}>
           {verb}…
         </button>
       ))}
-      {canDrain && (
-        <a class="button" href={hrefOf('maintenance', { select: target.select })}>
+      {select && (
+        <a class="button" href={hrefOf('maintenance', { select })}>
           Drain…
         </a>
       )}
-      {open && <BulkDialog verb={open} target={target} onDone={onDone} onClose={() => setOpen(undefined)} />}
+      {open && <BulkDialog {...open} onDone={onDone} onClose={() => setOpen(undefined)} />}
     </>
   );
 }

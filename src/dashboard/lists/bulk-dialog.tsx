@@ -40,11 +40,18 @@ export function BulkDialog({ verb, target, onDone, onClose }: Props): VNode {
   const preview = useLoad(async () => change && previewChange(client, target, change), [change]);
   const ready = preview.pending || !preview.data?.changed.length ? undefined : preview.data;
   const counted = (size: number): string => count(size, target.kind.slice(0, -1));
+  const apply = async (shown: Preview): Promise<void> => {
+    const size = await shown.apply();
+    const missed = shown.changed.length - size;
+    onDone(
+      `${done} ${counted(size)}.${missed > 0 ? ` Passed over ${number(missed)} that had changed since the preview.` : ''}`,
+    );
+  };
   return (
     <ConfirmDialog
       title={`${verb} ${counted(target.size)}`}
       verb={ready ? `${verb} ${counted(ready.changed.length)}` : verb}
-      onConfirm={ready && (async () => onDone(`${done} ${counted(await ready.apply())}.`))}
+      onConfirm={ready && (() => apply(ready))}
       onClose={onClose}
     >
       {effect ? <p class="muted">{effect}</p> : <LabelForm onChange={setChange} />}
@@ -81,7 +88,11 @@ function LabelForm({ onChange }: { onChange: (change: Change | undefined) => voi
 function Changed({ preview: { changed }, size }: { preview: Preview; size: number }): VNode {
   return (
     <div class="preview stack" role="status">
-      <b>{changed.length > 0 ? `${number(changed.length)} of ${number(size)} will change` : 'Nothing would change'}</b>
+      <b>
+        {changed.length > 0
+          ? `${number(changed.length)} of ${number(Math.max(size, changed.length))} will change`
+          : 'Nothing would change'}
+      </b>
       {changed.length > 0 && (
         <span class="chips">
           {changed.slice(0, NAMES_SHOWN).map(({ uuid, name }) => (

@@ -4,20 +4,18 @@ import { useState } from 'preact/hooks';
 import type { Query } from '../../api/operations.ts';
 import type { Named } from '../../api/schemas.ts';
 import { changeParams, hrefOf, type Params } from '../address.ts';
-import { number } from '../format.ts';
-import { Field, Form, TextInput } from '../parts/form.tsx';
+import { Field, Form, TextInput, Tick } from '../parts/form.tsx';
 import { Paged } from '../parts/paged.tsx';
 import { Empty, Notice } from '../parts/states.tsx';
 import { Table, type Column, type Sorting } from '../parts/table.tsx';
 import { useSession } from '../session.ts';
 import { FIRST_PAGE, usePages, type PageOf } from '../use-pages.ts';
-import { BulkActions } from './bulk-actions.tsx';
-import { type Selectable, targetOf } from './bulk-change.ts';
+import type { Filter, Selectable } from './bulk-change.ts';
+import { jumpToActions, TickBar } from './tick-bar.tsx';
 import { tickColumn } from './tick-column.tsx';
-import { useTicks, type Ticks } from './use-ticks.ts';
+import { useTicks } from './use-ticks.ts';
 
 const PAGE_ROWS = 50;
-const EVERYTHING = '@name=*';
 
 interface Props<Row> {
   readonly kind: Selectable;
@@ -31,12 +29,17 @@ interface Props<Row> {
 }
 
 export function Listing<Row extends Named>(props: Props<Row>): VNode {
-  const { kind, params, read, columns, examples, whenNone } = props;
-  const { search, select, sort } = params;
-  const order = params.order === 'desc' ? 'desc' : undefined;
-  const query = { search, select, sort, order, count: true } as const;
+  const { kind, params, read, columns, whenNone } = props;
+  const filter = filterIn(props);
+  const query = {
+    ...filter,
+    sort: params.sort,
+    order: params.order === 'desc' ? 'desc' : undefined,
+    count: true,
+  } as const;
   const page = usePages((place) => read({ ...query, ...place }), [query], { limit: PAGE_ROWS, params });
-  const ticks = useTicks(JSON.stringify([search, select]), page.data?.items ?? []);
+  const ticks = useTicks(JSON.stringify(filter));
+  const [total, isOutdated] = [page.data?.total ?? 0, Boolean(page.outdated)];
   const [done, setDone] = useState<{ message: string; params: Params }>();
   const canTick = useSession().may('berth:labels');
   const onDone = (message: string): void => {
@@ -46,26 +49,33 @@ export function Listing<Row extends Named>(props: Props<Row>): VNode {
   };
   return (
     <>
-      <Filters params={params} examples={examples} />
-      <div class="panel">
-        <Paged from={page} whenNone={search || select ? <NoMatch kind={kind} /> : whenNone}>
+      <Filters {...props} />
+      <div class="panel" onKeyDown={jumpToActions}>
+        {canTick && total > 0 && (
+          <TickBar kind={kind} filter={filter} ticks={ticks} total={total} isOutdated={isOutdated} onDone={onDone} />
+        )}
+        <Paged from={page} whenNone={Object.values(filter).some(Boolean) ? <NoMatch kind={kind} /> : whenNone}>
           {(rows) => (
             <Table
               rows={rows}
-              columns={[...(canTick ? [tickColumn(ticks, rows)] : []), ...columns(rows)]}
+              columns={[...(canTick ? [tickColumn(ticks, rows, isOutdated)] : []), ...columns(rows)]}
               sorting={sortingOf(props)}
             />
           )}
         </Paged>
-        <TickBar kind={kind} params={params} ticks={ticks} total={page.data?.total ?? 0} onDone={onDone} />
       </div>
-      {done?.params === params && !ticks.all && ticks.rows.length === 0 && (
+      {done?.params === params && !ticks.all && ticks.exceptions.length === 0 && (
         <div class="outcome">
           <Notice tone="good">{done.message}</Notice>
         </div>
       )}
     </>
   );
+}
+
+function filterIn<Row>({ kind, params }: Props<Row>): Filter {
+  const isOver = kind === 'hosts' && params.over_capacity === 'true';
+  return { search: params.search || undefined, select: params.select || undefined, over_capacity: isOver || undefined };
 }
 
 function sortingOf<Row>({ params, defaultSort, startsDescending }: Props<Row>): Sorting {
@@ -77,7 +87,7 @@ function sortingOf<Row>({ params, defaultSort, startsDescending }: Props<Row>): 
   return { sort: current, descending, onSort };
 }
 
-function Filters({ params, examples }: Pick<Props<unknown>, 'params' | 'examples'>): VNode {
+function Filters<Row>({ kind, params, examples }: Props<Row>): VNode {
   return (
     <Form class="fields" onSubmit={(values) => changeParams({ ...values, ...FIRST_PAGE })}>
       <Field label="Search">
@@ -87,6 +97,14 @@ function Filters({ params, examples }: Pick<Props<unknown>, 'params' | 'examples
         <TextInput name="select" value={params.select} placeholder={examples.select} />
       </Field>
       <button>Filter</button>
+      {kind === 'hosts' && (
+        <Tick
+          checked={params.over_capacity === 'true'}
+          onChange={(isOn) => changeParams({ over_capacity: isOn ? 'true' : undefined, ...FIRST_PAGE })}
+        >
+          Only over capacity
+        </Tick>
+      )}
     </Form>
   );
 }
@@ -96,38 +114,5 @@ function NoMatch({ kind }: { kind: Selectable }): VNode {
     <Empty title={`No ${kind} match`}>
       <a href={hrefOf(kind)}>Clear the filters</a>
     </Empty>
-  );
-}
-
-interface TickBarProps extends Pick<Props<unknown>, 'kind' | 'params'> {
-  readonly ticks: Ticks;
-  readonly total: number;
-  readonly onDone: (message: string) => void;
-}
-
-function TickBar({ kind, params: { search, select }, ticks, total, onDone }: TickBarProps): VNode | null {
-  if (!ticks.all && ticks.rows.length === 0) return null;
-  const target = ticks.all ? { kind, search, select: select || EVERYTHING, size: total } : targetOf(kind, ticks.rows);
-  return (
-    <div class="tick-bar" role="group" aria-label="Ticked rows">
-      <div class="row">
-        <b>{ticks.all ? `All ${number(total)} that match` : `${number(target.size)} ticked`}</b>
-        {target.size < total && (
-          <button class="link" onClick={ticks.tickAll}>
-            Tick all {number(total)} that match
-          </button>
-        )}
-        <button class="link" onClick={ticks.clear}>
-          Clear
-        </button>
-      </div>
-      <div class="row">
-        <BulkActions
-          target={target}
-          verbs={kind === 'hosts' ? ['Label', 'Cordon', 'Uncordon'] : ['Label']}
-          onDone={onDone}
-        />
-      </div>
-    </div>
   );
 }

@@ -51,6 +51,8 @@ interface TextInputProps {
   readonly value?: string;
   readonly placeholder: string;
   readonly required?: boolean;
+  /** For one that stands in no `Field`. */
+  readonly 'aria-label'?: string;
 }
 
 /** It follows `value` when that changes, as on Back, and otherwise leaves what is being typed alone. */

@@ -1,12 +1,13 @@
-// The latest events, of the fleet or of one host or consumer.
+// Events, newest first, of the fleet or of one host or consumer.
 import type { VNode } from 'preact';
 import type { JournalEvent } from '../../api/schemas.ts';
 import { consumerLabelsIn, describeEvent } from '../../frontend/describe-event.ts';
 import { words } from '../format.ts';
 import { useSession } from '../session.ts';
-import { useLiveLoad } from '../use-load.ts';
+import { usePages } from '../use-pages.ts';
 import { Panel } from './layout.tsx';
-import { Empty, LoadedList } from './states.tsx';
+import { PagedList } from './paged.tsx';
+import { Empty } from './states.tsx';
 import { ConsumerLink, HostLink, Text, Time } from './text.tsx';
 
 interface Props {
@@ -23,15 +24,21 @@ export function History(props: Props): VNode | null {
 
 function Events({ title, about = {}, limit, revision }: Props): VNode {
   const { client } = useSession();
-  const events = useLiveLoad(
-    async () => (await client.listEvents({ ...about, latest: true, limit })).events.toSorted((a, b) => b.id - a.id),
+  const events = usePages(
+    async ({ marker }) => {
+      // One more than is shown tells whether there are older ones.
+      const query = { ...about, latest: true, before: marker ? Number(marker) : undefined, limit: limit + 1 };
+      const found = (await client.listEvents(query)).events.toReversed();
+      return { items: found.slice(0, limit), next: found.length > limit ? String(found[limit - 1]?.id) : null };
+    },
     [about, revision],
+    { limit },
   );
   return (
     <Panel title={title}>
-      <LoadedList from={events} whenNone={<Empty title="Nothing has happened lately" />}>
+      <PagedList from={events} whenNone={<Empty title="Nothing has happened lately" />}>
         {(event) => <EventItem key={event.id} event={event} />}
-      </LoadedList>
+      </PagedList>
     </Panel>
   );
 }

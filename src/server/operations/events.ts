@@ -13,6 +13,8 @@ export interface EventQuery {
   readonly provider: string | undefined;
   readonly consumer: string | undefined;
   readonly after: string | undefined;
+  /** An event's id, for `latest`. */
+  readonly before: number | undefined;
   readonly kinds: readonly string[] | undefined;
   readonly since: string | undefined;
   readonly limit: number;
@@ -27,7 +29,7 @@ export async function listEvents(service: Service, query: EventQuery): Promise<E
   };
   return service.database.snapshot((snapshot) =>
     query.latest
-      ? readLatestEvents(snapshot, filter, query.limit)
+      ? readLatestEvents(snapshot, filter, query.before, query.limit)
       : readEventsAfter(snapshot, filter, query.after, query.limit),
   );
 }

@@ -25,7 +25,7 @@ export const consumerRoutes = [
   operation('listConsumers', async ({ service, query }) => {
     const ordering = orderingOf(query, CONSUMERS);
     const listing = await listConsumers(service, {
-      criteria: criteriaFrom('consumers', query.select, query.search),
+      criteria: criteriaFrom('consumers', query),
       provider: query.provider,
       projectId: query.project_id,
       type: query.consumer_type,

@@ -22,7 +22,7 @@ const HOSTS: Sortable = {
 
 export const hostRoutes = [
   operation('listHosts', async ({ service, query }) => {
-    const criteria = criteriaFrom('hosts', query.select, query.search);
+    const criteria = criteriaFrom('hosts', query);
     const ordering = orderingOf(query, HOSTS);
     const fleet = await service.mirror.current();
     const listing = await paced(listHosts(fleet, criteria, ordering));

@@ -37,8 +37,8 @@ export const labelRoutes = [
 
   operation('label', async ({ service, guard, caller, author, body }) => {
     checkIntent(guard, caller, body);
-    const { kind, select, search, labels = {}, dry_run: dryRun = false } = body;
-    const change = { criteria: inField(['select'], () => criteriaFrom(kind, select, search)), labels, dryRun };
+    const { kind, labels = {}, dry_run: dryRun = false } = body;
+    const change = { criteria: inField(['select'], () => criteriaFrom(kind, body)), labels, dryRun };
     const outcome = await (kind === 'hosts'
       ? changeHosts(service, author, change, body)
       : labelConsumers(service, author, change));
@@ -51,7 +51,8 @@ function checkedProjectId(id: string): string {
   return id;
 }
 
-function checkIntent(guard: Guard, caller: Caller, { kind, labels, state }: api.LabelRequest): void {
+function checkIntent(guard: Guard, caller: Caller, { kind, labels, state, over_capacity }: api.LabelRequest): void {
+  if (over_capacity && kind !== 'hosts') throw badField(['over_capacity'], 'only hosts have a capacity.');
   if (!labels && !state) throw new Refusal(400, 'There is nothing to change. Give "labels", or "state" for hosts.');
   if (!state) return;
   if (kind !== 'hosts') throw badField(['state'], 'only hosts have a state.');

@@ -29,15 +29,18 @@ export const reportRoutes = [
   ),
 
   operation('listEvents', async ({ service, query, waitAside }) => {
-    const { after, latest = false, provider, consumer, limit } = query;
+    const { after, before, latest = false, provider, consumer, limit } = query;
     if (latest && after !== undefined)
       throw new Refusal(400, 'Invalid query string parameters: give "after" or "latest", not both.');
+    if (before !== undefined && (!latest || query.wait))
+      throw new Refusal(400, 'Invalid query string parameters: "before" needs "latest", and cannot "wait".');
     const wanted = {
       provider,
       consumer: consumer && (await consumerUuidFor(service, consumer)),
       kinds: query.kind?.flatMap((text) => text.split(',')).flatMap(kindsNamed),
       since: query.since && inUtc(query.since),
       after,
+      before,
       latest,
       limit,
     };

@@ -12,7 +12,7 @@ export interface Sortable {
   readonly allows: (place: Place, sort: string) => boolean;
 }
 
-type SortQuery = Omit<Operations['listHosts']['query'], 'select' | 'search'>;
+type SortQuery = Omit<Operations['listHosts']['query'], 'select' | 'search' | 'over_capacity'>;
 
 export function orderingOf({ sort, order, marker }: SortQuery, { byName, allows }: Sortable): Ordering {
   const descending = order === 'desc';

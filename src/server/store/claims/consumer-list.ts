@@ -88,6 +88,7 @@ function conditionsFor(filter: ConsumerFilter): { values: unknown[]; bind: Bind;
   if (projectId !== undefined) conditions.push(`project_id = ${bind(projectId)}`);
   if (type !== undefined) conditions.push(`${TYPE} = ${bind(type)}`);
   if (criteria.selector.length > 0) conditions.push(selectorSql(criteria.selector, fleet, bind));
+  if (criteria.uuids) conditions.push(`uuid = ANY (${bind([...criteria.uuids])}::uuid[])`);
   if (criteria.search) conditions.push(searchSql(`${bind(criteria.search.source)}::text`));
   return { values, bind, conditions };
 }

@@ -102,9 +102,17 @@ async function lastIdBefore(snapshot: Queryable, time: string): Promise<number> 
 }
 
 /** The newest events, oldest first, with a cursor for what comes after them. */
-export async function readLatestEvents(snapshot: Queryable, filter: EventFilter, count: number): Promise<EventPage> {
+export async function readLatestEvents(
+  snapshot: Queryable,
+  filter: EventFilter,
+  before: number | undefined,
+  count: number,
+): Promise<EventPage> {
   const present = await readPresent(snapshot);
-  const rows = await snapshot.query<Event>(`${SELECT_EVENTS} ORDER BY id DESC LIMIT $5`, [...valuesOf(filter), count]);
+  const rows = await snapshot.query<Event>(
+    `${SELECT_EVENTS} AND ($5::bigint IS NULL OR id < $5) ORDER BY id DESC LIMIT $6`,
+    [...valuesOf(filter), before, count],
+  );
   return {
     events: rows.toReversed(),
     more: false,
