@@ -393,6 +393,9 @@ schemas:
         note: { type: [string, 'null'], description: 'Why it was planned again or failed, and which rules it relaxes.' }
         executor: { $ref: 'common.yaml#/schemas/OptionalText' }
         lease_expires_at: { $ref: 'common.yaml#/schemas/OptionalTime' }
+        lease_expired:
+          type: boolean
+          description: True if it is running and its lease has run out, by the database's clock. Otherwise absent.
         finished_at: { $ref: 'common.yaml#/schemas/OptionalTime' }
         attempts: { type: array, description: The last 50., items: { $ref: '#/schemas/Attempt' } }
         dry_run: { $ref: 'common.yaml#/schemas/Previewed' }

@@ -117,11 +117,13 @@ schemas:
         items: { $ref: '#/schemas/Breach' }
   Breach:
     type: object
-    required: [rule, strict, consumer, host, detail]
+    required: [rule, strict, consumer, consumer_name, host, detail]
     properties:
       rule: { type: string }
+      source: { type: string, description: "The source that brought the rule. Absent for one of the policy's." }
       strict: { type: boolean }
       consumer: { $ref: 'common.yaml#/schemas/Uuid' }
+      consumer_name: { type: string, description: 'Its `name` label, or else its UUID.' }
       host: { $ref: 'common.yaml#/schemas/Named' }
       detail: { type: string }
 

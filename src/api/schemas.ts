@@ -185,8 +185,12 @@ export interface Blocker {
 
 export interface Breach {
   readonly rule: string;
+  /** The source that brought the rule. Absent for one of the policy's. */
+  readonly source?: string;
   readonly strict: boolean;
   readonly consumer: string;
+  /** Its `name` label, or else its UUID. */
+  readonly consumer_name: string;
   readonly host: Named;
   readonly detail: string;
 }
@@ -694,6 +698,8 @@ export interface HostStep {
   readonly note: string | null;
   readonly executor: string | null;
   readonly lease_expires_at: string | null;
+  /** True if it is running and its lease has run out, by the database's clock. Otherwise absent. */
+  readonly lease_expired?: boolean;
   readonly finished_at: string | null;
   /** The last 50. */
   readonly attempts: readonly Attempt[];
@@ -971,6 +977,8 @@ export interface MoveStep {
   readonly note: string | null;
   readonly executor: string | null;
   readonly lease_expires_at: string | null;
+  /** True if it is running and its lease has run out, by the database's clock. Otherwise absent. */
+  readonly lease_expired?: boolean;
   readonly finished_at: string | null;
   /** The last 50. */
   readonly attempts: readonly Attempt[];
@@ -1781,6 +1789,8 @@ export interface StopStep {
   readonly note: string | null;
   readonly executor: string | null;
   readonly lease_expires_at: string | null;
+  /** True if it is running and its lease has run out, by the database's clock. Otherwise absent. */
+  readonly lease_expired?: boolean;
   readonly finished_at: string | null;
   /** The last 50. */
   readonly attempts: readonly Attempt[];

@@ -1,5 +1,6 @@
 // Whether the steps of a preview still make sense when their turn comes, and what they become if the fleet has changed.
 import type { PlanSummary } from '../../api/schemas.ts';
+import { nameOf } from '../../support/labels.ts';
 import { compareText, describeAmounts, firstFew } from '../../support/text.ts';
 import type { Tree } from '../fleet/tree.ts';
 import type { Claim } from '../ledger/claims.ts';
@@ -87,8 +88,10 @@ async function reconsiderMove(
     isSource: ({ uuid }, { root }) => byUuid.get(uuid)?.from.uuid === root.uuid,
   };
   const { movers, blockers } = await chooser.pace(sortOut(draft, current, terms));
-  if (blockers[0])
-    return { state: 'failed', note: `${blockers[0].consumer} can no longer move. ${blockers[0].detail}` };
+  if (blockers[0]) {
+    const { consumer: uuid, labels, detail } = blockers[0];
+    return { state: 'failed', note: `${nameOf({ uuid, labels })} can no longer move. ${detail}` };
+  }
   const unit = movers.map((mover) => {
     const preferred = byUuid.get(mover.consumer.uuid)?.to.uuid;
     // A rebalance chose that very host for a reason. A drain needs any.

@@ -1,6 +1,7 @@
 // Who is where a rule says they should not be. It sees every consumer once.
 import type { Breach } from '../../api/schemas.ts';
 import { entryOf, groupBy } from '../../support/collections.ts';
+import { nameOf } from '../../support/labels.ts';
 import { firstFew } from '../../support/text.ts';
 import type { Fleet } from '../fleet/fleet.ts';
 import { homesOf, named } from '../fleet/hosts.ts';
@@ -14,6 +15,7 @@ import { tierOf } from './tiers.ts';
 
 interface Presence {
   readonly consumer: string;
+  readonly name: string;
   readonly host: Tree;
 }
 
@@ -41,7 +43,8 @@ export class BreachFinder {
   see(resident: Resident): void {
     if (this.#policy.rules.length === 0 || isHold(resident)) return;
     const subject = standsFor(resident);
-    const presences = homesOf(this.#fleet, resident.allocations).map((host) => ({ consumer: subject.uuid, host }));
+    const [consumer, name] = [subject.uuid, nameOf(subject)];
+    const presences = homesOf(this.#fleet, resident.allocations).map((host) => ({ consumer, name, host }));
     for (const rule of locateRulesOf(this.#policy, subject)) {
       const tiers = firstFew(rule.tiers.map(({ text }) => text));
       for (const presence of presences.filter(({ host }) => tierOf(rule, host) === rule.tiers.length)) {
@@ -65,10 +68,10 @@ export class BreachFinder {
 }
 
 function crowded(rule: GroupRule, part: readonly Presence[]): Breach[] {
-  const consumers = [...new Set(part.map(({ consumer }) => consumer))];
+  const consumers = [...new Map(part.map(({ consumer, name }) => [consumer, name]))];
   if (consumers.length <= rule.maxPerPlace) return [];
   return part.map((presence) => {
-    const others = consumers.slice(0, 6).filter((uuid) => uuid !== presence.consumer);
+    const others = consumers.slice(0, 6).flatMap(([uuid, name]) => (uuid === presence.consumer ? [] : name));
     return breach(
       rule,
       presence,
@@ -91,6 +94,7 @@ function placeOf({ across }: GroupRule, { host }: Presence): string {
   return domain === host.root.uuid ? host.root.name : domain;
 }
 
-function breach({ name, kind, strict }: Rule, { consumer, host }: Presence, how: string): Breach {
-  return { rule: name, strict, consumer, host: named(host), detail: `It breaks the ${kind} rule ${name}: ${how}.` };
+function breach({ name: rule, source, kind, strict }: Rule, { consumer, name, host }: Presence, how: string): Breach {
+  const detail = `It breaks the ${kind} rule ${rule}: ${how}.`;
+  return { rule, source, strict, consumer, consumer_name: name, host: named(host), detail };
 }

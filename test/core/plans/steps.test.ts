@@ -183,6 +183,16 @@ test('an expired lease keeps its hosts, is offered again with the same id, and i
   expect((await stage.report(first)).code).toBe('berth.lease_lost');
 });
 
+test('a running step says when its lease has run out', async () => {
+  await stage.start(plan);
+  const { step } = await stage.lease();
+  const expired = async () =>
+    (await must(berth.api.get(`/berth/v1/plans/${plan.id}`))).steps.filter((each) => 'lease_expired' in each);
+  expect(await expired()).toEqual([]);
+  await berth.editDatabase(`UPDATE steps SET lease_expires_at = now() - interval '1 second' WHERE id = ${step.id}`);
+  expect(await expired()).toMatchObject([{ id: step.id, state: 'running', lease_expired: true }]);
+});
+
 test('a start that was cut off is finished', async () => {
   await berth.editDatabase(`UPDATE plans SET started_at = now() - interval '1 minute' WHERE id = ${plan.id};
     UPDATE steps SET state = 'waiting' WHERE plan_id = ${plan.id}`);

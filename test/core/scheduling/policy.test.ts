@@ -93,6 +93,16 @@ test('a dry run lists who would be in breach, and the audit reports the strict r
   ]);
 });
 
+test('a breach calls consumers by their names', async () => {
+  const stage = await setStage(berth.api, threeRooms());
+  await stage.placeOn('n1', { a: { labels: { app: 'db', name: 'first' } }, b: { labels: { app: 'db' } } });
+  const rules = [rule('split', 'apart', 'app=db')];
+  const { breaches } = await must(berth.api.put('/berth/v1/policy?dry_run=true', { rules }));
+  const [named, unnamed] = ['a', 'b'].map((key) => breaches.find(({ consumer }) => stage.nameOf(consumer) === key));
+  expect([named.consumer_name, unnamed.consumer_name]).toEqual(['first', unnamed.consumer]);
+  expect(unnamed.detail).toBe('It breaks the apart rule split: it shares n1 with first.');
+});
+
 test('a dry run points out labels and tiers that no host has', async () => {
   await setStage(berth.api, threeRooms());
   const rules = [rule('a', 'apart', 'x', { across: 'rooom' }), rule('b', 'locate', 'x', tiers('room=a', 'n1'))];

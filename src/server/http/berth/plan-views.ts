@@ -16,7 +16,8 @@ export async function planView(plan: Plan): Promise<api.Plan> {
 export function stepView(step: Step): api.Step {
   const { id, plan, goal, state, wave, note, executor, attempts } = step;
   const times = { lease_expires_at: step.leaseExpiresAt, finished_at: step.finishedAt };
-  const progress = { state, wave, note, executor, ...times, attempts };
+  const isAbandoned = state === 'running' && !step.isLeaseLive;
+  const progress = { state, wave, note, executor, ...times, ...(isAbandoned && { lease_expired: true }), attempts };
   switch (step.kind) {
     case 'move':
       return { id, plan, goal, kind: step.kind, host: null, consumers: step.consumers.map(movedView), ...progress };
