@@ -13,6 +13,6 @@ await build({
   format: 'esm',
   target: 'es2023',
   loader: { '.svg': 'copy' },
-  alias: { 'csv-parse/sync': 'csv-parse/browser/esm/sync' },
+  alias: { 'csv-parse/sync': 'csv-parse/browser/esm/sync', 'csv-stringify/sync': 'csv-stringify/browser/esm/sync' },
   logLevel: 'warning',
 });

@@ -56,12 +56,18 @@ export function byClass<Value>(values: Readonly<Record<string, Value>>): [string
   return inClassOrder(Object.keys(values)).map((name) => [name, values[name]!]);
 }
 
+/** The unit that suits amounts up to `largest`, and how many of the class's own make one. A count has none. */
+export function inUnit(resourceClass: string, largest: number): { unit: string; size: number } {
+  const scale = MIB_PER_UNIT.get(resourceClass);
+  if (scale === undefined) return { unit: '', size: 1 };
+  const { unit, mib } = SIZE_UNITS.findLast(({ fromMiB }) => Math.max(1, largest) * scale >= fromMiB)!;
+  return { unit, size: mib / scale };
+}
+
 /** "16 GiB". Several values share the largest one's unit: "0.5 / 16 GiB". */
 export function amount(resourceClass: string, ...values: number[]): string {
-  const scale = MIB_PER_UNIT.get(resourceClass);
-  if (scale === undefined) return values.map(number).join(' / ');
-  const { unit, mib } = SIZE_UNITS.findLast(({ fromMiB }) => Math.max(1, ...values) * scale >= fromMiB)!;
-  return `${values.map((value) => ROUNDED.format((value * scale) / mib)).join(' / ')} ${unit}`;
+  const { unit, size } = inUnit(resourceClass, Math.max(...values));
+  return `${values.map((value) => ROUNDED.format(value / size)).join(' / ')} ${unit}`.trim();
 }
 
 /** "2 vCPU · 4 GiB memory". */

@@ -13,6 +13,10 @@ import { Maintenance } from './maintenance/maintenance.tsx';
 import { PlanPage } from './maintenance/plan-page.tsx';
 import { Overview } from './overview/overview.tsx';
 import type { IconName } from './parts/icons.tsx';
+import { ProjectPage } from './projects/project-page.tsx';
+import { Projects } from './projects/projects.tsx';
+import { Rules } from './rules/rules.tsx';
+import { Sources } from './sources/sources.tsx';
 
 export interface Section {
   readonly path: string;
@@ -34,6 +38,14 @@ export const SECTIONS: readonly Section[] = [
     View: Consumers,
     ItemView: ConsumerPage,
   },
+  {
+    path: 'projects',
+    title: 'Projects',
+    icon: 'folder',
+    rule: 'berth:projects:list',
+    View: Projects,
+    ItemView: ProjectPage,
+  },
   { path: 'fit', title: 'Will it fit?', icon: 'funnel', rule: 'berth:explain', View: Fit },
   {
     path: 'maintenance',
@@ -43,5 +55,7 @@ export const SECTIONS: readonly Section[] = [
     View: Maintenance,
     ItemView: PlanPage,
   },
+  { path: 'rules', title: 'Rules', icon: 'list', rule: 'berth:policy:show', View: Rules },
+  { path: 'sources', title: 'Sources', icon: 'sync', rule: 'berth:sources:list', View: Sources },
   { path: 'audit', title: 'Audit', icon: 'shield', rule: 'berth:audits:list', View: Audits, ItemView: AuditPage },
 ];

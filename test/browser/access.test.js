@@ -38,7 +38,12 @@ site.test('a monitor sees hosts and usage only, until its token is revoked', asy
   await open('hosts');
   await submit(page, 'Token', secret);
   await see(page, 'only-host');
-  assert.deepEqual(await page.getByRole('navigation').getByRole('link').allTextContents(), ['Overview', 'Hosts']);
+  assert.deepEqual(await page.getByRole('navigation').getByRole('link').allTextContents(), [
+    'Overview',
+    'Hosts',
+    'Projects',
+    'Sources',
+  ]);
   // The one box is a filter. No row can be ticked.
   assert.equal(await page.getByRole('checkbox').count(), 1);
   await page.getByRole('checkbox', { name: 'Only over capacity' }).waitFor();
@@ -49,7 +54,11 @@ site.test('a monitor sees hosts and usage only, until its token is revoked', asy
   await follow(page, 'Overview');
   await panel(page, 'Heat map').waitFor();
   await settle(page);
-  assert.deepEqual(await page.getByRole('heading', { level: 2 }).allTextContents(), ['Heat map', 'Largest projects']);
+  assert.deepEqual(await page.getByRole('heading', { level: 2 }).allTextContents(), [
+    'Heat map',
+    'Use over time',
+    'Largest projects',
+  ]);
   await open('audit');
   await see(page, 'Your token may not open this view');
 

@@ -124,8 +124,8 @@ site.test('a drain is previewed, started and watched to its end', async ({ page,
   }
   await see(figure(page, 'Progress'), '100%');
   await see(page, 'Its goal holds now.');
-  await follow(page, 'uncordon them');
-  await see(page, 'Cordoned');
+  await press(page, 'uncordon them');
+  await see(page.getByRole('dialog'), 'node-01');
 });
 
 site.test('a cancelled drain leaves no hold', async ({ page, open }) => {

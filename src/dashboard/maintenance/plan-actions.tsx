@@ -1,84 +1,93 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Plan } from '../../api/schemas.ts';
-import { goTo, itemHref } from '../address.ts';
 import { count } from '../format.ts';
 import { ConfirmDialog } from '../parts/dialog.tsx';
-import { Failed, Notice } from '../parts/states.tsx';
+import { Tick } from '../parts/form.tsx';
+import { Failed } from '../parts/states.tsx';
 import { useSession } from '../session.ts';
 import { useAction } from '../use-action.ts';
+import { StartDialog } from './start-dialog.tsx';
 
-export function PlanActions({ plan, onChange }: { plan: Plan; onChange: () => void }): VNode {
+interface DialogProps {
+  readonly plan: Plan;
+  readonly onChange: () => void;
+  readonly onClose: () => void;
+}
+
+export function PlanActions({ plan, onChange }: Omit<DialogProps, 'onClose'>): VNode {
   const { client, may } = useSession();
-  const { id, goal, state, cancelled_at } = plan;
-  const [open, setOpen] = useState<'start' | 'cancel'>();
-  const close = (): void => setOpen(undefined);
-  const canCancel = ['proposed', 'running', 'paused'].includes(state) && !cancelled_at && may('berth:plans:cancel');
+  const { id, state, cancelled_at } = plan;
+  const [open, setOpen] = useState<'start' | 'resume' | 'cancel'>();
+  const pausing = useAction();
+  const canHalt = ['proposed', 'running', 'paused'].includes(state) && !cancelled_at && may('berth:plans:cancel');
+  const dialog = { plan, onChange, onClose: () => setOpen(undefined) };
   return (
     <>
-      {canCancel && <button onClick={() => setOpen('cancel')}>Cancel plan…</button>}
+      <Failed error={pausing.error} />
+      {canHalt && <button onClick={() => setOpen('cancel')}>Cancel plan…</button>}
+      {canHalt && state === 'running' && (
+        <button aria-busy={pausing.busy} onClick={() => pausing.run(() => client.pausePlan(id).then(onChange))}>
+          Pause
+        </button>
+      )}
       {state === 'proposed' && may('berth:plans:start') && (
         <button class="primary" onClick={() => setOpen('start')}>
           Start…
         </button>
       )}
-      {open === 'start' && (
-        <ConfirmDialog
-          title={`Start ${goal} ${id}`}
-          verb="Start"
-          onConfirm={() => client.startPlan(id).then(onChange)}
-          onClose={close}
-        >
-          <StartEffects {...plan} />
-        </ConfirmDialog>
+      {state === 'paused' && !cancelled_at && may('berth:plans:start') && (
+        <button class="primary" onClick={() => setOpen('resume')}>
+          Resume…
+        </button>
       )}
-      {open === 'cancel' && (
-        <ConfirmDialog
-          title={`Cancel ${goal} ${id}`}
-          verb="Cancel plan"
-          onConfirm={() => client.cancelPlan(id).then(onChange)}
-          onClose={close}
-        >
-          <p>
-            Steps that no executor has taken are dropped, and their holds are released. A step that may be running keeps
-            its hold until it has a result. Cordoned hosts stay cordoned.
-          </p>
-        </ConfirmDialog>
-      )}
+      {open === 'start' && <StartDialog {...dialog} />}
+      {open === 'resume' && <ResumeDialog {...dialog} />}
+      {open === 'cancel' && <CancelDialog {...dialog} />}
     </>
   );
 }
 
-function StartEffects({ goal, hosts, steps, blockers }: Plan): VNode {
-  const stopped = steps.flatMap((step) => (step.kind === 'stop' ? step.consumers : [])).length;
+function ResumeDialog({ plan: { id, goal, domains = [] }, onChange, onClose }: DialogProps): VNode {
+  const { client } = useSession();
+  const [skip, setSkip] = useState(false);
+  const failed = domains.flatMap(({ hosts }) => hosts).filter(({ stage }) => stage === 'failed').length;
   return (
-    <>
+    <ConfirmDialog
+      title={`Resume ${goal} ${id}`}
+      verb="Resume"
+      onConfirm={() => client.resumePlan(id, { skip }).then(onChange)}
+      onClose={onClose}
+    >
       <p>
-        This {goal === 'drain' && `cordons ${count(hosts.length, 'host')}, `}holds the destinations, and offers{' '}
-        {count(steps.length, 'step')} to executors.
+        Its steps are offered to executors again. A <code>berth run</code> without <code>--watch</code> has ended at the
+        pause, so run it again.
       </p>
-      {stopped > 0 && <Notice tone="warn">It stops {count(stopped, 'consumer')}.</Notice>}
-      {blockers.length > 0 && (
-        <Notice tone="warn">It leaves {count(blockers.length, 'blocked consumer')} behind.</Notice>
+      {failed > 0 && (
+        <Tick checked={skip} onChange={setSkip}>
+          Skip the {count(failed, 'failed host')}, instead of trying again. A skipped host stays cordoned.
+        </Tick>
       )}
-    </>
+    </ConfirmDialog>
   );
 }
 
-/** The way past the commonest blocker, a consumer that was claimed through Placement's routes. */
-export function PreviewAssuming({ plan: { goal, state, request, blockers } }: { plan: Plan }): VNode | null {
-  const { client, may } = useSession();
-  const { busy, error, run } = useAction();
-  const helps = state === 'proposed' && blockers.some(({ cause }) => cause === 'no_request');
-  if (!helps || goal === 'grow' || !may('berth:plans:create')) return null;
-  const preview = async (): Promise<void> =>
-    goTo(itemHref('maintenance', (await client.createPlan({ ...request, goal, assume_same_resources: true })).id));
+function CancelDialog({ plan: { id, goal }, onChange, onClose }: DialogProps): VNode {
+  const { client } = useSession();
   return (
-    <>
-      <Failed error={error} />
-      <button aria-busy={busy} onClick={() => run(preview)}>
-        Preview assuming the same resources
-      </button>
-    </>
+    <ConfirmDialog
+      title={`Cancel ${goal} ${id}`}
+      verb="Cancel plan"
+      onConfirm={() => client.cancelPlan(id).then(onChange)}
+      onClose={onClose}
+    >
+      <p>
+        Steps that no executor has taken are dropped, and their holds are released. A step that may be running keeps its
+        hold until it has a result.{' '}
+        {goal === 'roll'
+          ? 'Hosts whose command has not begun are uncordoned, and what was stopped on them is started.'
+          : 'Cordoned hosts stay cordoned.'}
+      </p>
+    </ConfirmDialog>
   );
 }

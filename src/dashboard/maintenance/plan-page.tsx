@@ -1,51 +1,60 @@
 // One plan: first as a preview, then as it runs.
 import type { ComponentChildren, VNode } from 'preact';
 import type { Plan, PlanProgress } from '../../api/schemas.ts';
-import { termFor } from '../../support/labels.ts';
-import { hrefOf } from '../address.ts';
-import { count, number, percent, words } from '../format.ts';
+import { hrefOf, numberIn } from '../address.ts';
+import { byClass, classTitle, count, number, percent, words } from '../format.ts';
 import { Badge } from '../parts/badge.tsx';
 import { Facts, Figure, Page, Panel } from '../parts/layout.tsx';
 import { Bar } from '../parts/meter.tsx';
-import { Empty, Loaded, Notes, Notice } from '../parts/states.tsx';
+import { Empty, Loaded, Notes } from '../parts/states.tsx';
 import { HostLinks, Text, Time } from '../parts/text.tsx';
 import { useSession } from '../session.ts';
 import { useLoad, useRefresh } from '../use-load.ts';
 import { Blockers, Leftovers } from './blockers.tsx';
-import { PlanActions, PreviewAssuming } from './plan-actions.tsx';
+import { PlanActions } from './plan-actions.tsx';
+import { WaysPastBlockers } from './preview.tsx';
+import { RollDomains } from './roll-domains.tsx';
 import { Steps } from './steps.tsx';
+import { TroubledSteps } from './troubled-steps.tsx';
+import { WhatNext } from './what-next.tsx';
 
 const WATCH_MS = 2000;
 const HOSTS_NAMED = 12;
 
 export function PlanPage({ id }: { id: string }): VNode {
   const { client } = useSession();
-  const load = useLoad(() => client.getPlan(Number(id)), [id]);
+  const load = useLoad(() => client.getPlan(numberIn(id, 'plan')), [id]);
   const { data: plan } = load;
   // Someone else may start a proposed plan, or claim on a host that has been drained.
-  useRefresh(load, plan?.state === 'running' ? WATCH_MS : plan !== undefined && 5 * WATCH_MS);
+  useRefresh(load, plan?.state === 'running' || plan?.state === 'paused' ? WATCH_MS : 5 * WATCH_MS);
   return (
     <Page
-      title={`${words(plan?.goal ?? 'plan')} ${id}`}
+      title={plan ? `${words(plan.goal)} ${plan.id}` : 'Plan'}
       parent={{ title: 'Maintenance', href: hrefOf('maintenance') }}
       badge={plan && <Badge state={plan.state} />}
       actions={plan && <PlanActions plan={plan} onChange={load.reload} />}
     >
-      <Loaded from={load}>{(found) => <Details plan={found} />}</Loaded>
+      <Loaded from={load}>{(found) => <Details plan={found} onChange={load.reload} />}</Loaded>
     </Page>
   );
 }
 
-function Details({ plan }: { plan: Plan }): VNode {
+function Details({ plan, onChange }: { plan: Plan; onChange: () => void }): VNode {
   const { blockers, steps } = plan;
   return (
     <>
       <Facts facts={factsOf(plan)} />
-      <WhatNext {...plan} />
+      <WhatNext plan={plan} />
       <Notes notes={plan.notes} />
       {plan.started_at && <Progress {...plan.progress} />}
+      <TroubledSteps plan={plan} onChange={onChange} />
+      {plan.domains && <RollDomains domains={plan.domains} />}
       {plan.left_count > 0 && (
-        <Panel title="Left on the hosts" actions={<small>{count(plan.left_count, 'consumer')}</small>}>
+        <Panel
+          title="Left on the hosts"
+          about={plan.left_count > plan.left.length && `Berth lists only the first ${number(plan.left.length)}.`}
+          actions={<small>{count(plan.left_count, 'consumer')}</small>}
+        >
           <Leftovers left={plan.left} />
         </Panel>
       )}
@@ -53,7 +62,7 @@ function Details({ plan }: { plan: Plan }): VNode {
         <Panel
           title="Blockers"
           about={`${count(blockers.length, 'consumer')} cannot move.`}
-          actions={<PreviewAssuming plan={plan} />}
+          actions={<WaysPastBlockers plan={plan} />}
         >
           <Blockers blockers={blockers} />
         </Panel>
@@ -83,8 +92,8 @@ function factsOf({
     Hosts: hosts.length > HOSTS_NAMED ? number(hosts.length) : hosts.length > 0 && <HostLinks hosts={hosts} />,
     Imbalance: imbalance && `${percent(imbalance.before)} → ${percent(imbalance.after)}`,
     ...Object.fromEntries(
-      Object.entries(peaks).map(([name, { before, after }]) => [
-        `Peak ${name}`,
+      byClass(peaks).map(([name, { before, after }]) => [
+        `Peak ${classTitle(name)}`,
         `${percent(before)} → ${percent(after)}`,
       ]),
     ),
@@ -95,41 +104,6 @@ function factsOf({
     ),
     Started: started_at && <Time at={started_at} />,
   };
-}
-
-function WhatNext({ goal, state, hosts, started_at, cancelled_at, pause_reason, unmet }: Plan): VNode | null {
-  const executor = <code>berth run</code>;
-  if (state === 'proposed')
-    return (
-      <Notice tone="info">
-        This is a preview, and nothing has changed. Once it is started, {executor} carries out the steps.
-      </Notice>
-    );
-  if (state === 'paused')
-    return (
-      <Notice tone="warn">
-        It is paused until <code>berth plan resume</code>. <Text>{pause_reason ?? ''}</Text>
-      </Notice>
-    );
-  if (state === 'running' && cancelled_at)
-    return <Notice tone="info">It is cancelled, and waits for the result of the steps that may be running.</Notice>;
-  if (state === 'running')
-    return (
-      <Notice tone="info">Berth touches no machine: {executor} carries out the steps. This page follows along.</Notice>
-    );
-  // The plan's own selector may no longer pick them, as @state=active would not.
-  const select = hosts.length > HOSTS_NAMED ? '@state=cordoned' : termFor('@name', ...hosts.map(({ name }) => name));
-  return (
-    <Notice tone={unmet === null ? 'good' : 'warn'}>
-      <b>Its goal {unmet === null ? 'holds' : 'does not hold'} now.</b> {unmet && <Text>{unmet}</Text>}
-      {goal === 'drain' && started_at && (
-        <>
-          {' '}
-          Drained hosts stay cordoned until you <a href={hrefOf('hosts', { select })}>uncordon them</a>.
-        </>
-      )}
-    </Notice>
-  );
 }
 
 function Progress({ steps, succeeded, moved, remaining, blocked, failed, cancelled }: PlanProgress): VNode {

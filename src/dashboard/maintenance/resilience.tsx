@@ -129,6 +129,12 @@ function Domain({ domain, isOpen, onToggle }: { domain: DomainVerdict; isOpen: b
       {isOpen && (
         <li class="stranded">
           <Blockers blockers={domain.stranded} />
+          {stranded > domain.stranded.length && (
+            <p class="more muted">
+              Berth lists only the first {number(domain.stranded.length)} of {number(stranded)}. Preview a drain of
+              these hosts to see who cannot move.
+            </p>
+          )}
         </li>
       )}
     </>

@@ -11,7 +11,7 @@ function lines(line: (consumer: Step['consumers'][number]) => VNode | string): C
   return ({ consumers }) => consumers.map((consumer) => <div key={consumer.uuid}>{line(consumer)}</div>);
 }
 
-const COLUMNS: readonly Column<Step>[] = [
+export const STEP_COLUMNS: readonly Column<Step>[] = [
   {
     title: 'Step',
     kind: 'lead',
@@ -39,7 +39,7 @@ const COLUMNS: readonly Column<Step>[] = [
 ];
 
 export function Steps({ steps }: { steps: readonly Step[] }): VNode {
-  return <Table rows={steps} columns={COLUMNS} />;
+  return <Table rows={steps} columns={STEP_COLUMNS} />;
 }
 
 function Outcome({ state, executor, note, attempts }: Step): VNode {

@@ -18,6 +18,7 @@ import { cellsOf, groupingsOf, groupsOf, type Cell, type Group } from './heat-gr
 const MOST_TILES = 60;
 const MOST_SQUARES = 1500;
 const FIRST_GROUPS = 300;
+const OVER_CAPACITY = { over_capacity: 'true' };
 
 interface Props {
   readonly hosts: Load<Host[] | undefined>;
@@ -83,12 +84,17 @@ function GroupHeading({ title, select, cells }: Group): VNode {
         <Text>{title}</Text>
       </a>
       <small class="clamped">{count(cells.length, 'host')}</small>
-      {over > 0 && <b class="over">{number(over)} over</b>}
+      {over > 0 && (
+        <a href={hrefOf('hosts', { select, ...OVER_CAPACITY })}>
+          <b class="over">{number(over)} over</b>
+        </a>
+      )}
     </h3>
   );
 }
 
 function Legend({ cells }: { cells: readonly Cell[] }): VNode {
+  const over = countAt(cells, 'over');
   return (
     <div class="legend">
       <span>
@@ -100,11 +106,14 @@ function Legend({ cells }: { cells: readonly Cell[] }): VNode {
         </span>
         99%
       </span>
-      {(['full', 'over'] as const).map((level) => (
-        <span key={level}>
-          <i class={`cell ${level}`} /> {LEVEL_WORDS[level]} <b>{number(countAt(cells, level))}</b>
-        </span>
-      ))}
+      <span>
+        <i class="cell full" /> {LEVEL_WORDS.full} <b>{number(countAt(cells, 'full'))}</b>
+      </span>
+      <span>
+        <i class="cell over" />{' '}
+        {over > 0 ? <a href={hrefOf('hosts', OVER_CAPACITY)}>{LEVEL_WORDS.over}</a> : LEVEL_WORDS.over}{' '}
+        <b>{number(over)}</b>
+      </span>
       <span>
         <i class="cell shade-0 inactive" /> Out of service{' '}
         <b>{number(cells.filter(({ host }) => isOutOfService(host)).length)}</b>

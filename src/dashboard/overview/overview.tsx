@@ -10,20 +10,28 @@ import { History } from '../parts/history.tsx';
 import { Page } from '../parts/layout.tsx';
 import { Gauge } from '../parts/meter.tsx';
 import { Loaded, NoHostsYet } from '../parts/states.tsx';
+import { ProjectPage } from '../projects/project-page.tsx';
 import { useSession } from '../session.ts';
 import { useLiveLoad } from '../use-load.ts';
+import { UseOverTime } from '../usage/use-over-time.tsx';
 import { HeatMap } from './heat-map.tsx';
 import { OpenFindings } from './open-findings.tsx';
 import { LargestProjects } from './projects.tsx';
 
+/** Berth tells a project's reader of that project only, so there is no fleet to show. */
 export function Overview({ params }: { params: Params }): VNode {
+  const { identity, may } = useSession();
+  const own = may('berth:projects:list') && !may('berth:hosts:list') && identity.project_id;
+  return own ? <ProjectPage id={own} /> : <Fleet params={params} />;
+}
+
+function Fleet({ params }: { params: Params }): VNode {
   const { client, may } = useSession();
   const showsHosts = may('berth:hosts:list');
   const totals = useLiveLoad(() => readTotals(client), []);
   const hosts = useLiveLoad(() => (showsHosts ? collect(client.hosts()) : Promise.resolve(undefined)), []);
-  const updated = totals.readAt && <small>Updated {totals.readAt.toLocaleTimeString()}</small>;
   return (
-    <Page title="Overview" about={hosts.data ? describeFleet(hosts.data) : 'The whole fleet'} actions={updated}>
+    <Page title="Overview" about={hosts.data ? describeFleet(hosts.data) : 'The whole fleet'}>
       <Loaded from={totals}>
         {(figures) =>
           hosts.data?.length === 0 ? (
@@ -34,6 +42,7 @@ export function Overview({ params }: { params: Params }): VNode {
             <>
               <Gauges totals={figures} />
               {showsHosts && <HeatMap hosts={hosts} classes={Object.keys(figures)} params={params} />}
+              <UseOverTime />
               <div class="columns">
                 <LargestProjects totals={figures} />
                 {may('berth:audits:list') && may('berth:audits:show') && <OpenFindings />}

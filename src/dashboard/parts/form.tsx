@@ -53,6 +53,7 @@ interface TextInputProps {
   readonly required?: boolean;
   /** For one that stands in no `Field`. */
   readonly 'aria-label'?: string;
+  readonly pattern?: string;
 }
 
 /** It follows `value` when that changes, as on Back, and otherwise leaves what is being typed alone. */

@@ -94,17 +94,3 @@ export function Loaded<Data>({
     </>
   );
 }
-
-interface ListProps<Item> {
-  readonly from: Load<readonly Item[]>;
-  readonly whenNone: VNode;
-  readonly children: (item: Item) => VNode;
-}
-
-export function LoadedList<Item>({ from, whenNone, children }: ListProps<Item>): VNode {
-  return (
-    <Loaded from={from}>
-      {(items) => (items.length === 0 ? whenNone : <ol class="items">{items.map(children)}</ol>)}
-    </Loaded>
-  );
-}

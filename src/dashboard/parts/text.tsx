@@ -56,9 +56,8 @@ export function ConsumerLink({ uuid, labels = {} }: { uuid: string; labels?: Lab
 }
 
 export function ProjectLink({ id }: { id: string }): VNode {
-  const href = hrefOf('consumers', { select: termFor('@project', id) });
   return (
-    <LinkIf allowed={useSession().may('berth:consumers:list')} href={href}>
+    <LinkIf allowed={useSession().may('berth:projects:list')} href={itemHref('projects', id)}>
       <Text>{id}</Text>
     </LinkIf>
   );
