@@ -100,7 +100,9 @@ schemas:
   Search:
     type: string
     maxLength: 255
-    description: Text to find, in any letter case, in a name, a UUID, a project or a label's value.
+    description: |
+      Text to find, in any letter case, in a name, a project or a label's value. Four or more characters also find the
+      UUIDs that start with them.
   OverCapacity:
     type: boolean
     description: If true, only hosts that have an inventory of which more is used than its capacity.

@@ -53,7 +53,7 @@ site.test('a bulk change is what was previewed: no newcomer, and none that was u
   await open('hosts?search=bulk');
   await press(page, 'Tick all 55 that match');
   await box(page, 'bulk-11').uncheck();
-  await see(page, 'All 55 that match, but for 1');
+  await see(page, '54 ticked');
   await press(page, 'Cordon…');
   await see(page, '54 of 54 will change');
   await addHost('bulk-late');

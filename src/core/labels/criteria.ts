@@ -6,11 +6,16 @@ import type { Tree } from '../fleet/tree.ts';
 import { selectsConsumer, selectsHost, type Subject } from './selection.ts';
 import { parseSelector, type Selectable, type Selector } from './selector.ts';
 
+/** A shorter text, or one found inside a UUID, would bury a guest called "db" under those that match by chance. */
+const UUID_START = /^[0-9a-f-]{4,36}$/i;
+
 export interface Criteria {
   /** With no terms it picks everything. */
   readonly selector: Selector;
   /** PostgreSQL reads its source as JavaScript does. */
   readonly search: RegExp | undefined;
+  /** The search in lower case, if a UUID may start with it. */
+  readonly uuidStart: string | undefined;
   readonly uuids: ReadonlySet<string> | undefined;
   /** For hosts. It is no key of a selector, because a rule's selector must not change its answer with each claim. */
   readonly overCapacity: boolean;
@@ -27,30 +32,32 @@ export function criteriaFrom(kind: Selectable, { select, search, only, over_capa
   return {
     selector: select === undefined ? [] : parseSelector(select, kind),
     search: search ? new RegExp(search.replace(/./gsu, inAnyCase), 'u') : undefined,
+    uuidStart: search && UUID_START.test(search) ? search.toLowerCase() : undefined,
     uuids: only && new Set(only.map(normalUuid)),
     overCapacity: over_capacity ?? false,
   };
 }
 
-export function hostMeets({ selector, search, uuids, overCapacity }: Criteria, tree: Tree): boolean {
+export function hostMeets({ selector, search, uuidStart, uuids, overCapacity }: Criteria, tree: Tree): boolean {
   if (uuids?.has(tree.root.uuid) === false || !selectsHost(selector, tree)) return false;
   if (overCapacity && !isOverCapacity(tree.providers)) return false;
   return (
     !search ||
-    tree.providers.some(({ name, uuid }) => search.test(name) || search.test(uuid)) ||
+    tree.providers.some(({ name, uuid }) => search.test(name) || (uuidStart && uuid.startsWith(uuidStart))) ||
     Object.values(tree.root.labels).some((value) => search.test(value))
   );
 }
 
 /** server/store/claims/consumer-list.ts says the same in SQL. */
 export function consumerMeets(
-  { selector, search, uuids }: Criteria,
+  { selector, search, uuidStart, uuids }: Criteria,
   consumer: Subject,
   hosts: readonly Tree[],
 ): boolean {
   if (uuids?.has(consumer.uuid) === false || !selectsConsumer(selector, consumer, hosts)) return false;
   const { uuid, projectId, labels } = consumer;
-  return !search || [uuid, projectId, ...Object.values(labels)].some((text) => search.test(text));
+  if (uuidStart && uuid.startsWith(uuidStart)) return true;
+  return !search || [projectId, ...Object.values(labels)].some((text) => search.test(text));
 }
 
 /** The cases are spelt out, because what PostgreSQL folds depends on the database's locale. */

@@ -46,11 +46,14 @@ function describeAsked({ query, count: many }: Question): string {
   return resources ? `You asked for ${number(many)} × ${amounts(resources)}.` : '';
 }
 
-function Totals({ explanation, explainsRules, headroom }: Verdict): VNode {
+function Totals({ question, explanation, explainsRules, headroom }: Verdict): VNode {
   const [limit] = headroom?.limits ?? [];
   return (
     <div class="figures">
-      <Figure title="Hosts that fit" value={number(explanation.fitting)}>
+      <Figure
+        title={explainsRules && question.count > 1 ? 'Hosts for the one left over' : 'Hosts that fit'}
+        value={number(explanation.fitting)}
+      >
         <p class="muted">
           of {count(explanation.hosts, 'host')}, {explainsRules ? 'under' : 'before'} the rules
         </p>

@@ -36,11 +36,11 @@ export function Fit({ params }: { params: Params }): VNode {
       <Form class="panel padded fit-form" onSubmit={ask}>
         {AMOUNT_FIELDS.map(({ name, resourceClass, example }) => field(classTitle(resourceClass), name, example))}
         {field('How many', 'count', '1')}
-        {field('Other resources', 'resources', 'PGPU=1')}
-        {field('Traits', 'traits', 'HW_CPU_X86_AVX2 !CUSTOM_OLD')}
-        {field('Labels, for the rules', 'labels', 'app=db')}
+        {field('Other resources', 'resources', 'e.g. PGPU=1')}
+        {field('Traits', 'traits', 'e.g. HW_CPU_X86_AVX2 !CUSTOM_OLD')}
+        {field('Labels, for the rules', 'labels', 'e.g. app=db')}
         {field('Project', 'project', DEFAULT_PROJECT)}
-        {field('Candidates query or URL', 'query', 'resources_GPU=PGPU:1&member_of=…')}
+        {field('Candidates query or URL', 'query', 'e.g. resources_GPU=PGPU:1&member_of=…')}
         <button class="primary">Check</button>
       </Form>
       {params.resources && may('berth:usage') && <Suggestions params={params} />}

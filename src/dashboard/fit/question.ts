@@ -7,11 +7,11 @@ const MAX_COUNT = 1000;
 /** As for `berth place`. */
 export const DEFAULT_PROJECT = 'default';
 
-/** The classes with a field of their own. A bare number there is in `unit`, as the field says. */
+/** The classes with a field of their own. A bare number there is in `unit`. */
 export const AMOUNT_FIELDS = [
-  { name: 'vcpu', resourceClass: 'VCPU', example: '4', unit: '' },
-  { name: 'memory', resourceClass: 'MEMORY_MB', example: '64 GiB', unit: 'GiB' },
-  { name: 'disk', resourceClass: 'DISK_GB', example: '200 GiB', unit: 'GiB' },
+  { name: 'vcpu', resourceClass: 'VCPU', example: 'e.g. 4', unit: '' },
+  { name: 'memory', resourceClass: 'MEMORY_MB', example: 'e.g. 64 GiB', unit: 'GiB' },
+  { name: 'disk', resourceClass: 'DISK_GB', example: 'e.g. 200 GiB', unit: 'GiB' },
 ] as const;
 
 export interface Question {

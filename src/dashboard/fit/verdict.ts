@@ -24,14 +24,17 @@ export async function judge(session: Session, question: Question): Promise<Verdi
   const label = Object.entries(labels).map((pair) => pair.join('='));
   // It goes first, because it words a bad request best.
   const explanation = await client.explain(query);
+  const uuids = Array.from({ length: count }, newUuid);
   const [headroom, outcome] = await Promise.all([
     may('berth:headroom') ? client.getHeadroom(query, { label, project_id: project }) : undefined,
-    may('berth:placements') ? tryPlacing(session, question) : undefined,
+    may('berth:placements') ? tryPlacing(session, question, uuids) : undefined,
   ]);
   const known = { question, headroom, explanation, explainsRules: false };
   if (outcome instanceof BerthError) {
     const explained = outcome.explanation && { explanation: outcome.explanation, explainsRules: true };
-    return { ...known, ...explained, fits: false, reason: outcome.message, chosen: [] };
+    // The UUIDs are made up, and mean nothing to the reader.
+    const reason = uuids.reduce((text, uuid, index) => text.replaceAll(uuid, `no. ${index + 1}`), outcome.message);
+    return { ...known, ...explained, fits: false, reason, chosen: [] };
   }
   if (outcome) return { ...known, fits: true, reason: '', chosen: outcome };
   const fits = (headroom?.count ?? explanation.fitting) >= count;
@@ -40,10 +43,11 @@ export async function judge(session: Session, question: Question): Promise<Verdi
 
 async function tryPlacing(
   { client }: Session,
-  { query, count, project, labels }: Question,
+  { query, project, labels }: Question,
+  uuids: readonly string[],
 ): Promise<readonly Placed[] | BerthError> {
   const alike = { project_id: project, user_id: project, labels, request: requestFrom(query) };
-  const consumers = Array.from({ length: count }, () => ({ uuid: newUuid(), ...alike }));
+  const consumers = uuids.map((uuid) => ({ uuid, ...alike }));
   try {
     return (await client.place({ consumers, dry_run: true })).placements;
   } catch (error) {

@@ -17,11 +17,10 @@ interface Props {
 export function TickBar({ kind, filter, ticks, total, isOutdated, onDone }: Props): VNode {
   const { all, exceptions } = ticks;
   const size = all ? Math.max(0, total - exceptions.length) : exceptions.length;
-  const but = exceptions.length > 0 ? `, but for ${number(exceptions.length)}` : '';
   return (
     <div class={size > 0 ? 'tick-bar in-use' : 'tick-bar'} role="group" aria-label="Ticked rows">
       <div class="row">
-        {size > 0 && <b>{all ? `All ${number(total)} that match${but}` : `${number(size)} ticked`}</b>}
+        {size > 0 && <b>{all && size === total ? `All ${number(total)} that match` : `${number(size)} ticked`}</b>}
         {size < total && (
           <button class="link" disabled={isOutdated} onClick={ticks.tickAll}>
             Tick all {number(total)} that match

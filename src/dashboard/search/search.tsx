@@ -35,7 +35,10 @@ export function SearchBox({ text }: { text: string | undefined }): VNode | null 
 export function SearchResults({ params: { text = '' } }: { params: Params }): VNode {
   const { client, may } = useSession();
   return (
-    <Page title={`Results for “${text}”`} about="By any part of a name, a UUID or a label’s value">
+    <Page
+      title={`Results for “${text}”`}
+      about="By part of a name or a label’s value, or by the first four or more characters of a UUID"
+    >
       {may('berth:hosts:list') && (
         <Found
           title="Hosts"

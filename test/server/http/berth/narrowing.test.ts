@@ -6,11 +6,12 @@ import { addProvider, claim, must } from '../../../support/ledger.ts';
 const berth = useBerth();
 const get = (path) => must(berth.api.get(`/berth/v1/${path}`));
 const label = (body) =>
-  berth.api.post('/berth/v1/labels', { select: '@name=*', labels: { mark: randomUUID() }, ...body });
+  berth.api.post('/berth/v1/labels', { select: '@name=*', labels: { mark: `m${++marks}` }, ...body });
 const changedBy = async (body) => (await must(label(body))).changed.map(({ name }) => name);
 const namesOf = ({ hosts }) => hosts.map(({ name }) => name);
 const consumers = [randomUUID(), randomUUID(), randomUUID()];
 const hosts = {};
+let marks = 0;
 
 beforeAll(async () => {
   for (const name of ['disk', 'idle', 'cpu', 'over'])
@@ -41,6 +42,20 @@ test('`only` narrows a bulk change, and never widens it', async () => {
   expect(await changedBy({ kind: 'hosts', only, select: '@name!=idle' })).toEqual(['cpu']);
   expect(await changedBy({ kind: 'consumers', only: [consumers[1]] })).toEqual([consumers[1]]);
   for (const kind of ['hosts', 'consumers']) expect(await changedBy({ kind, only: [] })).toEqual([]);
+});
+
+test('a search finds a UUID by its start, and not by chance', async () => {
+  const found = async (kind, search) => (await get(`${kind}?search=${search}`))[kind].map(({ uuid }) => uuid);
+  for (const [kind, uuid] of [
+    ['hosts', hosts.cpu],
+    ['consumers', consumers[0]],
+  ]) {
+    const start = uuid.slice(0, 10).toUpperCase();
+    expect(await found(kind, start)).toEqual([uuid]);
+    expect((await must(label({ kind, search: start, dry_run: true }))).matched).toBe(1);
+    expect(await found(kind, uuid.slice(-12))).toEqual([]);
+  }
+  expect(await found('hosts', hosts.cpu.slice(0, 3))).toEqual([]);
 });
 
 test('`before` pages back through the journal', async () => {
