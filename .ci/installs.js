@@ -66,7 +66,6 @@ async function startIncus() {
     platform: 'node',
     format: 'esm',
     define: { 'process.env': JSON.stringify({ BERTH_TEST_SCRATCH: scratch }) },
-    banner: { js: "const require = (await import('node:module')).createRequire(import.meta.url);" },
   });
   return (await import(pathToFileURL(outfile).href)).startIncus();
 }

@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { scratchFolder } from './store.ts';
+import { scratchFolder } from './scratch.ts';
 
 /** For 127.0.0.1. It is its own authority. */
 export function selfSigned() {

@@ -1,10 +1,10 @@
 // A database of the test's own, of whichever kind this run uses.
 import { execFileSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
-import { mkdtempSync } from 'node:fs';
 import { join } from 'node:path';
 import { createDatabase, dropDatabase, runSql, serverUrl } from './postgres.js';
 import { NODE_FLAGS } from './process.js';
+import { scratchFolder } from './scratch.ts';
 
 const { BERTH_TEST_SCRATCH: scratch, BERTH_TEST_TEMPLATE: template } = process.env;
 
@@ -17,7 +17,7 @@ const EMBEDDED_SQL = `
 /** For tests that need several connections, which the embedded database lacks. */
 export const describeOnPostgres = serverUrl ? describe : describe.skip;
 
-export const scratchFolder = () => mkdtempSync(join(scratch, 'folder-'));
+export { scratchFolder };
 
 export async function createStore({ migrated = true } = {}) {
   if (serverUrl) {
