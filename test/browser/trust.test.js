@@ -119,7 +119,7 @@ site.test('a repair whose answer is lost is not called a failure', async ({ page
 
 site.test('a bad id in the address is named', async ({ page, open, refusals }) => {
   refusals.push(404);
-  for (const section of ['audit', 'hosts', 'consumers']) {
+  for (const section of ['audit', 'maintenance', 'hosts', 'consumers']) {
     await page.goto('about:blank');
     await open(`${section}/oops`);
     await see(page.getByRole('alert'), /'oops'/);

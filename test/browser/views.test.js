@@ -78,6 +78,7 @@ site.test('a project leads to its consumers', async ({ page, open }) => {
   const { length } = await collect(site.client.consumers({ project_id: 'web' }));
   await open();
   await follow(panel(page, 'Largest projects'), 'web');
+  await follow(page, `See all ${length}`);
   await see(page, `1–${length} of ${length}`);
 });
 
