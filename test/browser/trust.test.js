@@ -33,9 +33,11 @@ site.test('each view times out, says how old its data is, and recovers', async (
     await seeInTime(page, 'Cannot refresh.');
     await see(page.getByRole('alert'), /timed out.*This is how it stood at \d/);
     assert.equal(await page.getByRole('alert').count(), 1, view);
+    // A refresh that is under way may succeed first and take the button away.
+    const tryAgain = await page.getByRole('button', { name: 'Try again' }).elementHandle();
     await page.unroute(API);
+    await tryAgain.evaluate((button) => button.click());
   }
-  await press(page, 'Try again');
   await see(page, /^Updated /);
 });
 
