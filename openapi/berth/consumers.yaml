@@ -20,6 +20,7 @@ paths:
           schema: { $ref: 'common.yaml#/schemas/ConsumerType' }
         - $ref: 'labels.yaml#/parameters/Select'
         - $ref: 'labels.yaml#/parameters/Search'
+        - $ref: 'labels.yaml#/parameters/UuidMatch'
         - name: sort
           in: query
           schema: { type: string, enum: [uuid, project_id, consumer_type, created_at], default: uuid }

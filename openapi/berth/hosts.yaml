@@ -8,6 +8,7 @@ paths:
       parameters:
         - $ref: 'labels.yaml#/parameters/Select'
         - $ref: 'labels.yaml#/parameters/Search'
+        - $ref: 'labels.yaml#/parameters/UuidMatch'
         - name: over_capacity
           in: query
           schema: { $ref: 'labels.yaml#/schemas/OverCapacity' }

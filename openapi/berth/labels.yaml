@@ -93,6 +93,11 @@ parameters:
       schema: { $ref: 'common.yaml#/schemas/Selector' },
     }
   Search: { name: search, in: query, schema: { $ref: '#/schemas/Search' } }
+  UuidMatch:
+    name: uuid_match
+    in: query
+    description: With `start`, a `search` finds only the UUIDs that start with it, and needs four characters for that.
+    schema: { type: string, enum: [anywhere, start], default: anywhere }
   Order: { name: order, in: query, schema: { type: string, enum: [asc, desc], default: asc } }
   Count: { name: count, in: query, description: Give `total` too., schema: { type: boolean } }
 
@@ -100,9 +105,7 @@ schemas:
   Search:
     type: string
     maxLength: 255
-    description: |
-      Text to find, in any letter case, in a name, a project or a label's value. Four or more characters also find the
-      UUIDs that start with them.
+    description: Text to find, in any letter case, in a name, a UUID, a project or a label's value.
   OverCapacity:
     type: boolean
     description: If true, only hosts that have an inventory of which more is used than its capacity.

@@ -72,6 +72,8 @@ export interface Operations {
       /** Only those that it picks. */
       readonly select?: string;
       readonly search?: string;
+      /** With `start`, a `search` finds only the UUIDs that start with it, and needs four characters for that. */
+      readonly uuid_match: 'anywhere' | 'start';
       readonly over_capacity?: boolean;
       /**
        * `name`, `state`, or a resource class, by its share in use. Hosts without the class come last. `fullest`
@@ -121,6 +123,8 @@ export interface Operations {
       /** Only those that it picks. */
       readonly select?: string;
       readonly search?: string;
+      /** With `start`, a `search` finds only the UUIDs that start with it, and needs four characters for that. */
+      readonly uuid_match: 'anywhere' | 'start';
       readonly sort: 'uuid' | 'project_id' | 'consumer_type' | 'created_at';
       readonly order: 'asc' | 'desc';
       /** Give `total` too. */

@@ -14,8 +14,8 @@ export interface Criteria {
   readonly selector: Selector;
   /** PostgreSQL reads its source as JavaScript does. */
   readonly search: RegExp | undefined;
-  /** The search in lower case, if a UUID may start with it. */
-  readonly uuidStart: string | undefined;
+  /** The same, as it applies to UUIDs. */
+  readonly uuidSearch: RegExp | undefined;
   readonly uuids: ReadonlySet<string> | undefined;
   /** For hosts. It is no key of a selector, because a rule's selector must not change its answer with each claim. */
   readonly overCapacity: boolean;
@@ -24,39 +24,43 @@ export interface Criteria {
 interface Given {
   readonly select?: string;
   readonly search?: string;
+  readonly uuid_match?: 'anywhere' | 'start';
   readonly only?: readonly string[];
   readonly over_capacity?: boolean;
 }
 
-export function criteriaFrom(kind: Selectable, { select, search, only, over_capacity }: Given): Criteria {
+export function criteriaFrom(kind: Selectable, given: Given): Criteria {
+  const { select, search: text = '', only, over_capacity } = given;
+  const search = text ? new RegExp(text.replace(/./gsu, inAnyCase), 'u') : undefined;
+  const start = UUID_START.test(text) ? new RegExp(`^${text.toLowerCase()}`) : undefined;
   return {
     selector: select === undefined ? [] : parseSelector(select, kind),
-    search: search ? new RegExp(search.replace(/./gsu, inAnyCase), 'u') : undefined,
-    uuidStart: search && UUID_START.test(search) ? search.toLowerCase() : undefined,
+    search,
+    uuidSearch: given.uuid_match === 'start' ? start : search,
     uuids: only && new Set(only.map(normalUuid)),
     overCapacity: over_capacity ?? false,
   };
 }
 
-export function hostMeets({ selector, search, uuidStart, uuids, overCapacity }: Criteria, tree: Tree): boolean {
+export function hostMeets({ selector, search, uuidSearch, uuids, overCapacity }: Criteria, tree: Tree): boolean {
   if (uuids?.has(tree.root.uuid) === false || !selectsHost(selector, tree)) return false;
   if (overCapacity && !isOverCapacity(tree.providers)) return false;
   return (
     !search ||
-    tree.providers.some(({ name, uuid }) => search.test(name) || (uuidStart && uuid.startsWith(uuidStart))) ||
+    tree.providers.some(({ name, uuid }) => search.test(name) || uuidSearch?.test(uuid)) ||
     Object.values(tree.root.labels).some((value) => search.test(value))
   );
 }
 
 /** server/store/claims/consumer-list.ts says the same in SQL. */
 export function consumerMeets(
-  { selector, search, uuidStart, uuids }: Criteria,
+  { selector, search, uuidSearch, uuids }: Criteria,
   consumer: Subject,
   hosts: readonly Tree[],
 ): boolean {
   if (uuids?.has(consumer.uuid) === false || !selectsConsumer(selector, consumer, hosts)) return false;
   const { uuid, projectId, labels } = consumer;
-  if (uuidStart && uuid.startsWith(uuidStart)) return true;
+  if (uuidSearch?.test(uuid)) return true;
   return !search || [projectId, ...Object.values(labels)].some((text) => search.test(text));
 }
 

@@ -63,11 +63,19 @@ interface FoundProps<Row> {
   readonly title: string;
   readonly search: string;
   readonly columns: readonly Column<Row>[];
-  readonly read: (query: { search: string; count: true; limit: number; marker?: string }) => Promise<PageOf<Row>>;
+  readonly read: (query: {
+    search: string;
+    uuid_match: 'start';
+    count: true;
+    limit: number;
+    marker?: string;
+  }) => Promise<PageOf<Row>>;
 }
 
 function Found<Row>({ title, search, columns, read }: FoundProps<Row>): VNode {
-  const pages = usePages((page) => read({ ...page, search, count: true }), [search], { limit: PAGE_ROWS });
+  const pages = usePages((page) => read({ ...page, search, uuid_match: 'start', count: true }), [search], {
+    limit: PAGE_ROWS,
+  });
   return (
     <Panel title={title}>
       <Paged from={pages} whenNone={<Empty title={`No ${title.toLowerCase()} match`} />}>

@@ -90,11 +90,11 @@ function conditionsFor(filter: ConsumerFilter): { values: unknown[]; bind: Bind;
   if (criteria.selector.length > 0) conditions.push(selectorSql(criteria.selector, fleet, bind));
   if (criteria.uuids) conditions.push(`uuid = ANY (${bind([...criteria.uuids])}::uuid[])`);
   if (criteria.search)
-    conditions.push(searchSql(`${bind(criteria.search.source)}::text`, `${bind(criteria.uuidStart)}::text`));
+    conditions.push(searchSql(`${bind(criteria.search.source)}::text`, `${bind(criteria.uuidSearch?.source)}::text`));
   return { values, bind, conditions };
 }
 
-function searchSql(pattern: string, uuidStart: string): string {
-  return `(starts_with(uuid::text, ${uuidStart}) OR project_id ~ ${pattern}
+function searchSql(pattern: string, uuidPattern: string): string {
+  return `(uuid::text ~ ${uuidPattern} OR project_id ~ ${pattern}
     OR labels <> '{}' AND EXISTS (SELECT FROM jsonb_each_text(labels) AS label WHERE label.value ~ ${pattern}))`;
 }

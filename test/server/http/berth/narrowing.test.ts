@@ -44,8 +44,9 @@ test('`only` narrows a bulk change, and never widens it', async () => {
   for (const kind of ['hosts', 'consumers']) expect(await changedBy({ kind, only: [] })).toEqual([]);
 });
 
-test('a search finds a UUID by its start, and not by chance', async () => {
-  const found = async (kind, search) => (await get(`${kind}?search=${search}`))[kind].map(({ uuid }) => uuid);
+test('a search finds a UUID by any part, or only by its start', async () => {
+  const found = async (kind, search, match = '&uuid_match=start') =>
+    (await get(`${kind}?search=${search}${match}`))[kind].map(({ uuid }) => uuid);
   for (const [kind, uuid] of [
     ['hosts', hosts.cpu],
     ['consumers', consumers[0]],
@@ -54,6 +55,7 @@ test('a search finds a UUID by its start, and not by chance', async () => {
     expect(await found(kind, start)).toEqual([uuid]);
     expect((await must(label({ kind, search: start, dry_run: true }))).matched).toBe(1);
     expect(await found(kind, uuid.slice(-12))).toEqual([]);
+    expect(await found(kind, uuid.slice(-12), '')).toEqual([uuid]);
   }
   expect(await found('hosts', hosts.cpu.slice(0, 3))).toEqual([]);
 });
