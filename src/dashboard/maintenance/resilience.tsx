@@ -70,6 +70,9 @@ function Check({ by, assume }: { by: string; assume: boolean }): VNode {
         <>
           <Notes notes={found.notes} />
           <Domains {...found} />
+          <p class="more muted">
+            As it stood at {verdicts.readAt?.toLocaleTimeString()}. It is checked again only when you ask.
+          </p>
         </>
       )}
     </Loaded>
