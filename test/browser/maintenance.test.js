@@ -36,6 +36,9 @@ async function runAll(plan) {
   for (let taken; (taken = await lease(plan)).step;) await report(taken, 'succeeded');
 }
 
+/** The page reads a running plan again by itself. This only spares the test the wait. */
+const hurry = (page) => page.clock.fastForward(2000);
+
 async function preview(page, noun) {
   await press(page, `Preview ${noun}`);
   await see(page, /This is a preview/);
@@ -61,6 +64,7 @@ async function startedDrain(select) {
 site.test(
   'a plan says that it has no executor, is paused and resumed, and retries what failed',
   async ({ page, open }) => {
+    await page.clock.install();
     await room('retry', ['ada', 'bo']);
     const id = await startedDrain('@name=retry-1');
     await open(`maintenance/${id}`);
@@ -163,6 +167,7 @@ site.test('a drain of live and down hosts offers a recovery for the down ones', 
 });
 
 site.test('a rebalance is previewed within its limit, and followed', async ({ page, open }) => {
+  await page.clock.install();
   await room('even', ['gil', 'hal', 'ida', 'jo']);
   await open('maintenance?select=room=even');
   await page.getByLabel('Goal').selectOption('rebalance');
@@ -170,10 +175,12 @@ site.test('a rebalance is previewed within its limit, and followed', async ({ pa
   const id = await preview(page, 'rebalance');
   await start(page);
   await runAll(id);
+  await hurry(page);
   await see(figure(page, 'Progress'), '1 of 1 step');
 });
 
 site.test('a roll pauses at a failed host, and goes on without it', async ({ page, open }) => {
+  await page.clock.install();
   await room('roll', ['kit']);
   await open('maintenance?goal=roll&select=room=roll');
   await page.getByLabel('In turn by label').fill('room');
@@ -181,11 +188,13 @@ site.test('a roll pauses at a failed host, and goes on without it', async ({ pag
   await start(page);
   const first = await lease(id);
   await report(first, 'failed');
+  await hurry(page);
   await see(panel(page, 'Hosts in turn'), 'Failed');
   await press(page, 'Resume…');
   await page.getByLabel('Skip the 1 failed host').check();
   await confirm(page, 'Resume');
   await runAll(id);
+  await hurry(page);
   await see(panel(page, 'Hosts in turn'), '2 of 3 hosts');
   assert.equal(await stateOf(first.step.host.name), 'cordoned');
 });

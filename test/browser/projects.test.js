@@ -34,6 +34,8 @@ site.test('the overview charts use against capacity, with its notes and a CSV', 
     .getByRole('img', { name: /^vCPU: a mean of/ })
     .locator('canvas')
     .waitFor();
+  await charts.getByRole('img').first().hover();
+  await see(charts.getByRole('figure').first(), '304');
   const { notes } = await site.client.getUsage({ from: new Date(Date.now() - 20 * 86_400_000).toISOString() });
   await see(charts, notes.at(-1));
   const rows = await csvOf(page, 'vCPU');

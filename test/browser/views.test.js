@@ -137,6 +137,8 @@ site.test('no view scrolls sideways on a phone', async ({ page, open }) => {
     'fit?vcpu=1',
     'search?text=node',
     'maintenance',
+    'projects/web',
+    'rules',
     'audit',
     ...items,
   ]) {
