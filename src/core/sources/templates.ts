@@ -33,7 +33,9 @@ export function offeredBy(source: string, documents: readonly TemplateDocument[]
 /** One that is no longer offered stays for as long as it has hosts, so that those keep their cost, but starts no more. */
 export function decideTemplates(fleet: Fleet, { templates, incomplete }: View, sync: Sync): TemplateChange[] {
   const isOwn = ({ labels = {} }: Template): boolean => labelIn(labels, SOURCE_LABEL) === sync.name;
-  const stored = new Map(fleet.templates.map((each): [string, Template] => [each.name, { ...each, passed_over: undefined }]));
+  const stored = new Map(
+    fleet.templates.map((each): [string, Template] => [each.name, { ...each, passed_over: undefined }]),
+  );
   const changes = templates.flatMap(({ template: after }): TemplateChange[] => {
     const { name } = after;
     const before = stored.get(name);
