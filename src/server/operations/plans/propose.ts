@@ -92,6 +92,11 @@ function* pickHosts({ trees }: Fleet, select: string | undefined): Generator<voi
   throw new Refusal(400, `The selector '${excerpt(select)}' picks no host.${advice}`, 'berth.no_hosts_selected');
 }
 
+/** A host may be removed between the picking and the draft, while its consumers are read. */
+function stillOn({ table }: FleetDraft, hosts: readonly Tree[]): Tree[] {
+  return hosts.filter(({ root }) => table.find(root.uuid));
+}
+
 async function empty(service: Service, fleet: Fleet, hosts: readonly Tree[], request: PlanRequest): Promise<Proposal> {
   const { consumers, inMotion } = await readPlanInputs(service, hosts);
   const spread = await paced(filtering(consumers, ({ allocations }) => hostsOf(fleet, allocations).length > 1));
@@ -111,7 +116,7 @@ async function empty(service: Service, fleet: Fleet, hosts: readonly Tree[], req
         : (others: readonly Tree[]) => service.database.snapshot((snapshot) => readHolders(snapshot, others)),
   } as const;
   const chooser = chooserFor(service.scripts, draft, service.database, { pace: pacer() });
-  return planDrain(draft, { hosts, consumers, inMotion, lastGained, ...terms }, chooser);
+  return planDrain(draft, { hosts: stillOn(draft, hosts), consumers, inMotion, lastGained, ...terms }, chooser);
 }
 
 async function recover(
@@ -137,7 +142,7 @@ async function rebalance(
   const { consumers, inMotion } = await readPlanInputs(service, hosts);
   const draft = new FleetDraft(fleet);
   const terms = {
-    hosts,
+    hosts: stillOn(draft, hosts),
     consumers,
     inMotion,
     isRecovery: false,
@@ -157,7 +162,7 @@ async function roll(service: Service, fleet: Fleet, hosts: readonly Tree[], requ
   const draft = new FleetDraft(fleet);
   return planRoll(
     draft,
-    { ...terms, ...inputs, hosts },
+    { ...terms, ...inputs, hosts: stillOn(draft, hosts) },
     chooserFor(service.scripts, draft, service.database, { pace: pacer() }),
   );
 }
