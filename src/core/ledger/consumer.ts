@@ -98,7 +98,9 @@ export function amountsOf(allocations: readonly Omit<Allocation, 'provider'>[]):
 }
 
 export function allocationsOf(holdings: Holdings): Allocation[] {
-  return Object.entries(holdings).flatMap(([provider, resources]) =>
-    Object.entries(resources).map(([resourceClass, amount]) => ({ provider, resourceClass, amount })),
-  );
+  const allocations: Allocation[] = [];
+  for (const [provider, resources] of Object.entries(holdings))
+    for (const resourceClass in resources)
+      allocations.push({ provider, resourceClass, amount: resources[resourceClass]! });
+  return allocations;
 }

@@ -66,9 +66,9 @@ export class Charges {
   *follow(given: readonly HolderChange[], visit: Visit): Generator<void, void> {
     const changes = this.#withMigrationsMarked(given);
     // A move must be known by the time that its consumer is emptied, which may come first.
-    const owners = changes.flatMap(({ before, after }) =>
-      [before, after].flatMap((it) => (it && migrationOf(it)) ?? []),
-    );
+    const owners: string[] = [];
+    for (const { before, after } of changes)
+      for (const owner of [before && migrationOf(before), after && migrationOf(after)]) if (owner) owners.push(owner);
     for (const owner of owners) this.#moveOf(owner);
     for (const { uuid, before, after } of changes) {
       if (before) this.#leave(before, visit);
@@ -76,6 +76,7 @@ export class Charges {
       else this.#unmarked.delete(uuid);
       yield;
     }
+    if (this.#moves.size === 0) return;
     for (const uuid of [...owners, ...changes.map((change) => change.uuid)]) {
       const move = this.#moves.get(uuid);
       if (move && !(move.own && move.evacuatedTo) && Object.keys(move.migrations).length === 0)
@@ -123,7 +124,7 @@ export class Charges {
 
   /** Format version 1 did not label migrations, so they are recognised here as a claim recognises them now. */
   #withMigrationsMarked(changes: readonly HolderChange[]): readonly HolderChange[] {
-    const emptying = new Set(changes.flatMap(({ after, requestId }) => (after ? [] : (requestId ?? []))));
+    const emptying = new Set(changes.filter(({ after }) => !after).map(({ requestId }) => requestId));
     const requests = groupBy(
       changes.filter(({ requestId }) => requestId !== null && emptying.has(requestId)),
       ({ requestId }) => requestId,

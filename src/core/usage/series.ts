@@ -1,7 +1,7 @@
 // Which series a charge counts in. A peak cannot be summed, so each grouping that must be quick has series of its own.
 // Hosts and their labels have none: a report joins providers' series with where those providers were at the time.
 import { entryOf } from '../../support/collections.ts';
-import { amountsOf, type Consumer } from '../ledger/consumer.ts';
+import type { Allocation, Consumer } from '../ledger/consumer.ts';
 import { addChange, type Change } from './segments.ts';
 
 /** A series takes as much memory as so many of its changes. */
@@ -26,37 +26,46 @@ export interface ChangedSeries extends Series {
 
 /** Gathers changes, which must come in the order of their times. */
 export class SeriesChanges {
-  readonly #subjects = new Map<string, Map<string, ChangedSeries>>();
+  /** By scope, project, name and class. Joining them into one key would cost more than all the rest. */
+  readonly #series = new Map<Scope, Map<string, Map<string, Map<string, ChangedSeries>>>>();
+  #all: ChangedSeries[] = [];
   /** Roughly what it holds, counted in changes. */
   size = 0;
 
   add({ projectId, labels, allocations }: Charge, sign: 1 | -1, atMs: number): void {
-    const amounts = Object.entries(amountsOf(allocations));
-    const addAll = (scope: Scope, project: string, name: string, parts = amounts): void => {
-      // No stored text has a NUL.
-      const byClass = entryOf(this.#subjects, `${scope}\0${project}\0${name}`, () => new Map());
-      for (const [resourceClass, amount] of parts) {
-        const { changes } = entryOf(byClass, resourceClass, () => {
-          this.size += CHANGES_LIKE_A_SERIES;
-          return { scope, projectId: project, name, resourceClass, changes: [] };
-        });
-        this.size -= changes.length;
-        addChange(changes, atMs, sign * amount);
-        this.size += changes.length;
+    const add = (scope: Scope, project: string, name: string, { resourceClass, amount }: Allocation): void => {
+      const byClass = entryOf(entryOf(entryOf(this.#series, scope, newMap), project, newMap), name, newMap);
+      let series = byClass.get(resourceClass);
+      if (!series) {
+        byClass.set(resourceClass, (series = { scope, projectId: project, name, resourceClass, changes: [] }));
+        this.#all.push(series);
+        this.size += CHANGES_LIKE_A_SERIES;
       }
+      this.size -= series.changes.length;
+      addChange(series.changes, atMs, sign * amount);
+      this.size += series.changes.length;
     };
-    addAll('fleet', '', '');
-    addAll('project', projectId, '');
-    for (const [key, value] of Object.entries(labels)) addAll(`consumer-label:${key}`, projectId, value);
-    for (const { provider, resourceClass, amount } of allocations)
-      addAll('provider', '', provider, [[resourceClass, amount]]);
+    for (const allocation of allocations) {
+      add('fleet', '', '', allocation);
+      add('project', projectId, '', allocation);
+      add('provider', '', allocation.provider, allocation);
+    }
+    for (const [key, value] of Object.entries(labels)) {
+      const scope = `consumer-label:${key}` as const;
+      for (const allocation of allocations) add(scope, projectId, value, allocation);
+    }
   }
 
   /** Gives what has been gathered, and starts again. */
   take(): ChangedSeries[] {
-    const all = [...this.#subjects.values()].flatMap((byClass) => [...byClass.values()]);
-    this.#subjects.clear();
+    const all = this.#all;
+    this.#series.clear();
+    this.#all = [];
     this.size = 0;
     return all.filter(({ changes }) => changes.some(({ by }) => by !== 0));
   }
+}
+
+function newMap<Value>(): Map<string, Value> {
+  return new Map();
 }

@@ -2,12 +2,14 @@
 //
 // A round is one transaction on one snapshot. It follows every event that the last round could not see, and stores its
 // snapshot with the result. So whichever replica runs it, and wherever one crashes, no event counts twice or not at all.
+import type * as api from '../../../api/schemas.ts';
 import { consumerFrom } from '../../../core/ledger/consumer.ts';
 import type { HostOf } from '../../../core/ledger/evacuation.ts';
 import { Charges, type HolderChange, NO_MOVES } from '../../../core/usage/charges.ts';
 import { type Charge, SeriesChanges } from '../../../core/usage/series.ts';
 import { forEachPaced, pacer } from '../../../support/pacing.ts';
 import type { Transaction } from '../../store/connection/session.ts';
+import type { Payload } from '../../store/journal/journal.ts';
 import { lockProgress, type Progress, readProgress, saveProgress } from '../../store/usage/progress.ts';
 import { endSegments, saveChanges } from '../../store/usage/segments.ts';
 import * as journal from '../../store/usage/unseen-journal.ts';
@@ -66,7 +68,7 @@ class Round {
         this.hasNews = true;
         // An event has the time at which its transaction began, which may then have waited for an earlier turn.
         this.#clockMs = Math.max(this.#clockMs, atMs);
-        await this.#pace(this.#charges.follow(events.flatMap(holderChangeIn), this.#visit));
+        await this.#pace(this.#charges.follow(events.filter(isOfConsumer).map(holderChangeIn), this.#visit));
         for (const event of events) this.#providers.add(event, this.#clockMs);
         if (events.some(({ kind }) => kind === 'fleet.reloaded' || kind === 'resource_class.renamed'))
           await this.restate(turn);
@@ -101,9 +103,12 @@ class Round {
   }
 }
 
-function holderChangeIn(event: journal.Event): HolderChange[] {
-  if (event.kind !== 'consumer.created' && event.kind !== 'consumer.updated' && event.kind !== 'consumer.deleted')
-    return [];
-  const { uuid, requestId, before, after } = event;
-  return [{ uuid, requestId, before: before && consumerFrom(uuid, before), after: after && consumerFrom(uuid, after) }];
+type ConsumerEvent = journal.Event & Payload<api.ConsumerEvent>;
+
+function isOfConsumer(event: journal.Event): event is ConsumerEvent {
+  return event.kind.startsWith('consumer.');
+}
+
+function holderChangeIn({ uuid, requestId, before, after }: ConsumerEvent): HolderChange {
+  return { uuid, requestId, before: before && consumerFrom(uuid, before), after: after && consumerFrom(uuid, after) };
 }
