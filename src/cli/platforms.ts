@@ -1,7 +1,7 @@
 // The platforms that `berth sync` and `berth run` know. Each is loaded only when it is used.
 import { InvalidArgumentError, Option } from 'commander';
 import type { StepKind } from '../api/schemas.ts';
-import type { Connector, HostTask, Task } from '../platforms/connector.ts';
+import type { AnyConnector } from '../platforms/connector.ts';
 import { PROJECT_ID, ZONE_NAME } from '../platforms/gce/resources.ts';
 import type { Figures, GceSettings } from '../platforms/gce/templates.ts';
 import type { Patience } from '../platforms/http.ts';
@@ -15,8 +15,6 @@ import { durationWithin, setting, wholeNumber } from './options.ts';
 export interface PlatformFlags extends Target, NovaSettings, GceSettings, IncusSettings, ProxmoxSettings {
   readonly platformTimeout: number;
 }
-
-export type AnyConnector = Connector<Task | HostTask>;
 
 export interface Platform {
   readonly description: string;

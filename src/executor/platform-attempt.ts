@@ -1,14 +1,14 @@
 // One attempt at a step, through a platform's connector.
 import type { Attempt, Step } from '../api/schemas.ts';
 import { describeStep } from '../frontend/describe-step.ts';
-import { NoCapacity, TaskFailed, type Connector, type HostTask, type Task } from '../platforms/connector.ts';
+import { NoCapacity, TaskFailed, type AnyConnector, type HostTask, type Task } from '../platforms/connector.ts';
 import { nameOf } from '../support/labels.ts';
 import { LogFolder, Output } from './output.ts';
 
 const MAX_ERROR_CHARACTERS = 500;
 
 export interface PlatformJob {
-  readonly connector: Connector<Task | HostTask>;
+  readonly connector: AnyConnector;
   /** The name that the platform is synced under. */
   readonly source: string;
   /** 0 is no limit. */

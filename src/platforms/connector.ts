@@ -18,6 +18,8 @@ export interface Connector<Own extends Task | HostTask = Task> {
   switches(): Promise<HostSwitch[]>;
 }
 
+export type AnyConnector = Connector<Task | HostTask>;
+
 export interface Survey {
   /** The name that it is synced under. */
   readonly source: string;

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Command, Option } from 'commander';
 import { BerthError, type BerthClient, type SourceView, type Synced } from '../../client/client.ts';
 import { isExpected } from '../../frontend/errors.ts';
+import type { AnyConnector } from '../../platforms/connector.ts';
 import { alignSwitches } from '../../platforms/switches.ts';
 import { chunksOf, collect } from '../../support/collections.ts';
 import type { Progress } from '../../support/progress.ts';
@@ -10,7 +11,6 @@ import { printJson, printJsonLine, warn } from '../output/print.ts';
 import { withProgress } from '../output/progress.ts';
 import { hasChanges, printSync, warningsOf, type SyncReport } from '../output/sync-report.ts';
 import {
-  type AnyConnector,
   connectTo,
   PLATFORMS,
   platformTimeoutOption,

@@ -2,7 +2,7 @@
 import { labelIn } from '../../support/labels.ts';
 import { sameStanding, stateRecord } from '../fleet/host-state.ts';
 import type { Labels } from '../labels/labels.ts';
-import { capacityOf, inventorySpec, isOverCapacity, type Inventory } from '../ledger/inventory.ts';
+import { capacityOf, isOverCapacity, specsByClass, type Inventory } from '../ledger/inventory.ts';
 import { changedFields, lacking } from '../ledger/provider-comparison.ts';
 import type { NewProvider } from '../ledger/provider.ts';
 
@@ -25,8 +25,7 @@ const PARTS = {
       [...new Set([...from.keys(), ...to.keys()])].flatMap((name) =>
         inventoryLines(name, from.get(name), to.get(name)),
       ),
-    record: ({ inventories }) =>
-      Object.fromEntries([...inventories].map(([name, each]) => [name, inventorySpec(each)])),
+    record: ({ inventories }) => specsByClass(inventories),
   },
   'provider.traits': {
     lines: (from, to) => memberLines('trait', from.traits, to.traits),

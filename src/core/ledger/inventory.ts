@@ -30,6 +30,11 @@ export function inventorySpec(given: Partial<InventorySpec> & { total: number })
   };
 }
 
+/** As the journal keeps them. */
+export function specsByClass(inventories: InventorySpecs): Record<string, InventorySpec> {
+  return Object.fromEntries([...inventories].map(([name, each]) => [name, inventorySpec(each)]));
+}
+
 /** Builds every inventory with the same fields in the same order, which keeps the search's property reads fast. */
 export function withUsed(spec: InventorySpec, used: number): Inventory {
   const { total, reserved, min_unit, max_unit, step_size, allocation_ratio } = spec;

@@ -1,11 +1,11 @@
 // Each change returns the provider's new generation.
-import { capacityOf, inventorySpec, type InventorySpec, type InventorySpecs } from '../../../core/ledger/inventory.ts';
+import { capacityOf, specsByClass, type InventorySpec, type InventorySpecs } from '../../../core/ledger/inventory.ts';
 import type { Provider } from '../../../core/ledger/provider.ts';
 import * as refuse from '../../../core/ledger/refusals.ts';
 import { readBlockingHolders, readHeldClasses } from '../../store/claims/consumers.ts';
 import type { Database } from '../../store/connection/database.ts';
 import type { Transaction } from '../../store/connection/session.ts';
-import { type Author, record, type Snapshot } from '../../store/journal/journal.ts';
+import { type Author, record } from '../../store/journal/journal.ts';
 import { deleteInventories, putInventories } from '../../store/providers/inventories.ts';
 import { pinNames } from '../../store/providers/names.ts';
 import { saveGenerations } from '../../store/providers/providers.ts';
@@ -113,9 +113,13 @@ export async function finishInventoryChange(
     if (held.length > 0) throw refuseInUse(uuid, held, await readBlockingHolders(transaction, [uuid], held));
     deleteInventories(transaction, uuid, removed);
   }
-  const journalled = (specs: InventorySpecs): Snapshot<'provider.inventories'> =>
-    Object.fromEntries([...specs].map(([name, spec]) => [name, inventorySpec(spec)]));
   record(transaction, [
-    { kind: 'provider.inventories', author, providers: [uuid], before: journalled(before), after: journalled(after) },
+    {
+      kind: 'provider.inventories',
+      author,
+      providers: [uuid],
+      before: specsByClass(before),
+      after: specsByClass(after),
+    },
   ]);
 }

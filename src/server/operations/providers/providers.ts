@@ -1,5 +1,5 @@
 // Creating, renaming, moving and deleting providers.
-import { inventorySpec } from '../../../core/ledger/inventory.ts';
+import { specsByClass } from '../../../core/ledger/inventory.ts';
 import { MAX_TREE_DEPTH, type Provider } from '../../../core/ledger/provider.ts';
 import * as refuse from '../../../core/ledger/refusals.ts';
 import { readBlockingHolders } from '../../store/claims/consumers.ts';
@@ -122,7 +122,7 @@ export function removeProviders(transaction: Transaction, author: Author, remove
       before: {
         ...journalled(provider),
         labels: provider.labels,
-        inventories: Object.fromEntries([...provider.inventories].map(([name, each]) => [name, inventorySpec(each)])),
+        inventories: specsByClass(provider.inventories),
       },
     })),
   );

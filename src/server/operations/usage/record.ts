@@ -20,10 +20,10 @@ const MAX_UNSAVED_CHANGES = 500_000;
 
 export async function recordUsage(transaction: Transaction, hostOf: HostOf, stop: AbortSignal): Promise<Progress> {
   lockProgress(transaction);
-  const [stored, present] = await Promise.all([readProgress(transaction), journal.readPresent(transaction)]);
+  const [stored, present] = await Promise.all([readProgress(transaction), journal.readEnd(transaction)]);
   // Only a replica of an older release prunes events that have not been followed.
   const continues = stored && present.horizon <= stored.lastId;
-  const start = continues ? stored : await beginning(transaction, stored);
+  const start = continues ? stored : await beginning(transaction, present.horizon, stored);
   const round = new Round(transaction, start, hostOf, stop);
   if (!continues) await round.restate(0);
   await round.follow();
@@ -33,8 +33,8 @@ export async function recordUsage(transaction: Transaction, hostOf: HostOf, stop
   return progress;
 }
 
-async function beginning(transaction: Transaction, stored: Progress | undefined): Promise<Progress> {
-  const { atMs, ...mark } = await journal.readBeginning(transaction);
+async function beginning(transaction: Transaction, horizon: number, stored: Progress | undefined): Promise<Progress> {
+  const { atMs, ...mark } = await journal.readBeginning(transaction, horizon);
   const clockMs = Math.max(atMs, stored?.clockMs ?? 0);
   return { ...mark, clockMs, completeFromMs: clockMs, moves: NO_MOVES, backfill: null };
 }

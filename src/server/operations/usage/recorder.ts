@@ -6,7 +6,7 @@ import { sharingRuns } from '../../../support/pacing.ts';
 import { DatabaseUnavailable } from '../../store/connection/errors.ts';
 import type { Transaction } from '../../store/connection/session.ts';
 import { pruneJournal } from '../../store/journal/journal.ts';
-import { lockProgress, readProgress, saveProgress } from '../../store/usage/progress.ts';
+import { lockProgress, type Progress, readProgress, saveProgress } from '../../store/usage/progress.ts';
 import { pruneVersions } from '../../store/usage/provider-versions.ts';
 import { pruneSegments } from '../../store/usage/segments.ts';
 import type { Replica } from '../replica.ts';
@@ -23,7 +23,7 @@ export interface Retention {
 
 export class UsageRecorder {
   /** Resolves once history has every change that was committed before this call. */
-  readonly current: () => Promise<unknown>;
+  readonly current: () => Promise<Progress>;
   readonly #replica: Replica;
   readonly #stopping = new AbortController();
 
@@ -41,8 +41,10 @@ export class UsageRecorder {
     stop.addEventListener('abort', () => this.#stopping.abort());
     while (!stop.aborted) {
       try {
-        await this.current();
-        await database.derive((transaction) => pruneUsage(transaction, usageDays));
+        const { completeFromMs } = await this.current();
+        // By whole days, as pruning reads both tables through.
+        const keptFromMs = (Math.floor(Date.now() / DAY_MS) - usageDays) * DAY_MS;
+        if (completeFromMs < keptFromMs) await database.derive((transaction) => pruneUsage(transaction, keptFromMs));
         while (!stop.aborted && (await pruneJournal(database, journalDays)) > 0);
       } catch (error) {
         if (!stop.aborted && !(error instanceof DatabaseUnavailable))
@@ -53,9 +55,8 @@ export class UsageRecorder {
   }
 }
 
-/** By whole days, as it reads both tables through. */
-async function pruneUsage(transaction: Transaction, days: number): Promise<void> {
-  const keptFromMs = (Math.floor(Date.now() / DAY_MS) - days) * DAY_MS;
+/** Another replica may have done it meanwhile. */
+async function pruneUsage(transaction: Transaction, keptFromMs: number): Promise<void> {
   lockProgress(transaction);
   const progress = await readProgress(transaction);
   if (!progress || progress.completeFromMs >= keptFromMs) return;

@@ -16,7 +16,7 @@ import { readUseByLabel } from '../../store/usage/by-label.ts';
 import { type Progress, readProgress } from '../../store/usage/progress.ts';
 import { readVersionsIn } from '../../store/usage/provider-versions.ts';
 import { scanSegments } from '../../store/usage/segments.ts';
-import { readPresent } from '../../store/usage/unseen-journal.ts';
+import { readNowMs } from '../../store/usage/unseen-journal.ts';
 import type { Service } from '../service.ts';
 
 const CATCH_UP_SECONDS = 10;
@@ -42,7 +42,7 @@ export async function usageOver(service: Service, subject: Subject, period: Peri
   if (subject.grouping.by === 'aggregate')
     throw new Refusal(400, 'Usage over time cannot be grouped by aggregate. Label the hosts, and use label:KEY.');
   // Before catching up, so that the period takes in no moment which history has not reached.
-  const { nowMs } = await readPresent(service.database);
+  const nowMs = await readNowMs(service.database);
   await catchUp(service);
   const history = await reports(() => service.database.snapshot((each) => readHistory(each, subject, period, nowMs)));
   // A class that has been deleted may still have a history.

@@ -1,9 +1,7 @@
 // Moving rows between databases. Values travel as PostgreSQL's own text, which JavaScript never parses,
 // so doubles, microseconds, 64-bit ids and json stay exact. session-settings.ts makes that text the same everywhere.
-import { type Queryable, queryOne, type Transaction } from '../connection/session.ts';
+import { pagesOf, type Queryable, queryOne, type Transaction } from '../connection/session.ts';
 import { readForeignKeys, readSequenceNames, type Table } from './catalog.ts';
-
-const BATCH_ROWS = 2000;
 
 export interface Digest {
   readonly rows: number;
@@ -44,10 +42,10 @@ export async function copyTable(
   const texts = table.columns.map(({ name }) => `${name}::text`).join(', ');
   const values = table.columns.map(({ type }, index) => `(cells ->> ${index})::${type}`).join(', ');
   if (table.isBookkeeping) target.send(`DELETE FROM ${table.name}`);
-  source.send(`DECLARE copied NO SCROLL CURSOR FOR SELECT to_json(ARRAY[${texts}])::text AS cells FROM ${table.name}`);
-  for (let count = 0; ;) {
-    const rows = await source.query<{ cells: string }>(`FETCH ${BATCH_ROWS} FROM copied`);
-    if (rows.length === 0) break;
+  const sql = `SELECT to_json(ARRAY[${texts}])::text AS cells FROM ${table.name}`;
+  let count = 0;
+  for await (const rows of pagesOf<{ cells: string }>(source, 'copied', sql, [])) {
+    if (rows.length === 0) continue;
     await target.query(
       `INSERT INTO ${table.name} (${namesOf(table)}) OVERRIDING SYSTEM VALUE
        SELECT ${values} FROM jsonb_array_elements($1) AS given (cells)`,
@@ -55,7 +53,6 @@ export async function copyTable(
     );
     onBatch((count += rows.length));
   }
-  source.send('CLOSE copied');
   target.send(`ANALYZE ${table.name}`);
 }
 

@@ -2,6 +2,7 @@
 import type { ConsumerRecord } from '../../../core/ledger/consumer.ts';
 import { MIGRATION_LABEL } from '../../../core/ledger/stand-ins.ts';
 import { pagesOf, type Queryable, queryOne } from '../connection/session.ts';
+import { readPresent } from '../journal/event-cursor.ts';
 import type { Payload } from '../journal/journal.ts';
 import type { Mark } from './progress.ts';
 
@@ -16,29 +17,29 @@ const UNSEEN = `unseen AS (
 
 const valuesOf = ({ epoch, snapshot, lastId }: Mark): unknown[] => [epoch, snapshot, lastId];
 const inMs = (time: string): string => `floor(extract(epoch FROM ${time}) * 1000)::bigint`;
-const HORIZON = '(SELECT coalesce(max(last_id), 0) FROM journal_horizons)';
 
-export interface Present extends Mark {
-  /** The last id that has been pruned. */
-  readonly horizon: number;
-  readonly nowMs: number;
+/** The mark of all that a snapshot sees, and the last id that has been pruned. */
+export async function readEnd(snapshot: Queryable): Promise<Mark & { readonly horizon: number }> {
+  const [present, { lastId }] = await Promise.all([
+    readPresent(snapshot),
+    queryOne<{ lastId: number }>(snapshot, 'SELECT coalesce(max(id), 0) AS "lastId" FROM journal'),
+  ]);
+  return { ...present, lastId: Math.max(lastId, present.horizon) };
 }
 
-export function readPresent(snapshot: Queryable): Promise<Present> {
-  return queryOne(
-    snapshot,
-    `SELECT journal_epoch()::text AS epoch, pg_current_snapshot()::text AS snapshot, ${HORIZON} AS horizon,
-       greatest(${HORIZON}, (SELECT max(id) FROM journal)) AS "lastId", ${inMs('clock_timestamp()')} AS "nowMs"`,
-  );
+/** By the clock that events have their times from. */
+export async function readNowMs(source: Queryable): Promise<number> {
+  return (await queryOne<{ ms: number }>(source, `SELECT ${inMs('clock_timestamp()')} AS ms`)).ms;
 }
 
 /** As far back as the journal tells everything: to what has been pruned, or to an import, which has no events. */
-export function readBeginning(snapshot: Queryable): Promise<Mark & { readonly atMs: number }> {
+export function readBeginning(snapshot: Queryable, horizon: number): Promise<Mark & { readonly atMs: number }> {
   return queryOne(
     snapshot,
     `SELECT '0' AS epoch, '1:1:' AS snapshot, last_id AS "lastId",
        ${inMs('coalesce((SELECT at FROM journal WHERE id > last_id ORDER BY id LIMIT 1), now())')} AS "atMs"
-     FROM greatest(${HORIZON}, (SELECT max(id) - 1 FROM journal WHERE kind = 'fleet.reloaded' AND after IS NOT NULL)) AS last_id`,
+     FROM greatest($1::bigint, (SELECT max(id) - 1 FROM journal WHERE kind = 'fleet.reloaded' AND after IS NOT NULL)) AS last_id`,
+    [horizon],
   );
 }
 
