@@ -15,10 +15,10 @@ export function scanConsumers(snapshot: Queryable): AsyncGenerator<StoredConsume
   return scan(snapshot, 'true', []);
 }
 
+/** Given a join in place of the array, the planner reads every consumer in order, even for one host. */
 export function scanHolders(snapshot: Queryable, providers: readonly string[]): AsyncGenerator<StoredConsumer[]> {
-  return scan(snapshot, 'uuid IN (SELECT consumer_uuid FROM allocations WHERE provider_uuid = ANY ($1::uuid[]))', [
-    providers,
-  ]);
+  const holders = 'SELECT consumer_uuid FROM allocations WHERE provider_uuid = ANY ($1::uuid[])';
+  return scan(snapshot, `uuid = ANY (ARRAY(${holders}))`, [providers]);
 }
 
 /** Every hold and migration comes too, since its own name and type are not those that the rules see. */
@@ -35,8 +35,10 @@ export async function* scanMembers(
   yield* values.length > MAX_CONDITION_VALUES ? scanConsumers(snapshot) : scan(snapshot, condition, values);
 }
 
+/** In the order of their own index. The planner takes nearly every consumer for a migration, and would not use it otherwise. */
 export function scanMigrations(snapshot: Queryable): AsyncGenerator<StoredConsumer[]> {
-  return scan(snapshot, `labels ->> '${MIGRATION_LABEL}' IS NOT NULL`, []);
+  const label = `labels ->> '${MIGRATION_LABEL}'`;
+  return scan(snapshot, `${label} IS NOT NULL`, [], label);
 }
 
 export async function loadRuleGroups(snapshot: Queryable, fleet: Fleet, regrouping: Regrouping): Promise<Regrouping> {
@@ -45,11 +47,16 @@ export async function loadRuleGroups(snapshot: Queryable, fleet: Fleet, regroupi
   return regrouping;
 }
 
-function scan(snapshot: Queryable, condition: string, values: unknown[]): AsyncGenerator<StoredConsumer[]> {
+function scan(
+  snapshot: Queryable,
+  condition: string,
+  values: unknown[],
+  order = 'uuid',
+): AsyncGenerator<StoredConsumer[]> {
   return pagesOf(
     snapshot,
     'scanned',
-    `SELECT ${CONSUMER_COLUMNS} FROM consumers WHERE ${condition} ORDER BY uuid`,
+    `SELECT ${CONSUMER_COLUMNS} FROM consumers WHERE ${condition} ORDER BY ${order}`,
     values,
   );
 }
