@@ -4,7 +4,7 @@ import type { Listing, Ordering, Place } from '../../../core/fleet/ordering.ts';
 import type { Criteria } from '../../../core/labels/criteria.ts';
 import { canonicalUuid } from '../../../support/uuid.ts';
 import { type Queryable, queryOne } from '../connection/session.ts';
-import { CONSUMER_COLUMNS, type StoredConsumer } from './consumers.ts';
+import { CONSUMER_COLUMNS, holdsOn, type StoredConsumer } from './consumers.ts';
 import { selectorSql, type Bind } from './selector-sql.ts';
 
 export interface ConsumerFilter {
@@ -80,11 +80,7 @@ function conditionsFor(filter: ConsumerFilter): { values: unknown[]; bind: Bind;
   const values: unknown[] = [];
   const bind: Bind = (value) => `$${values.push(value)}`;
   const conditions = ['true'];
-  if (providers) {
-    conditions.push(
-      `uuid = ANY (ARRAY(SELECT consumer_uuid FROM allocations WHERE provider_uuid = ANY (${bind(providers)}::uuid[])))`,
-    );
-  }
+  if (providers) conditions.push(holdsOn(bind(providers)));
   if (projectId !== undefined) conditions.push(`project_id = ${bind(projectId)}`);
   if (type !== undefined) conditions.push(`${TYPE} = ${bind(type)}`);
   if (criteria.selector.length > 0) conditions.push(selectorSql(criteria.selector, fleet, bind));

@@ -6,7 +6,7 @@ import type { Rule } from '../../../core/policy/policy.ts';
 import type { Regrouping } from '../../../core/policy/regrouping.ts';
 import { forEachPaced } from '../../../support/pacing.ts';
 import { pagesOf, type Queryable } from '../connection/session.ts';
-import { CONSUMER_COLUMNS, type StoredConsumer } from './consumers.ts';
+import { CONSUMER_COLUMNS, holdsOn, type StoredConsumer } from './consumers.ts';
 import { selectorSql } from './selector-sql.ts';
 
 const MAX_CONDITION_VALUES = 5000;
@@ -15,10 +15,8 @@ export function scanConsumers(snapshot: Queryable): AsyncGenerator<StoredConsume
   return scan(snapshot, 'true', []);
 }
 
-/** Given a join in place of the array, the planner reads every consumer in order, even for one host. */
 export function scanHolders(snapshot: Queryable, providers: readonly string[]): AsyncGenerator<StoredConsumer[]> {
-  const holders = 'SELECT consumer_uuid FROM allocations WHERE provider_uuid = ANY ($1::uuid[])';
-  return scan(snapshot, `uuid = ANY (ARRAY(${holders}))`, [providers]);
+  return scan(snapshot, holdsOn('$1'), [providers]);
 }
 
 /** Every hold and migration comes too, since its own name and type are not those that the rules see. */

@@ -21,6 +21,13 @@ export const CONSUMER_COLUMNS = `
   source, created_at AS "createdAt", updated_at AS "updatedAt",
   ${ALLOCATIONS_JSON} AS allocations`;
 
+/**
+ * Whether the row `consumers` holds anything on the providers in a parameter. Given a join in place of the array, the
+ * planner may read every consumer, even for one host.
+ */
+export const holdsOn = (providers: string): string =>
+  `uuid = ANY (ARRAY(SELECT consumer_uuid FROM allocations WHERE provider_uuid = ANY (${providers}::uuid[])))`;
+
 export function readConsumers(source: Queryable, uuids: readonly string[]): Promise<StoredConsumer[]> {
   return source.query(`SELECT ${CONSUMER_COLUMNS} FROM consumers WHERE uuid = ANY ($1::uuid[])`, [uuids]);
 }

@@ -9,7 +9,7 @@ import { type Holder, Quota, type QuotaRow } from '../../../core/ledger/quota.ts
 import { MIGRATION_LABEL } from '../../../core/ledger/stand-ins.ts';
 import type { Queryable, Transaction } from '../connection/session.ts';
 import { providersOfConsumers } from '../plans/reservations.ts';
-import { ALLOCATIONS_JSON } from './consumers.ts';
+import { ALLOCATIONS_JSON, holdsOn } from './consumers.ts';
 
 type Host = NonNullable<ReturnType<HostOf>>;
 
@@ -81,9 +81,7 @@ export async function loadQuotas(
     byHost.length === 0
       ? []
       : await transaction.query<Holder>(
-          `SELECT ${HOLDER_COLUMNS} FROM consumers
-     WHERE uuid = ANY (ARRAY(SELECT consumer_uuid FROM allocations WHERE provider_uuid = ANY ($1::uuid[])))
-       AND project_id || '' = ANY ($2::text[])`,
+          `SELECT ${HOLDER_COLUMNS} FROM consumers WHERE ${holdsOn('$1')} AND project_id || '' = ANY ($2::text[])`,
           [[...hosts.keys()], byHost],
         );
   return withMoving.map(({ moving, ...row }) =>

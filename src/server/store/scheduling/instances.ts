@@ -1,6 +1,6 @@
 // The consumers that a placement script asks about.
 import type { Resident } from '../../../core/policy/rule-groups.ts';
-import { ALLOCATIONS_JSON } from '../claims/consumers.ts';
+import { ALLOCATIONS_JSON, holdsOn } from '../claims/consumers.ts';
 import type { Queryable } from '../connection/session.ts';
 
 const SELECT = `SELECT uuid, project_id AS "projectId", consumer_type AS type, labels, ${ALLOCATIONS_JSON} AS allocations
@@ -13,11 +13,11 @@ export function readInstances(
   limit: number,
 ): Promise<Resident[]> {
   if (providers) {
-    return source.query(
-      `${SELECT} WHERE uuid = ANY (ARRAY(SELECT consumer_uuid FROM allocations WHERE provider_uuid = ANY ($1::uuid[])))
-       AND ($2::text IS NULL OR project_id = $2) LIMIT $3`,
-      [providers, project, limit],
-    );
+    return source.query(`${SELECT} WHERE ${holdsOn('$1')} AND ($2::text IS NULL OR project_id = $2) LIMIT $3`, [
+      providers,
+      project,
+      limit,
+    ]);
   }
   if (project === undefined) return source.query(`${SELECT} ORDER BY uuid LIMIT $1`, [limit]);
   return source.query(`${SELECT} WHERE project_id = $1 LIMIT $2`, [project, limit]);
