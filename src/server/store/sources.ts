@@ -4,9 +4,9 @@ import type { RuleDocument } from '../../core/policy/policy.ts';
 import type { Residents } from '../../core/sources/guests.ts';
 import type { Guest } from '../../core/sources/view.ts';
 import { chunksOf, unique } from '../../support/collections.ts';
-import { CONSUMER_COLUMNS, readConsumers, type StoredConsumer } from './claims/consumers.ts';
+import { readUndescribed } from './claims/consumer-names.ts';
+import { readConsumers } from './claims/consumers.ts';
 import { formerConsumersJson } from './claims/former-consumers.ts';
-import { NAME } from './claims/selector-sql.ts';
 import { queryOne, type Queryable, type Transaction } from './connection/session.ts';
 
 const CONSUMERS_A_STATEMENT = 2000;
@@ -65,11 +65,7 @@ export async function readResidents(source: Queryable, name: string, guests: rea
       `SELECT ${formerConsumersJson('$1')} AS former`,
       [uuids.filter((uuid) => !consumers.has(uuid))],
     ),
-    source.query<StoredConsumer>(
-      `SELECT ${CONSUMER_COLUMNS} FROM consumers WHERE ${NAME} = ANY ($1::text[])
-         AND source IS NULL AND placement IS NOT NULL AND placement ->> 'claimedDirectly' IS NULL ORDER BY created_at`,
-      [guests.flatMap((guest) => guest.name ?? [])],
-    ),
+    readUndescribed(source, unique(guests.flatMap((guest) => guest.name ?? []))),
   ]);
   return { consumers, placed, former: new Map(Object.entries(former ?? {})), moving: new Set(known.moving) };
 }

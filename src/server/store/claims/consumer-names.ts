@@ -14,6 +14,20 @@ export function readNamed(source: Queryable, name: string, limit: number): Promi
   );
 }
 
+/**
+ * Oldest first, those that Berth placed under these names and that no source has described. Each name is looked up by
+ * itself: its index is a hash, so under `= ANY` every row found is compared with the whole list again.
+ */
+export function readUndescribed(source: Queryable, names: readonly string[]): Promise<StoredConsumer[]> {
+  return source.query(
+    `SELECT named.* FROM unnest($1::text[]) AS given (name), LATERAL (
+       SELECT ${CONSUMER_COLUMNS} FROM consumers WHERE ${NAME} = given.name
+         AND source IS NULL AND placement IS NOT NULL AND placement ->> 'claimedDirectly' IS NULL OFFSET 0) AS named
+     ORDER BY "createdAt"`,
+    [names],
+  );
+}
+
 /** Of the consumers that had the name and have ended, the last. */
 export async function readLastNamed(source: Queryable, name: string): Promise<string | undefined> {
   const [row] = await source.query<{ uuid: string }>(
