@@ -731,7 +731,7 @@ export const ROUTES = {
   getPolicy: { method: 'GET', path: '/berth/v1/policy', status: 200, repeatable: true, rule: 'berth:policy:show' },
   setPolicy: { method: 'PUT', path: '/berth/v1/policy', status: 200, repeatable: false, rule: 'berth:policy:update' },
   place: { method: 'POST', path: '/berth/v1/placements', status: 200, repeatable: true, rule: 'berth:placements' },
-  createPlan: { method: 'POST', path: '/berth/v1/plans', status: 200, repeatable: false, rule: 'berth:plans:create' },
+  createPlan: { method: 'POST', path: '/berth/v1/plans', status: 201, repeatable: false, rule: 'berth:plans:create' },
   listPlans: { method: 'GET', path: '/berth/v1/plans', status: 200, repeatable: true, rule: 'berth:plans:list' },
   getPlan: { method: 'GET', path: '/berth/v1/plans/{id}', status: 200, repeatable: true, rule: 'berth:plans:show' },
   startPlan: {

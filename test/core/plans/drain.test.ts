@@ -25,6 +25,14 @@ test('a preview changes nothing, and never moves work onto a host that is being 
   expect((await stage.own(`consumers/${stage.uuids.a}`)).request).toEqual({ resources: { VCPU: 3 } });
 });
 
+test('a stored plan is answered with 201 and its address, and a dry run with 200 and none', async () => {
+  await setStage(berth.api, alike(2, { VCPU: 8 }));
+  const stored = await berth.api.post('/berth/v1/plans', drain('@name=n1'));
+  expect([stored.status, stored.headers.location]).toEqual([201, `${berth.url}/berth/v1/plans/${stored.body.id}`]);
+  const dry = await berth.api.post('/berth/v1/plans?dry_run=true', drain('@name=n1'));
+  expect([dry.status, dry.headers.location]).toEqual([200, undefined]);
+});
+
 test.each([
   [{ goal: 'drain' }, 'needs a selector'],
   [drain('room=z'), 'picks no host'],
