@@ -37,7 +37,7 @@ export type ReadMovers = (hosts: readonly Tree[]) => Promise<Mover[]>;
 
 export class Improver {
   readonly layout: Layout;
-  /** Whether an improvement was left out for its number of moves. */
+  /** Whether a move was left out for the limit. It may have been part of a trial that would gain nothing in the end. */
   isShortOfMoves = false;
   /** Those who could not get another destination, as the move that they have is needed. */
   readonly tied = new Set<Mover>();

@@ -86,7 +86,7 @@ export async function planRebalance(draft: FleetDraft, terms: Rebalance, chooser
   const unasked = immovable.filter(({ cause }) => cause === 'no_request').length;
   const { isOutOfSteps, isShortOfMoves } = improver;
   const notes = [
-    isShortOfMoves && `The limit of ${plural(terms.maxMoves, 'move')} was reached, and more would help.`,
+    isShortOfMoves && `The limit of ${plural(terms.maxMoves, 'move')} was reached, and more may help.`,
     isOutOfSteps && 'The search was stopped at its limit, and more moves may help.',
     needsSecondRun && 'A second rebalance may help, since nobody moves twice in one plan.',
     unasked > 0 && `${plural(unasked, 'consumer has', 'consumers have')} no stored request, and so cannot move.`,

@@ -32,6 +32,16 @@ test('it evens out load within --max-moves, and then proposes nothing', async ()
   expect(await stage.plan(rebalance)).toMatchObject({ steps: [], imbalance: { before: 0, after: 0 } });
 });
 
+test('a trial that the limit cuts short promises no gain', async () => {
+  const stage = await setStage(berth.api, alike(2, { VCPU: 12 }), { strategy: 'pack' });
+  await stage.placeOn('n1', { a: { VCPU: 2 }, b: { VCPU: 2 } });
+  expect(await stage.plan({ ...rebalance, max_moves: 1 })).toMatchObject({
+    steps: [],
+    notes: ['The limit of 1 move was reached, and more may help.'],
+  });
+  expect(await stage.plan(rebalance)).toMatchObject({ steps: [], notes: [] });
+});
+
 test('it relieves a host with an evacuated consumer, which still holds its share of the dead host', async () => {
   const stage = await setStage(berth.api, alike(3, { VCPU: 16 }));
   const { n1, n2 } = stage.uuids;
