@@ -33,9 +33,8 @@ const bodyType = (file, { content }) => (content ? typeOf(file, content['applica
 const namedQuery = ({ parameters }) => parameters.filter(({ node }) => node.in === 'query' && !node.explode);
 const fieldsOf = (list) => `{ ${list.map(({ name, type }) => `readonly ${name}: ${type};`).join('\n')} }`;
 
-/** The highest status of success. A 200 beside it is that of a dry run, which creates nothing. */
 function replyOf({ file, responses }) {
-  const [status, response] = Object.entries(responses).findLast(([key]) => key.startsWith('2'));
+  const [status, response] = Object.entries(responses).find(([key, each]) => key.startsWith('2') && !each['x-dry-run']);
   return { status: Number(status), type: bodyType(file, response) };
 }
 

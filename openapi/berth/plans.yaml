@@ -21,7 +21,10 @@ paths:
         '201': &plan
           description: The plan.
           content: { application/json: { schema: { $ref: '#/schemas/Plan' } } }
-        '200': *plan
+        '200':
+          description: The plan of a dry run.
+          x-dry-run: true
+          content: { application/json: { schema: { $ref: '#/schemas/Plan' } } }
         4XX: { $ref: 'common.yaml#/responses/Refusal' }
     get:
       operationId: listPlans

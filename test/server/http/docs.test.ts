@@ -54,6 +54,7 @@ test("the page's commands send every example, and get the answers that it shows"
   const commands = page
     .match(/(?<=<pre>)curl [^<]*/g)
     .map((html) => html.replace(/&#(\d+);/g, (_, code) => String.fromCharCode(code)));
+  const statuses = page.match(/(?<=<p><small>)\d{3}(?=<)/g);
   const steps = Object.values(documents).flatMap((document) =>
     (document['x-walkthrough']?.operations ?? []).map((id) =>
       operationsOf(document).find(({ operationId }) => operationId === id),
@@ -62,13 +63,14 @@ test("the page's commands send every example, and get the answers that it shows"
   const unsent = Object.values(documents)
     .flatMap(operationsOf)
     .filter((operation) => exampleOf(operation.requestBody) && !steps.includes(operation));
-  expect([commands.length, unsent]).toEqual([steps.length, []]);
+  expect([commands.length, statuses.length, unsent]).toEqual([steps.length, steps.length, []]);
 
   for (const [index, { operationId, requestBody, responses }] of steps.entries()) {
     const { stdout } = await promisify(execFile)('bash', ['-ec', `${commands[index]} -sS -w '\\n%{http_code}'`], {
       env: { ...process.env, BERTH_URL: berth.url, BERTH_TOKEN: 'admin' },
     });
-    const [[status, answer]] = Object.entries(responses);
+    const status = statuses[index];
+    const answer = responses[status];
     expect([operationId, stdout]).toEqual([operationId, expect.stringMatching(`\n${status}$`)]);
     if (exampleOf(answer)) expect(JSON.parse(stdout.slice(0, -status.length))).toEqual(exampleOf(answer));
     if (operationId !== 'claim') continue;

@@ -23,7 +23,7 @@ export interface Described extends Part {
   /** Those of its path too. */
   readonly parameters: readonly DescribedParameter[];
   readonly requestBody?: Part;
-  readonly responses: Record<string, Part>;
+  readonly responses: Record<string, Part & { readonly 'x-dry-run'?: true }>;
   readonly 'x-access-rule'?: string;
 }
 

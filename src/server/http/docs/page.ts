@@ -52,7 +52,7 @@ ${walkthrough ? `<h3>${prose(walkthrough.title)}</h3><ol>${steps?.join('\n')}</o
 }
 
 function stepHtml(operation: Described): string {
-  const [status, answer] = Object.entries(operation.responses)[0]!;
+  const [status, answer] = Object.entries(operation.responses).find(([, each]) => !each['x-dry-run'])!;
   return `<li><p>${prose(operation.summary)}.</p><pre>${escapeHtml(curlCommand(operation))}</pre>
 <p><small>${status}</small> ${prose(answer.description)}</p>${exampleHtml(answer)}</li>`;
 }
