@@ -3,7 +3,7 @@ import { LOOKUPS, MEMORY_MIB, RUNNING_MS, TEXT_CHARACTERS, WALL_MS } from './lim
 
 export const SCRIPT_FILE = 'script.js';
 const SCRIPT_FRAME = /[ (]script\.js:(\d+)/;
-const ENDLESS_LOOP_AHEAD = /^[^}]*?\b(?:while ?\((?:true|1)\)|for ?\(; ?; ?\))/;
+const PLAIN_LOOP_AHEAD = /^[^}]*?\b(?:while ?\(|for ?\(;)[^().]*\)/;
 
 const RAN_TOO_LONG = `The script ran past its time limit of ${RUNNING_MS} ms`;
 
@@ -11,14 +11,14 @@ export const STUCK = `${RAN_TOO_LONG}, inside a call that cannot be interrupted,
 export const TOO_SLOW = `The script and its lookups ran past their time limit of ${WALL_MS} ms.`;
 
 /**
- * QuickJS notes a position only at steps that can throw. A loop without a condition starts with none, and shows as
- * the statement before it, so the line moves on to such a loop if one follows in the same block.
+ * QuickJS notes a position only at steps that can throw. A loop whose condition calls nothing and reads no property starts
+ * with none, and may show as the statement before it. So the line moves on to such a loop if one follows in the same block.
  */
 export function outOfTime(stack: string, source: string): string {
   const line = lineOf(stack);
   if (line === undefined) return `${RAN_TOO_LONG}.`;
   const rest = source.split('\n').slice(line - 1);
-  const upToLoop = ENDLESS_LOOP_AHEAD.exec(rest.join('\n'))?.[0] ?? '';
+  const upToLoop = PLAIN_LOOP_AHEAD.exec(rest.join('\n'))?.[0] ?? '';
   return `${RAN_TOO_LONG} near line ${line + upToLoop.split('\n').length - 1}.`;
 }
 
