@@ -42,10 +42,10 @@ export class BuiltIns {
   }
 
   /** Called once the top level has run. */
-  begin({ request, ...first }: Input, putStock: (bytes: ArrayBuffer) => void): void {
+  begin({ request, ...first }: Input, putStock: () => void): void {
     const candidates = new Candidates(
       first,
-      (all, stock) => this.#wait({ lookup: 'candidates', all }, stock && (() => putStock(stock))).value as PackedPage,
+      (all) => this.#wait({ lookup: 'candidates', all }, all ? putStock : undefined).value as PackedPage,
     );
     this.#input = { request, candidates };
   }
@@ -64,6 +64,7 @@ export class BuiltIns {
     const level = LOG_LEVELS[name];
     if (level) return this.#log(level, String(value));
     if (name === 'fail') return this.#end(bounded(String(value)) || 'The script called fail() without a message.');
+    if (name === 'seed') return { value: { a: seed(), b: seed(), c: seed(), d: seed() } };
     if (!this.#input) return typeError(`${name} can be called only while instance_placement runs.`);
     const { request, candidates } = this.#input;
     if (name === 'request') return { value: request };
@@ -106,6 +107,10 @@ export class BuiltIns {
     this.#deadline += performance.now() - askedAt;
     return answer;
   }
+}
+
+function seed(): number {
+  return Math.floor(Math.random() * 2 ** 32);
 }
 
 function toQuestion(builtIn: string, value: unknown): Question | undefined {

@@ -8,11 +8,15 @@ const FEW_LABELS = 4;
 /** Null for labels that enter QuickJS only if the script reads them. */
 type HandedHost = Omit<ScriptHost, 'labels'> & { readonly labels: ScriptHost['labels'] | null };
 
-/** Asks the main thread. `preload` is to be put into QuickJS during the wait. */
-type Fetch = (all: boolean, preload: ArrayBuffer | undefined) => PackedPage;
+/** Asks the main thread. */
+type Fetch = (all: boolean) => PackedPage;
 
 /** This worker's stock (stock.ts). It outlives a run, and no script can reach it. */
 let stock: { readonly hosts: readonly ScriptHost[]; bytes?: ArrayBuffer } = { hosts: [] };
+
+export function stockBytes(): ArrayBuffer {
+  return (stock.bytes ??= binaryJson(stock.hosts.map(handed)));
+}
 
 /** A worker's own copy of one run's candidates, as far as they have been needed. */
 export class Candidates {
@@ -48,10 +52,7 @@ export class Candidates {
   /** Only the request for all uses the stock, so a run replaces it or refers to it, and never both. */
   #extend(all: boolean): void {
     if (this.#isComplete) return;
-    const { hosts, isLast, isNewStock } = this.#fetch(
-      all,
-      all ? (stock.bytes ??= binaryJson(stock.hosts.map(handed))) : undefined,
-    );
+    const { hosts, isLast, isNewStock } = this.#fetch(all);
     if (isNewStock) stock = { hosts: hosts.map(unpacked) };
     this.#hosts = this.#hosts.concat(hosts);
     this.#isComplete = isLast;

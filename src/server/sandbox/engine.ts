@@ -11,9 +11,16 @@ declare const WebAssembly: { Memory: new (pages: { initial: number; maximum: num
 
 const MIB = 1024 * 1024;
 const PAGES_PER_MIB = 16;
+const BLANK_PAGE = Buffer.alloc(MIB / PAGES_PER_MIB);
 const INITIAL_MIB = 16;
 /** A script is interrupted at its limit, while there is still room to build the error that names its line. */
 const HEADROOM_MIB = 32;
+
+/**
+ * In this build of QuickJS, 5 MiB of stack lie between the globals and the heap. This is the most of it, which holds nothing
+ * between calls and so is not saved.
+ */
+const STACK = { start: MIB / 4, end: 4.5 * MIB };
 
 /** One instance of QuickJS, in a memory of its own. */
 export interface Engine {
@@ -22,6 +29,11 @@ export interface Engine {
   readonly outOfMemory: () => boolean;
   /** Memory never shrinks, so an engine that has reached the limit is not kept. */
   readonly bloated: () => boolean;
+  /**
+   * Copies the memory in use, and gives the means to put it back. Between calls that is all the state that QuickJS has. A
+   * handle that is made after the copy is void once it is put back, and must not be disposed.
+   */
+  readonly save: () => () => void;
 }
 
 /** QuickJS's own memory limit does not hold in WebAssembly, so the memory's growth is watched instead. */
@@ -43,5 +55,23 @@ export async function startEngine(): Promise<Engine> {
     }
   };
   const quickjs = await newQuickJSWASMModule(newVariant(RELEASE_SYNC, { wasmMemory: memory }));
-  return { quickjs, outOfMemory: () => outOfMemory, bloated: () => outOfMemory || full() };
+  // A build with its globals or its heap there would pass one run's state to the next.
+  quickjs.newContext().dispose();
+  const gap = Buffer.from(memory.buffer, STACK.start, STACK.end - STACK.start);
+  if (!gap.equals(Buffer.alloc(gap.length)))
+    throw new Error('This build of QuickJS lays out its memory in another way.');
+  return { quickjs, outOfMemory: () => outOfMemory, bloated: () => outOfMemory || full(), save: () => save(memory) };
+}
+
+/** The allocator marks where its free space starts, so no page after the last that holds anything is in use. */
+function save(memory: Memory): () => void {
+  const bytes = Buffer.from(memory.buffer);
+  let end = bytes.length;
+  while (BLANK_PAGE.compare(bytes, end - BLANK_PAGE.length, end) === 0) end -= BLANK_PAGE.length;
+  const [globals, heap] = [Buffer.from(bytes.subarray(0, STACK.start)), Buffer.from(bytes.subarray(STACK.end, end))];
+  return () => {
+    const current = new Uint8Array(memory.buffer);
+    current.set(globals);
+    current.set(heap, STACK.end);
+  };
 }

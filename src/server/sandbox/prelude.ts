@@ -28,6 +28,17 @@ export const PRELUDE = `(host) => {
   }
   globalThis.fail = (message = '') => ask('fail', stringify(show(message)));
 
+  // QuickJS's own would give every run the same numbers, since every run starts from the same memory. This is sfc32.
+  let a, b, c, d;
+  Math.random = function random() {
+    if (a === undefined) ({ a, b, c, d } = ask('seed', ''));
+    const sum = (a + b + (d = (d + 1) | 0)) | 0;
+    a = b ^ (b >>> 9);
+    b = (c + (c << 3)) | 0;
+    c = (((c << 21) | (c >>> 11)) + sum) | 0;
+    return (sum >>> 0) / 2 ** 32;
+  };
+
   const lazyArray = ${LAZY_ARRAY};
   const withLazyLabels = ({ server_name, free }, load, index) => ({
     server_name,
@@ -47,7 +58,6 @@ export const PRELUDE = `(host) => {
       if (typeof host === 'number') host = stock[host];
       array[from + index] = host.labels ? host : withLazyLabels(host, load, index);
     }
-    if (isLast) prelude.stock = undefined;
     return isLast;
   };
 

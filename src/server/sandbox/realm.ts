@@ -1,6 +1,7 @@
-import { Scope, type QuickJSContext, type QuickJSHandle } from 'quickjs-emscripten';
+import type { QuickJSContext, QuickJSHandle } from 'quickjs-emscripten';
 import { binaryJson } from './binary-json.ts';
 import type { BuiltIns } from './built-ins.ts';
+import { stockBytes } from './candidates.ts';
 import type { Engine } from './engine.ts';
 import { crashed, outOfMemory, outOfTime, SCRIPT_FILE } from './faults.ts';
 import { STACK_KIB } from './limits.ts';
@@ -13,64 +14,80 @@ const NOT_SYNCHRONOUS =
 
 type Result = ReturnType<QuickJSContext['evalCode']>;
 
-/** A fresh QuickJS runtime with the built-ins defined. It runs one job, so nothing passes from one call to the next. */
+/** A QuickJS runtime with the built-ins defined. Its memory is put back after each job, so nothing passes to the next. */
 export class Realm {
   readonly #engine: Engine;
-  readonly #scope = new Scope();
   readonly #context: QuickJSContext;
   readonly #prelude: QuickJSHandle;
+  #restore: () => void;
+  #savedStock: ArrayBuffer | undefined;
+  #isStockUsed = false;
   #builtIns: BuiltIns | undefined;
   #source = '';
   #broken = false;
 
   constructor(engine: Engine) {
     this.#engine = engine;
-    const context = (this.#context = this.#scope.manage(engine.quickjs.newContext()));
+    const context = (this.#context = engine.quickjs.newContext());
     context.runtime.setMaxStackSize(STACK_KIB * 1024);
+    context.runtime.setInterruptHandler(
+      () => this.#builtIns && (this.#builtIns.refused || this.#overrun('') !== undefined),
+    );
     const host = context.newFunction('host', (name, argument, stack) => {
       const text = context.getString.bind(context);
       const answer = this.#builtIns?.call(text(name), text(argument), text(stack));
       return this.#decode(binaryJson(answer));
     });
-    const install = this.#keep(context.evalCode(PRELUDE, 'prelude', { type: 'global' })).unwrap();
-    this.#prelude = this.#keep(context.callFunction(install, context.undefined, this.#scope.manage(host))).unwrap();
+    const install = context.evalCode(PRELUDE, 'prelude', { type: 'global' }).unwrap();
+    this.#prelude = context.callFunction(install, context.undefined, host).unwrap();
+    this.#restore = engine.save();
   }
 
   /** Leaves the target or the refusal in `builtIns`. */
   run(job: Job, builtIns: BuiltIns): void {
     this.#builtIns = builtIns;
     this.#source = job.source;
-    this.#context.runtime.setInterruptHandler(() => builtIns.refused || this.#overrun('') !== undefined);
     try {
       const refusal = this.#evaluate(job, builtIns) ?? this.#overrun('');
       if (refusal !== undefined) builtIns.refuse(refusal);
     } catch (error) {
-      // QuickJS itself gave way, so its heap cannot be trusted.
+      // QuickJS itself gave way, so its stack cannot be trusted.
       this.#broken = true;
       builtIns.refuse(this.#overrun('') ?? crashed(String(error), ''));
     }
   }
 
-  /** Whether the engine is fit for another realm. */
-  dispose(): boolean {
+  /** False if the engine is not fit for another job. */
+  reset(): boolean {
     if (this.#broken || this.#engine.bloated()) return false;
-    try {
-      this.#scope.dispose();
-      return true;
-    } catch {
-      return false;
+    this.#builtIns = undefined;
+    this.#restore();
+    if (this.#isStockUsed && this.#savedStock !== stockBytes()) {
+      this.#putStock();
+      this.#savedStock = stockBytes();
+      this.#restore = this.#engine.save();
     }
+    this.#isStockUsed = false;
+    return !this.#engine.bloated();
+  }
+
+  #putStock(): void {
+    if (this.#savedStock === stockBytes()) return;
+    // The old one goes first, so that memory never holds both.
+    this.#context.setProp(this.#prelude, 'stock', this.#context.undefined);
+    this.#decode(stockBytes()).consume((stock) => this.#context.setProp(this.#prelude, 'stock', stock));
   }
 
   #evaluate({ source, input }: Job, builtIns: BuiltIns): string | undefined {
-    const loaded = this.#keep(this.#context.evalCode(source, SCRIPT_FILE, { type: 'global' }));
+    const loaded = this.#context.evalCode(source, SCRIPT_FILE, { type: 'global' });
     if (loaded.error) return this.#explain(loaded.error);
     const kind = this.#text(this.#call('kind'));
     if (kind !== 'Function') return this.#overrun('') ?? (kind === '' ? NO_FUNCTION : NOT_SYNCHRONOUS);
     if (input) {
-      builtIns.begin(JSON.parse(input) as Input, (bytes) =>
-        this.#decode(bytes).consume((stock) => this.#context.setProp(this.#prelude, 'stock', stock)),
-      );
+      builtIns.begin(JSON.parse(input) as Input, () => {
+        this.#isStockUsed = true;
+        this.#putStock();
+      });
       const placed = this.#call('place');
       if (placed.error) return this.#explain(placed.error);
       if (this.#text(placed) === 'promise') return NOT_SYNCHRONOUS;
@@ -89,7 +106,7 @@ export class Realm {
   }
 
   #call(name: 'kind' | 'place' | 'show' | 'stack', ...values: QuickJSHandle[]): Result {
-    return this.#keep(this.#context.callMethod(this.#prelude, name, values));
+    return this.#context.callMethod(this.#prelude, name, values);
   }
 
   #decode(bytes: ArrayBuffer): QuickJSHandle {
@@ -98,10 +115,5 @@ export class Realm {
 
   #text(result: Result): string {
     return result.error ? '' : this.#context.getString(result.value);
-  }
-
-  #keep(result: Result): Result {
-    this.#scope.manage(result.error ?? result.value);
-    return result;
   }
 }

@@ -44,11 +44,11 @@ export class Sandbox implements ScriptRunner {
   #idleThread(): Thread {
     if (this.#closed) throw shuttingDown();
     this.#threads = this.#threads.filter((thread) => !thread.ended);
-    // A worker clears up after it has answered. With two that take turns, the next run does not wait for that.
-    const idle = this.#threads.length >= 2 ? this.#threads.find((thread) => !thread.busy) : undefined;
-    const next = idle ?? new Thread();
-    this.#threads = [...this.#threads.filter((thread) => thread !== next), next];
-    return next;
+    const idle = this.#threads.find((thread) => !thread.busy);
+    if (idle) return idle;
+    const added = new Thread();
+    this.#threads.push(added);
+    return added;
   }
 }
 

@@ -1,5 +1,5 @@
 // Few hosts change from one run to the next. So a worker keeps the last long list that it was sent, as its stock, and
-// the next list names those hosts by position. The worker puts its stock into QuickJS while the main thread ranks.
+// the next list names those hosts by position. The stock is part of the memory that each run starts from (realm.ts).
 import type { CandidatePage, ScriptHost } from '../../core/scheduling/script-contract.ts';
 
 /** A list with more than this share of hosts that are not in stock becomes the new stock. */

@@ -28,8 +28,7 @@ function ask(question: Question, meanwhile?: () => void): Answer {
   return JSON.parse(answer) as Answer;
 }
 
-let engine = await startEngine();
-let realm = new Realm(engine);
+let realm = new Realm(await startEngine());
 
 for await (const [job] of on(parent, 'message') as AsyncIterable<[Job]>) {
   report({ kind: 'started' });
@@ -37,6 +36,5 @@ for await (const [job] of on(parent, 'message') as AsyncIterable<[Job]>) {
   realm.run(job, builtIns);
   report({ kind: 'done', target: builtIns.target });
   // Done after the report, so that the caller does not wait for it.
-  if (!realm.dispose()) engine = await startEngine();
-  realm = new Realm(engine);
+  if (!realm.reset()) realm = new Realm(await startEngine());
 }

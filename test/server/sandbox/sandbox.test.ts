@@ -143,6 +143,7 @@ describe('a faulty script is refused, and the next run is unharmed', () => {
     ['throw "text"', /failed: text/],
     ['throw { get stack() { for (;;); } }', /time limit/],
     ['let i = 1;\nwhile (i) i++', /time limit .* near line 3/],
+    ['let i = 1; if (request) i++;\nwhile (i) i++', /time limit .* near line 3/],
     ['\n\nwhile (true) {}', /time limit .* near line 4/],
     ['for (;;) try { while (request); } catch {}', /time limit .* near line 2/],
     ['/(a+)+$/.test("a".repeat(50) + "b")', /time limit .* near line 2/],
@@ -169,6 +170,22 @@ describe('isolation', () => {
   test('nothing is kept between calls', async () => {
     await run('globalThis.kept = 1; Object.prototype.stain = 1; JSON.parse = null');
     expect(await valueOf('[typeof kept, typeof {}.stain]')).toEqual(['undefined', 'undefined']);
+  });
+
+  test('each call has random numbers of its own, spread evenly from 0 to 1', async () => {
+    expect(await valueOf('Math.random()')).not.toBe(await valueOf('Math.random()'));
+    const tenths = await valueOf(
+      'Array.from({ length: 20000 }, Math.random).reduce((counts, x) => (counts[Math.floor(10 * x)]++, counts), Array(10).fill(0))',
+    );
+    expect(tenths.map((count) => Math.round(count / 1000))).toEqual(Array(10).fill(2));
+  });
+
+  test('a call that has grown the memory leaves nothing behind, and no less room', async () => {
+    for (let round = 0; round < 6; round++) {
+      const body =
+        'log_info(typeof kept); globalThis.kept = Array.from({ length: 30 }, () => new Uint8Array(2 ** 20).fill(7))';
+      expect(await run(body)).toEqual({ log: [{ level: 'info', message: 'undefined' }] });
+    }
   });
 
   test.each(['process', 'require', 'fetch', 'std', 'os', 'setTimeout', 'host'])('there is no %s', async (name) => {
