@@ -43,6 +43,14 @@ export function addTo<Key>(totals: Map<Key, number>, key: Key, amount: number): 
   return total;
 }
 
+export type Keyed<Key> = ReadonlySet<Key> | ReadonlyMap<Key, unknown>;
+
+export function haveSameKeys<Key>(a: Keyed<Key>, b: Keyed<Key>): boolean {
+  if (a === b) return true;
+  for (const key of a.keys()) if (!b.has(key)) return false;
+  return a.size === b.size;
+}
+
 export function unique<Item>(items: Iterable<Item>): Item[] {
   return [...new Set(items)];
 }

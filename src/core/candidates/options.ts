@@ -38,6 +38,17 @@ export function sourceFor(fleet: Fleet, slot: Slot, budget: Budget, overlay?: Ov
   return source;
 }
 
+/**
+ * On a host of one provider, a lone group that can borrow nothing is as one suffixed group: that provider must meet all of
+ * it. Undefined for any other request.
+ */
+export function asOneSource(sources: readonly Source[]): Source | undefined {
+  const [first] = sources;
+  if (!first || sources.some(({ slot, sharers }) => slot.group !== first.slot.group || sharers.size > 0))
+    return undefined;
+  return { ...first, slot: { ...first.slot, suffixed: true, demands: sources.flatMap(({ slot }) => slot.demands) } };
+}
+
 /** The options for candidates anchored in one tree, or undefined if some slot has none. */
 export function optionsIn(anchor: Tree, sources: readonly Source[], budget: Budget): Options | undefined {
   const options: (readonly TreeProvider[])[] = [];
@@ -78,7 +89,7 @@ function borrowed({ slot, sharers }: Source, anchor: Tree, budget: Budget): Set<
 }
 
 /** The unsuffixed group's required traits are left out here: its providers meet them together. */
-function suits({ slot, rootUuid }: Source, provider: TreeProvider): boolean {
+export function suits({ slot, rootUuid }: Source, provider: TreeProvider): boolean {
   for (const { resourceClass, amount } of slot.demands) {
     if (!fits(provider.inventories.get(resourceClass), amount)) return false;
   }

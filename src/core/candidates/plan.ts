@@ -1,16 +1,31 @@
+import { entryOf } from '../../support/collections.ts';
 import { passes } from '../fleet/filters.ts';
 import type { Fleet } from '../fleet/fleet.ts';
 import type { Tree, TreeProvider } from '../fleet/tree.ts';
 import { smallestCover, type Cover } from './anchors.ts';
 import type { Budget } from './budget.ts';
 import { allAreServed, contentionsAmong, type Contention } from './contention.ts';
-import { optionsIn, sourceFor, type Options, type Overlay, type Source } from './options.ts';
+import { asOneSource, optionsIn, sourceFor, suits, type Options, type Overlay, type Source } from './options.ts';
 import { namesUsedBy, type CandidateRequest } from './request.ts';
 import { slotsOf, type Slot } from './slots.ts';
-import { TreeSearch, type Candidate } from './tree-search.ts';
+import { BacktrackingSearch, SoleCandidate, type Candidate, type TreeSearch } from './tree-search.ts';
 
 /** Puts a slot's providers in the order in which to try them. */
 export type Arrange = (providers: TreeProvider[], slot: number) => TreeProvider[];
+
+/** What follows from a request, whatever the fleet. */
+interface Analysis {
+  readonly names: ReturnType<typeof namesUsedBy>;
+  readonly slots: readonly Slot[];
+  readonly contentions: readonly Contention[];
+}
+
+const analyses = new WeakMap<CandidateRequest, Analysis>();
+
+function analysed(request: CandidateRequest): Analysis {
+  const slots = slotsOf(request);
+  return { names: namesUsedBy(request), slots, contentions: contentionsAmong(slots, request.isolate) };
+}
 
 /** A request made ready for one fleet, to be searched tree by tree. */
 export class SearchPlan {
@@ -19,18 +34,20 @@ export class SearchPlan {
   readonly #fleet: Fleet;
   readonly #request: CandidateRequest;
   readonly #sources: readonly Source[];
+  readonly #whole: Source | undefined;
   readonly #contentions: readonly Contention[];
   #cover: Cover | undefined;
 
   constructor(fleet: Fleet, request: CandidateRequest, budget: Budget, overlay?: Overlay) {
-    const { classes, traits } = namesUsedBy(request);
-    fleet.assertKnown(classes, traits);
-    this.slots = slotsOf(request);
+    const { names, slots, contentions } = entryOf(analyses, request, () => analysed(request));
+    fleet.assertKnown(names.classes, names.traits);
+    this.slots = slots;
     this.budget = budget;
     this.#fleet = fleet;
     this.#request = request;
     this.#sources = this.slots.map((slot) => sourceFor(fleet, slot, budget, overlay));
-    this.#contentions = contentionsAmong(this.slots, request.isolate);
+    this.#whole = asOneSource(this.#sources);
+    this.#contentions = contentions;
   }
 
   /** The roots of the fleet's trees that might anchor a candidate. A root may come more than once. */
@@ -44,13 +61,22 @@ export class SearchPlan {
     return false;
   }
 
+  /** Whether the root by itself is the tree's one candidate. Undefined if it takes a search to tell, as it seldom does. */
+  fitsRootOf({ root, byClass }: Tree): boolean | undefined {
+    if (byClass || !this.#whole) return undefined;
+    this.budget.spend(1 + this.slots.length);
+    return passes(root.traits, this.#request.rootTraits) && suits(this.#whole, root);
+  }
+
   /** Undefined if the tree is ruled out without backtracking. */
   searchIn(anchor: Tree, arrange?: Arrange): TreeSearch | undefined {
+    const fits = this.fitsRootOf(anchor);
+    if (fits !== undefined) return fits ? new SoleCandidate(this.slots.map(() => anchor.root)) : undefined;
     this.budget.spend(1);
     const options =
       passes(anchor.root.traits, this.#request.rootTraits) && optionsIn(anchor, this.#sources, this.budget);
     if (!options || !allAreServed(this.#contentions, options, this.budget)) return undefined;
-    return new TreeSearch(
+    return new BacktrackingSearch(
       this.#request,
       this.slots,
       arrange ? options.map((each, slot) => arrange([...each], slot)) : options,

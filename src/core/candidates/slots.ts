@@ -61,7 +61,7 @@ export function slotsOf(request: CandidateRequest): Slot[] {
 /** What a candidate would hold, with the slots that share a provider and a class added up. */
 export function allocationsIn(slots: readonly Slot[], candidate: readonly { uuid: string }[]): Allocation[] {
   const parts = slots.flatMap(({ index, demands }) =>
-    demands.map((demand) => ({ ...demand, provider: candidate[index]!.uuid })),
+    demands.map((demand) => ({ provider: candidate[index]!.uuid, ...demand })),
   );
   return allocationsOf(holdingsOf(parts));
 }

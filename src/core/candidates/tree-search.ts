@@ -9,8 +9,31 @@ import type { Slot } from './slots.ts';
 /** The provider chosen for each slot, by the slot's index. */
 export type Candidate = readonly TreeProvider[];
 
+/** Gives one tree's candidates, one a call. */
+export interface TreeSearch {
+  /** Most hosts have one way to hold a request, and a search need not keep them for a second look. */
+  readonly hasChoices: boolean;
+  next(): Candidate | 'pause' | 'done';
+}
+
+/** For a tree that is known to have just this one. */
+export class SoleCandidate implements TreeSearch {
+  readonly hasChoices = false;
+  #left: Candidate | 'done';
+
+  constructor(candidate: Candidate) {
+    this.#left = candidate;
+  }
+
+  next(): Candidate | 'done' {
+    const left = this.#left;
+    this.#left = 'done';
+    return left;
+  }
+}
+
 /** Backtracks over one anchor's options, and stops at each candidate so that trees can take turns. */
-export class TreeSearch {
+export class BacktrackingSearch implements TreeSearch {
   readonly #request: CandidateRequest;
   readonly #options: Options;
   readonly #budget: Budget;
@@ -36,7 +59,6 @@ export class TreeSearch {
     this.#tried = slots.map(() => 0);
   }
 
-  /** Most hosts have one way to hold a request, and a search need not keep them for a second look. */
   get hasChoices(): boolean {
     return this.#options.some(({ length }) => length > 1);
   }

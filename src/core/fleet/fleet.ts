@@ -28,7 +28,7 @@ export class Fleet {
   /** The projects that have a limit of any kind. */
   limited: ReadonlySet<string> = new Set();
   readonly hostUse = new HostUse();
-  readonly byClass = new TreeIndex(({ inventories }) => inventories.keys());
+  readonly byClass = new TreeIndex(({ inventories }) => inventories);
   readonly byTrait = new TreeIndex(({ traits }) => traits);
   readonly byAggregate = new TreeIndex(({ aggregates }) => aggregates);
 
@@ -120,7 +120,7 @@ export class Fleet {
   }
 
   /** Takes one change to a consumer into the rule groups. Changes to the same consumer must come in their order. */
-  follow(uuid: string, before: ConsumerRecord | null, after: ConsumerRecord | null): void {
+  follow(uuid: string, before?: ConsumerRecord | null, after?: ConsumerRecord | null): void {
     for (const [record, isPresent] of [
       [before, false],
       [after, true],

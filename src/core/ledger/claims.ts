@@ -1,7 +1,7 @@
 // How a claim is decided. server/operations/claims/claim-batcher.ts locks the rows, calls this, and saves the result.
-import { unique } from '../../support/collections.ts';
+import { addTo, entryOf, unique } from '../../support/collections.ts';
 import { NO_LABELS } from '../labels/labels.ts';
-import { holdingsOf, type Allocation, type Consumer, type FormerConsumer } from './consumer.ts';
+import type { Allocation, Consumer, FormerConsumer } from './consumer.ts';
 import { hasArrived, HOLD_TYPE, holdUuidFor, isHold, type Reservation } from './holds.ts';
 import { allowsChange, obeysUnits, withUsed, type Inventory } from './inventory.ts';
 import { Quota, overQuota } from './quota.ts';
@@ -182,8 +182,8 @@ function changeFor({ consumers, formerConsumers }: Ledger, claim: Claim): Consum
 
 function checkRoom(ledger: Ledger, changes: readonly ConsumerChange[], observed: ReadonlySet<Allocation>): void {
   const wanted = changes.flatMap(({ after }) => after?.allocations ?? []);
-  const requested = holdingsOf(wanted);
-  const givenBack = holdingsOf(changes.flatMap(({ before }) => before?.allocations ?? []));
+  const requested = totalsOf(wanted);
+  const givenBack = totalsOf(changes.flatMap(({ before }) => before?.allocations ?? []));
   for (const allocation of wanted) {
     const { provider, resourceClass, amount } = allocation;
     const ledgerProvider = providerIn(ledger, provider);
@@ -191,12 +191,24 @@ function checkRoom(ledger: Ledger, changes: readonly ConsumerChange[], observed:
     if (!inventory) throw refuse.claimWithoutInventory(ledgerProvider, resourceClass, amount);
     if (observed.has(allocation)) continue;
     if (!obeysUnits(inventory, amount)) throw refuse.claimBreaksUnits(ledgerProvider, resourceClass, inventory, amount);
-    const taken = requested[provider]?.[resourceClass] ?? 0;
-    const returned = givenBack[provider]?.[resourceClass] ?? 0;
+    const taken = requested.get(provider)?.get(resourceClass) ?? 0;
+    const returned = givenBack.get(provider)?.get(resourceClass) ?? 0;
     if (!allowsChange(inventory, taken - returned)) {
       throw refuse.claimExceedsCapacity(ledgerProvider, resourceClass, inventory, taken, returned);
     }
   }
+}
+
+/** By provider and class. An object with a UUID for a key is slow to make, so these are not `Holdings`. */
+function totalsOf(allocations: readonly Allocation[]): Map<string, Map<string, number>> {
+  const totals = new Map<string, Map<string, number>>();
+  for (const { provider, resourceClass, amount } of allocations)
+    addTo(
+      entryOf(totals, provider, () => new Map()),
+      resourceClass,
+      amount,
+    );
+  return totals;
 }
 
 /** It is the last check, since it counts the changes if they pass. */

@@ -92,19 +92,10 @@ async function chooseFor(
     const group = mayFallApart ? randomUUID() : undefined;
     const claims = zip(specs, verdict.choices).map(
       ([{ uuid, projectId, userId, type, labels, request, replaces }, choice]) => {
-        const identity = { uuid, projectId, userId, type, labels };
-        const placement = {
-          request,
-          labels: identity.labels,
-          explanation: explanationOf(draft, choice),
-          group: replaces ? replaces.placement?.group : group,
-        };
-        return {
-          ...identity,
-          allocations: choice.allocations,
-          placement,
-          expectedGeneration: replaces?.generation ?? null,
-        };
+        const explanation = explanationOf(draft, choice);
+        const placement = { request, labels, explanation, group: replaces ? replaces.placement?.group : group };
+        const [{ allocations }, expectedGeneration] = [choice, replaces?.generation ?? null];
+        return { uuid, projectId, userId, type, labels, allocations, placement, expectedGeneration };
       },
     );
     return { choices: verdict.choices, claims, log };

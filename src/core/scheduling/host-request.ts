@@ -45,8 +45,15 @@ export interface HostRequest {
   readonly reason?: Reason;
 }
 
+/** Placements of one flavour share a document. */
+const readings = new WeakMap<RequestDocument, Pick<HostRequest, 'request' | 'amounts'>>();
+
 export function hostRequestFor(subject: Subject, document: RequestDocument): HostRequest {
-  return { subject, document, request: requestFrom(document), amounts: amountsAsked(document) };
+  const { request, amounts } = entryOf(readings, document, () => ({
+    request: requestFrom(document),
+    amounts: amountsAsked(document),
+  }));
+  return { subject, document, request, amounts };
 }
 
 export function pinnedTo(rootUuid: string, hostRequest: HostRequest): HostRequest {
@@ -55,7 +62,8 @@ export function pinnedTo(rootUuid: string, hostRequest: HostRequest): HostReques
 
 /** What takes up the room once a host is chosen: the consumer itself, or the hold for its move. */
 export function residentFor({ subject, shares }: HostRequest, allocations: readonly Allocation[]): Resident {
-  if (!shares) return { ...subject, allocations };
+  const { uuid, projectId, type, labels } = subject;
+  if (!shares) return { uuid, projectId, type, labels, allocations };
   const beyondShares = allocations.flatMap((wanted) => {
     const kept = shares.find(
       (each) => each.provider === wanted.provider && each.resourceClass === wanted.resourceClass,
@@ -63,7 +71,6 @@ export function residentFor({ subject, shares }: HostRequest, allocations: reado
     const amount = wanted.amount - (kept?.amount ?? 0);
     return amount > 0 ? [{ ...wanted, amount }] : [];
   });
-  const { uuid, projectId } = subject;
   return {
     uuid: holdUuidFor(uuid),
     projectId,

@@ -1,4 +1,4 @@
-import { entryOf, addTo, highest } from '../../support/collections.ts';
+import { entryOf, addTo, haveSameKeys, highest } from '../../support/collections.ts';
 import { compareText } from '../../support/text.ts';
 import type { Fleet } from '../fleet/fleet.ts';
 import type { Tree } from '../fleet/tree.ts';
@@ -120,7 +120,7 @@ export class HostTable {
     for (const host of trees.values()) {
       if (host === this.#inFleetOrder[index++]) continue;
       const known = this.find(host.root.uuid);
-      if (known?.root.name !== host.root.name || !haveSameClasses(host, known)) return false;
+      if (known?.root.name !== host.root.name || !haveSameKeys(classesOf(host), classesOf(known))) return false;
       this.put(host);
       this.#inFleetOrder[index - 1] = host;
     }
@@ -152,12 +152,6 @@ function fill(column: Column, position: number, host: Tree, resourceClass: strin
 
 export function classesOf({ root, byClass }: Tree): ReadonlyMap<string, unknown> {
   return byClass ?? root.inventories;
-}
-
-function haveSameClasses(a: Tree, b: Tree): boolean {
-  const [first, second] = [classesOf(a), classesOf(b)];
-  for (const name of first.keys()) if (!second.has(name)) return false;
-  return first.size === second.size;
 }
 
 function rareAmong(hosts: readonly Tree[]): Set<string> {

@@ -9,7 +9,6 @@
 import type { ChoiceExplanation } from '../../api/schemas.ts';
 import { entryOf, highest, lowest, sumOf, zip } from '../../support/collections.ts';
 import { type Figures, figuresOf } from '../fleet/capacity.ts';
-import { hasAny } from '../fleet/filters.ts';
 import type { Tree } from '../fleet/tree.ts';
 import type { Amounts } from '../ledger/consumer.ts';
 import type { Policy } from '../policy/policy.ts';
@@ -120,13 +119,17 @@ function isScarce({ table, policy, fleet }: FleetDraft, resourceClass: string): 
   );
 }
 
+function hasRareClass({ table: { rareClasses } }: FleetDraft, host: Tree): boolean {
+  if (rareClasses.size > 0) for (const name of classesOf(host).keys()) if (rareClasses.has(name)) return true;
+  return false;
+}
+
 /**
  * The scarce classes that a consumer does not ask for, and would leave short of company: with half of a host's GPUs
  * free, half of its VCPU should be free too. `isThere` says that the host counts the consumer already.
  */
 export function strandedOn(draft: FleetDraft, host: Tree, amounts: Amounts, isThere = false): string[] {
-  const { rareClasses } = draft.table;
-  if (rareClasses.size === 0 || !hasAny(rareClasses, [...classesOf(host).keys()])) return [];
+  if (!hasRareClass(draft, host)) return [];
   const own = Object.entries(figuresOn(host)).filter(([, { capacity }]) => capacity > 0);
   const sharesLeft = own.flatMap(([name, { capacity, free }]) => {
     const left = free - (isThere ? 0 : (amounts[name] ?? 0));

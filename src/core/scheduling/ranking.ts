@@ -123,7 +123,7 @@ export class Ranking {
     const list = new Shortlist(count);
     for (let option; (option = nextContender(list.last));) {
       if (option === 'pause') yield;
-      else if (yield* this.#fits(option.host)) list.add(option);
+      else if (this.#plan.fitsRootOf(option.host) ?? (yield* this.#fits(option.host))) list.add(option);
     }
     return list.sorted();
   }
@@ -146,6 +146,7 @@ export class Ranking {
       // Nothing but a better score, or an earlier name, can beat a host that is as preferred as any can be.
       const floor = last?.level === topLevel && last.preference === 0 ? last.score : NO_ROOM;
       while (index < size) {
+        if (budget.pauseIsDue()) return 'pause';
         const position = pinned ? pinned[index++]! : index++;
         const score = scoreAt(position, floor);
         if (score < floor || score === NO_ROOM) continue;
@@ -155,7 +156,6 @@ export class Ranking {
         const option = this.#optionFor(host, score - this.#drawbackOf(host));
         budget.hastenPause(ruleCost);
         if (option && !(last && compare(option, last) > 0)) return option;
-        if (budget.pauseIsDue()) return 'pause';
       }
       return undefined;
     };

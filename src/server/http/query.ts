@@ -8,9 +8,11 @@ const PLAIN = /^[\w:,.!-]*$/;
 
 /** A query string, with every value of a repeated key. */
 export class Query {
+  readonly text: string;
   readonly #values = new Map<string, string[]>();
 
   constructor(text: string) {
+    this.text = text;
     for (const pair of text.split('&')) {
       if (pair === '') continue;
       const equals = pair.includes('=') ? pair.indexOf('=') : pair.length;

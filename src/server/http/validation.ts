@@ -42,7 +42,8 @@ export function* checkFieldsInSlices(schema: Schema, value: unknown): Generator<
     const items = (value as Record<string, unknown> | null)?.[key];
     // One past its limit stays whole, since that is found at once.
     if (!Array.isArray(items) || items.length > Number(own.maxItems ?? Infinity)) return [];
-    return [{ key, own, items, headEnd: sliceEnd(items, 0) }];
+    const headEnd = items.length > 1 ? sliceEnd(items, 0) : items.length;
+    return headEnd < items.length ? [{ key, own, items, headEnd }] : [];
   });
   const heads = Object.fromEntries(lists.map(({ key, items, headEnd }) => [key, items.slice(0, headEnd)]));
   checkFields(schema, lists.length > 0 ? { ...(value as object), ...heads } : value);

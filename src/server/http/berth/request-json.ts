@@ -3,6 +3,7 @@ import type { Amounts, Request } from '../../../api/schemas.ts';
 import type { RequestDocument } from '../../../core/ledger/consumer.ts';
 import { Refusal } from '../../../core/ledger/refusal.ts';
 import { documentOf } from '../../../core/scheduling/request-document.ts';
+import { Memo } from '../../../support/memo.ts';
 import { repeatGroups } from '../../../support/repeat-groups.ts';
 import { parseCandidateQuery } from '../placement/candidate-query.ts';
 import { LATEST } from '../placement/microversions.ts';
@@ -14,9 +15,17 @@ type Terms = string | readonly (string | readonly string[])[];
 const MAX_CHARACTERS = 256 * 1024;
 const MAX_SPELT_CHARACTERS = 4 * MAX_CHARACTERS;
 
+/** A platform has few flavours. With one document for each, what is derived from it is derived once too. */
+const documents = new Memo<RequestDocument>(256, 2048);
+
 export function checkedRequest(given: Request): RequestDocument {
-  if (JSON.stringify(given).length > MAX_CHARACTERS)
+  const text = JSON.stringify(given);
+  if (text.length > MAX_CHARACTERS)
     throw new Refusal(400, `A request may have at most ${MAX_CHARACTERS} characters as JSON.`);
+  return documents.get(text, () => parsed(given));
+}
+
+function parsed(given: Request): RequestDocument {
   const pairs = Object.entries(given).flatMap(([key, value]) =>
     valuesOf(key, value).map((text) => [key, text] as const),
   );
