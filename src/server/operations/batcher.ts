@@ -16,8 +16,14 @@ interface Waiting<Item, Result> {
   readonly reject: (error: unknown) => void;
 }
 
-/** Gives each item's result or error, in the items' order. */
-type RunBatch<Item, Result> = (items: readonly Item[]) => Promise<(Result | Error)[]>;
+/**
+ * Gives each item's result or error, in the items' order. It calls `underWay` once the database has work from it, and the
+ * callers of the batch before are answered then. Their next requests are thus read while PostgreSQL works, and not before.
+ */
+type RunBatch<Item, Result> = (items: readonly Item[], underWay: () => void) => Promise<(Result | Error)[]>;
+
+/** How long an answer may wait for the next batch to be under way. */
+const MAX_ANSWER_DELAY_MS = 5;
 
 /** Runs one batch at a time. Items that arrive meanwhile form the next, so a lone item never waits for company. */
 export class Batcher<Item, Result> {
@@ -43,15 +49,15 @@ export class Batcher<Item, Result> {
     });
   }
 
-  #startIfFree(): void {
+  #startIfFree(underWay: () => void = () => {}): void {
     const free = this.#running === this.#stalled && this.#running < this.#limits.maxRunning;
-    if (!free || this.#waiting.length === 0) return;
+    if (!free || this.#waiting.length === 0) return underWay();
     let size = 0;
     const count = this.#waiting.findIndex(({ weight }) => (size += weight) > this.#limits.maxSize);
-    void this.#runBatch(this.#waiting.splice(0, count < 0 ? Infinity : Math.max(1, count)));
+    void this.#runBatch(this.#waiting.splice(0, count < 0 ? Infinity : Math.max(1, count)), underWay);
   }
 
-  async #runBatch(batch: readonly Waiting<Item, Result>[]): Promise<void> {
+  async #runBatch(batch: readonly Waiting<Item, Result>[], underWay: () => void): Promise<void> {
     let stalled = false;
     const patience = setTimeout(() => {
       stalled = true;
@@ -59,29 +65,33 @@ export class Batcher<Item, Result> {
       this.#startIfFree();
     }, this.#limits.patienceMs);
     this.#running++;
-    const verdicts = await this.#settle(batch.map(({ item }) => item));
+    const verdicts = await this.#settle(
+      batch.map(({ item }) => item),
+      underWay,
+    );
     clearTimeout(patience);
     this.#running--;
     if (stalled) this.#stalled--;
-    // The next batch goes to the database first, and works there while these callers are answered.
-    this.#startIfFree();
-    setImmediate(() => {
+    const answer = (): void => {
+      clearTimeout(deadline);
       for (const [{ resolve, reject }, verdict] of zip(batch, verdicts)) {
         if (verdict instanceof Error) reject(verdict);
         else resolve(verdict);
       }
-    });
+    };
+    const deadline = setTimeout(answer, MAX_ANSWER_DELAY_MS);
+    this.#startIfFree(() => setImmediate(answer));
   }
 
-  async #settle(items: readonly Item[]): Promise<(Result | Error)[]> {
+  async #settle(items: readonly Item[], underWay: () => void): Promise<(Result | Error)[]> {
     try {
-      return await this.#run(items);
+      return await this.#run(items, underWay);
     } catch (error) {
       // In an outage the commit may have gone through, so nothing is run again.
       if (items.length === 1 || error instanceof DatabaseUnavailable) return items.map(() => error as Error);
       // Any other error rolled the batch back. Run singly, it fails only the item that causes it.
       const verdicts = [];
-      for (const item of items) verdicts.push(...(await this.#settle([item])));
+      for (const item of items) verdicts.push(...(await this.#settle([item], underWay)));
       return verdicts;
     }
   }

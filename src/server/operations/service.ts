@@ -29,7 +29,7 @@ export function createService(database: Database, settings: ServiceSettings): Se
   return {
     ...replica,
     settings,
-    claims: new ClaimBatcher(database),
+    claims: new ClaimBatcher(replica),
     placements: new PlacementBatcher(replica),
     breaches: new BreachCounter(replica),
     recorder: new UsageRecorder(replica),

@@ -90,7 +90,8 @@ async function isMemoryApart({ mirror, database }: Service, stored: Fleet, posit
   if (providers.length === 0 && projects.length === 0 && !vocabulary) return false;
   const since = await readChanges(database, position);
   const changed = new Set([
-    ...since.touched,
+    ...since.providers.map(({ uuid }) => uuid),
+    ...since.removed,
     ...since.events.flatMap(({ before, after }) => [before?.project_id, after?.project_id]),
   ]);
   return [...providers, ...projects].some((key) => !changed.has(key)) || (vocabulary && !since.vocabulary);

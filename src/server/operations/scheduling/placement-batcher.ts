@@ -13,8 +13,10 @@ import type { FleetDraft } from '../../../core/scheduling/fleet-draft.ts';
 import { entryOf, zip } from '../../../support/collections.ts';
 import { pacer } from '../../../support/pacing.ts';
 import { type Expiry, saveExpiries } from '../../store/claims/expiries.ts';
-import { saveLedger, scopeOf, type AuthoredChanges, type LockedLedger, type Scope } from '../../store/claims/ledger.ts';
+import { saveLedger, scopeOf, type LockedLedger, type Scope } from '../../store/claims/ledger.ts';
 import type { Queryable, Transaction } from '../../store/connection/session.ts';
+import type { AuthoredChanges } from '../../store/journal/journal.ts';
+import type { OwnWrite } from '../../store/journal/own-writes.ts';
 import { Batcher, type BatchLimits } from '../batcher.ts';
 import type { Replica } from '../replica.ts';
 import { chooserFor } from './chooser-for.ts';
@@ -24,7 +26,7 @@ import { type Order, type Resolved, quotasFor, resolveOrder, withHolds } from '.
 import { tooBusy, underRules } from './under-rules.ts';
 
 const BATCHES: BatchLimits = { maxSize: 64, patienceMs: 100, maxRunning: 4 };
-const SCRIPTED_BATCHES: BatchLimits = { maxSize: 8, patienceMs: 1000, maxRunning: 2 };
+const SCRIPTED_BATCHES: BatchLimits = { maxSize: 16, patienceMs: 1000, maxRunning: 2 };
 /** A round is lost only to somebody who took the room, so losing this many means that memory is wrong. */
 const MAX_LOST_ROUNDS = 50;
 
@@ -61,7 +63,7 @@ export class PlacementBatcher {
     const lane = entryOf(
       this.#lanes,
       key,
-      () => new Batcher<Order, Placements>((orders) => placeAll(this.#replica, orders), limits),
+      () => new Batcher<Order, Placements>((orders, underWay) => placeAll(this.#replica, orders, underWay), limits),
     );
     try {
       return await lane.add(order, order.specs.length);
@@ -71,24 +73,28 @@ export class PlacementBatcher {
   }
 }
 
-async function placeAll(replica: Replica, orders: readonly Order[]): Promise<Answer[]> {
+async function placeAll(replica: Replica, orders: readonly Order[], underWay: () => void): Promise<Answer[]> {
   const states: (Open | Answer)[] = orders.map((order) => ({
-    ...order,
     asked: order,
     wanted: order.specs,
     lostRounds: 0,
+    ...order,
   }));
   for (;;) {
     for (const [index, state] of states.entries())
       if ('wanted' in state && state.replace) states[index] = await readAgain(replica, state);
     const round = states.filter((state) => 'wanted' in state);
     if (round.length === 0) return states as Answer[];
-    const outcomes = await underRules(replica, {
+    const { outcomes, write } = await underRules(replica, {
       subjects: round.flatMap(({ wanted }) => wanted),
       mayStartHosts: round.some(({ allowNewHosts }) => allowNewHosts),
       choose: (draft, source) => decideAll(replica, draft, source, round),
-      commit: (transaction, decisions) => commit(transaction, round, decisions),
+      commit: (transaction, decisions) => {
+        underWay();
+        return commit(transaction, round, decisions);
+      },
     });
+    replica.mirror.remember(write);
     for (const [order, outcome] of zip(round, outcomes)) states[states.indexOf(order)] = outcome;
   }
 }
@@ -132,7 +138,7 @@ async function commit(
   transaction: Transaction,
   orders: readonly Open[],
   { draft, decisions }: Decisions,
-): Promise<(Open | Answer)[]> {
+): Promise<{ outcomes: (Open | Answer)[]; write: OwnWrite }> {
   const choices = decisions.flatMap((decision) => (decision instanceof Refusal ? [] : decision.choices));
   const newHosts = await addNewHosts(transaction, choices);
   const decided = zip(orders, decisions);
@@ -179,9 +185,9 @@ async function commit(
     return answer(order, decision.log);
   });
   await keepNewHosts(transaction, draft, newHosts, accepted);
-  saveLedger(transaction, ledger, accepted);
+  const write = saveLedger(transaction, ledger, accepted);
   saveExpiries(transaction, [...new Map(expiries.map((each) => [each.uuid, each])).values()]);
-  return outcomes;
+  return { outcomes, write };
 }
 
 function again(order: Open, why: string): Open | Refusal {

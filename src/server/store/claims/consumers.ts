@@ -139,15 +139,18 @@ export function deleteConsumers(transaction: Transaction, uuids: readonly string
   if (uuids.length > 0) transaction.send('DELETE FROM consumers WHERE uuid = ANY ($1::uuid[])', [uuids]);
 }
 
+/** These two take the JSON of consumerRows and allocationRows. */
+export const insertConsumersSql = (rows: string): string => `
+  INSERT INTO consumers (uuid, project_id, user_id, consumer_type, generation, labels, placement, source)
+  SELECT uuid, project_id, user_id, consumer_type, generation, labels, placement, source
+  FROM json_populate_recordset(NULL::consumers, ${rows})`;
+export const insertAllocationsSql = (rows: string): string =>
+  `INSERT INTO allocations SELECT * FROM json_populate_recordset(NULL::allocations, ${rows})`;
+
 export function insertConsumers(transaction: Transaction, consumers: readonly Consumer[]): void {
   if (consumers.length === 0) return;
-  transaction.send(
-    `INSERT INTO consumers (uuid, project_id, user_id, consumer_type, generation, labels, placement, source)
-     SELECT uuid, project_id, user_id, consumer_type, generation, labels, placement, source
-     FROM json_populate_recordset(NULL::consumers, $1)`,
-    [consumerRows(consumers)],
-  );
-  insertAllocations(transaction, consumers);
+  transaction.send(insertConsumersSql('$1'), [consumerRows(consumers)]);
+  transaction.send(insertAllocationsSql('$1'), [allocationRows(consumers)]);
 }
 
 export function updateConsumers(transaction: Transaction, consumers: readonly Consumer[]): void {
@@ -163,7 +166,7 @@ export function updateConsumers(transaction: Transaction, consumers: readonly Co
   transaction.send('DELETE FROM allocations WHERE consumer_uuid = ANY ($1::uuid[])', [
     consumers.map(({ uuid }) => uuid),
   ]);
-  insertAllocations(transaction, consumers);
+  transaction.send(insertAllocationsSql('$1'), [allocationRows(consumers)]);
 }
 
 export function restoreCreationTimes(
@@ -177,7 +180,7 @@ export function restoreCreationTimes(
   );
 }
 
-function consumerRows(consumers: readonly Consumer[]): string {
+export function consumerRows(consumers: readonly Consumer[]): string {
   return JSON.stringify(
     consumers.map(({ uuid, projectId, userId, type, generation, labels, placement, source }) => {
       return {
@@ -194,13 +197,11 @@ function consumerRows(consumers: readonly Consumer[]): string {
   );
 }
 
-function insertAllocations(transaction: Transaction, consumers: readonly Consumer[]): void {
+export function allocationRows(consumers: readonly Consumer[]): string {
   const rows = consumers.flatMap(({ uuid, allocations }) =>
     allocations.map(({ provider, resourceClass, amount }: Allocation) => {
       return { consumer_uuid: uuid, provider_uuid: provider, resource_class: resourceClass, amount };
     }),
   );
-  transaction.send('INSERT INTO allocations SELECT * FROM json_populate_recordset(NULL::allocations, $1)', [
-    JSON.stringify(rows),
-  ]);
+  return JSON.stringify(rows);
 }

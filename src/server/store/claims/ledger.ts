@@ -1,12 +1,13 @@
 // Locks the rows that some claims touch, and saves what deciding made of them.
-import type { Claim, ConsumerChange, Ledger, LedgerProvider } from '../../../core/ledger/claims.ts';
+import type { Claim, Ledger, LedgerProvider } from '../../../core/ledger/claims.ts';
 import type { Consumer, FormerConsumer } from '../../../core/ledger/consumer.ts';
 import { holdUuidFor, type Reservation } from '../../../core/ledger/holds.ts';
 import type { QuotaRow } from '../../../core/ledger/quota.ts';
 import { migrationOf } from '../../../core/ledger/stand-ins.ts';
 import { unique } from '../../../support/collections.ts';
 import type { Transaction } from '../connection/session.ts';
-import { consumerEntry, record, type Author } from '../journal/journal.ts';
+import { consumerEntries, record, type AuthoredChanges } from '../journal/journal.ts';
+import { STAMP_JSON, type OwnWrite, type Stamp } from '../journal/own-writes.ts';
 import { lockConsumers, lockProviders } from '../locks.ts';
 import { providersOfConsumers, reservationsJson } from '../plans/reservations.ts';
 import {
@@ -32,6 +33,7 @@ export interface Scope {
 }
 
 export interface LockedLedger extends Ledger {
+  readonly stamp: Stamp;
   /** The rows as they were read. */
   readonly read: {
     readonly consumers: ReadonlyMap<string, StoredConsumer>;
@@ -40,16 +42,12 @@ export interface LockedLedger extends Ledger {
   };
 }
 
-export interface AuthoredChanges {
-  readonly author: Author;
-  readonly changes: readonly ConsumerChange[];
-}
-
 interface LedgerProviderRow extends Omit<LedgerProvider, 'inventories'> {
   readonly inventories: InventoryRow[];
 }
 
 interface ContextRow {
+  readonly stamp: Stamp;
   readonly classes: string[];
   readonly former: Record<string, FormerConsumer> | null;
   readonly reservations: Record<string, Reservation> | null;
@@ -87,11 +85,11 @@ export async function lockLedger(transaction: Transaction, scopes: readonly Scop
     transaction.query<ContextRow>(
       `SELECT to_json(ARRAY(SELECT name FROM resource_classes WHERE name = ANY ($1::text[]))) AS classes,
          ${formerConsumersJson('$2')} AS former, ${reservationsJson('$2')} AS reservations,
-         ${lockedQuotasJson('$3', '$2')} AS quotas`,
+         ${lockedQuotasJson('$3', '$2')} AS quotas, ${STAMP_JSON} AS stamp`,
       [all('resourceClasses'), consumerUuids, all('projects')],
     ),
   ]);
-  const { classes, former, reservations: reserved, quotas } = context!;
+  const { stamp, classes, former, reservations: reserved, quotas } = context!;
   const reservations = new Map(Object.entries(reserved ?? {}));
   // These holds need no lock of their own: whoever writes one has locked its consumer or its providers.
   if (reservations.size > 0)
@@ -103,6 +101,7 @@ export async function lockLedger(transaction: Transaction, scopes: readonly Scop
   const formerConsumers = new Map(Object.entries(former ?? {}));
   const held = [...consumers, ...reservations.values()].flatMap(({ allocations }) => allocations);
   return {
+    stamp,
     consumers: new Map(byUuid),
     providers: new Map(providers.map((row) => [row.uuid, { ...row, inventories: inventoriesFrom(row.inventories) }])),
     resourceClasses: new Set([...classes, ...held.map(({ resourceClass }) => resourceClass)]),
@@ -114,7 +113,11 @@ export async function lockLedger(transaction: Transaction, scopes: readonly Scop
 }
 
 /** Writes the net effect of all the changes, and a journal row for each. */
-export function saveLedger(transaction: Transaction, ledger: LockedLedger, history: readonly AuthoredChanges[]): void {
+export function saveLedger(
+  transaction: Transaction,
+  ledger: LockedLedger,
+  history: readonly AuthoredChanges[],
+): OwnWrite {
   const changes = history.flatMap((entry) => entry.changes);
   const ended = new Set(changes.filter(({ after }) => !after).map(({ uuid }) => uuid));
   const survivors = unique(changes.map(({ uuid }) => uuid)).flatMap((uuid) => ledger.consumers.get(uuid) ?? []);
@@ -145,10 +148,10 @@ export function saveLedger(transaction: Transaction, ledger: LockedLedger, histo
       transaction,
       ledger.quotas.map(({ row }) => row),
     );
-  record(
-    transaction,
-    history.flatMap((entry) => entry.changes.map((change) => consumerEntry(entry.author, change))),
-  );
+  const events = consumerEntries(history);
+  record(transaction, events);
+  const providers = unique(events.flatMap((event) => event.providers)).map((uuid) => ledger.providers.get(uuid)!);
+  return { stamp: ledger.stamp, events, providers };
 }
 
 function saveProviders(transaction: Transaction, ledger: LockedLedger): void {

@@ -8,13 +8,14 @@ import { loadRuleGroups } from '../claims/consumer-scans.ts';
 import type { Database } from '../connection/database.ts';
 import type { Queryable } from '../connection/session.ts';
 import { vocabularyFrom } from '../providers/names.ts';
-import { providerFrom } from '../providers/providers.ts';
 import { adoptRules, hostLimitsIn } from '../scheduling/policy.ts';
 import { isStillAt, MAX_CATCH_UP_ROWS, readChanges, readFleet, type Changes, type Position } from './fleet-reads.ts';
+import { OwnWrites, type OwnWrite } from './own-writes.ts';
 
 interface Picture {
   readonly fleet: Fleet;
   position: Position;
+  readonly ownWrites: OwnWrites;
   readonly disruptions: number;
   /** The number of the read that it is level with. Reads are numbered as they start. */
   read: number;
@@ -27,8 +28,8 @@ export class FleetMirror {
   readonly #database: Database;
   #picture: Picture | undefined;
   #reads = 0;
-  /** Whether the last read found that nothing had been written, in which case the next one likely does too. */
-  #isQuiet = false;
+  /** Whether the last read found only this replica's own writes, or none. The next one then likely does too. */
+  #isAlone = false;
   /** It grows whenever the journal may have. */
   version = 0;
   /** The fleet with every change that was committed before this call. A new policy may still be its `nextPolicy`. */
@@ -58,6 +59,11 @@ export class FleetMirror {
     return this.#picture && (await this.#catchUp(this.#picture, transaction))?.fleet;
   }
 
+  /** Spares a later catch-up from reading back what this replica has committed. */
+  remember(write: OwnWrite): void {
+    this.#picture?.ownWrites.add(write, this.#picture.position);
+  }
+
   async #refresh(): Promise<Fleet> {
     const caughtUp = this.#picture && (await this.#catchUp(this.#picture, this.#database));
     return (caughtUp ?? (await this.#reload())).fleet;
@@ -67,13 +73,13 @@ export class FleetMirror {
   async #catchUp(picture: Picture, source: Queryable): Promise<Picture | undefined> {
     for (const needed = this.#reads + 1; picture.read < needed;) {
       const [read, since] = [++this.#reads, picture.position];
-      const changes = this.#isQuiet && (await isStillAt(source, since)) ? undefined : await readChanges(source, since);
+      const changes = await this.#read(picture, source, since);
       if (picture.position !== since) continue;
       // A crash can hand out unflushed transaction ids again without changing the server's start time.
       if (picture.disruptions !== this.#database.disruptions) return undefined;
       if (!changes) break;
       if (!continues(picture, changes)) return undefined;
-      this.#isQuiet = changes.snapshot === since.snapshot;
+      this.#isAlone = picture.ownWrites.forgetUpTo(changes) >= changes.events.length;
       if (changes.events.length > 0) this.version++;
       Object.assign(picture, { read, position: takeIn(picture.fleet, changes) });
       if (picture.fleet.followsConsumers && changes.events.length > 0)
@@ -83,6 +89,13 @@ export class FleetMirror {
     }
     await picture.grouping;
     return picture;
+  }
+
+  /** The cheapest way first. Undefined if nothing at all has happened. */
+  async #read({ fleet, ownWrites }: Picture, source: Queryable, since: Position): Promise<Changes | undefined> {
+    if (!this.#isAlone) return readChanges(source, since);
+    if (ownWrites.isEmpty && (await isStillAt(source, since))) return undefined;
+    return (await ownWrites.readChanges(source, fleet, since)) ?? readChanges(source, since);
   }
 
   /** Scans the consumers for the next policy's groups. The fleet serves claims and reads all the while. */
@@ -106,21 +119,16 @@ export class FleetMirror {
     this.#picture = undefined;
     this.version++;
     const [read, { disruptions }] = [++this.#reads, this.#database];
-    this.#picture = { ...(await this.#database.snapshot(readFleet)), disruptions, read, grouping: Promise.resolve() };
+    const loaded = await this.#database.snapshot(readFleet);
+    this.#picture = { ...loaded, ownWrites: new OwnWrites(), disruptions, read, grouping: Promise.resolve() };
     return this.#picture;
   }
 }
 
-function takeIn(fleet: Fleet, { events, touched, providers, vocabulary, rules, ...position }: Changes): Position {
+function takeIn(fleet: Fleet, { events, providers, removed, vocabulary, rules, ...position }: Changes): Position {
   if (vocabulary) fleet.vocabulary = vocabularyFrom(vocabulary);
   if (rules) adoptRules(fleet, rules);
-  if (touched.length > 0) {
-    const present = new Set(providers.map(({ uuid }) => uuid));
-    fleet.update(
-      providers.map(providerFrom),
-      touched.filter((uuid) => !present.has(uuid)),
-    );
-  }
+  if (events.length > 0) fleet.update(providers, removed);
   for (const { kind, consumer, before, after } of events) {
     if (consumer && before) fleet.usage.count(before, -1);
     if (consumer && after) fleet.usage.count(after, 1);

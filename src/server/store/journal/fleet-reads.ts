@@ -1,12 +1,13 @@
 // The two ways to learn the fleet: whole, or what has changed since a known snapshot.
 import { Fleet } from '../../../core/fleet/fleet.ts';
 import type { ConsumerRecord } from '../../../core/ledger/consumer.ts';
+import type { Provider } from '../../../core/ledger/provider.ts';
 import { Regrouping } from '../../../core/policy/regrouping.ts';
 import { loadRuleGroups } from '../claims/consumer-scans.ts';
 import { readHostUse } from '../claims/quotas.ts';
 import { type Queryable, queryOne } from '../connection/session.ts';
 import { VOCABULARY_JSON, vocabularyFrom, type VocabularyRow } from '../providers/names.ts';
-import { readAllProviders, SELECT_PROVIDERS, type ProviderRow } from '../providers/providers.ts';
+import { providerFrom, readAllProviders, SELECT_PROVIDERS, type ProviderRow } from '../providers/providers.ts';
 import { adoptRules, RULES_JSON, type RulesRow } from '../scheduling/policy.ts';
 import type { Payload } from './journal.ts';
 
@@ -28,18 +29,25 @@ export interface Changes extends Position {
   readonly events: {
     kind: Payload['kind'];
     consumer?: string;
-    before: ConsumerRecord | null;
-    after: ConsumerRecord | null;
+    before?: ConsumerRecord | null | undefined;
+    after?: ConsumerRecord | null | undefined;
   }[];
-  readonly touched: string[];
-  /** The current state of those touched providers that still exist. */
-  readonly providers: ProviderRow[];
+  /** The providers that the events name: the current state of those that still exist, and the UUIDs of the others. */
+  readonly providers: Provider[];
+  readonly removed: string[];
   readonly vocabulary: VocabularyRow | null;
   readonly rules: RulesRow | null;
 }
 
+export interface Writer {
+  readonly xid: string;
+  readonly rows: number;
+}
+
+type ChangesRow = Omit<Changes, 'providers' | 'removed'> & { touched: string[]; providers: ProviderRow[] };
+
 const ERA = 'era AS MATERIALIZED (SELECT journal_epoch() AS epoch)';
-const STARTED = "date_part('epoch', pg_postmaster_start_time())";
+export const STARTED = "date_part('epoch', pg_postmaster_start_time())";
 const POSITION_COLUMNS = `
   pg_current_snapshot()::text AS snapshot,
   era.epoch || ' ' || ${STARTED} AS server,
@@ -47,22 +55,21 @@ const POSITION_COLUMNS = `
 
 /**
  * Row ids commit out of order, so paging by them would skip rows. These are the rows whose transactions
- * the old snapshot could not see: those in progress then, and all that began later. Each of the former is looked up by
+ * the snapshot in $1 could not see: those in progress then, and all that began later. Each of the former is looked up by
  * itself: for `= ANY`, a plan made while the journal was small reads all of it.
  */
+const unseenRows = (columns: string): string => `
+  SELECT ${columns} FROM journal WHERE epoch = (SELECT epoch FROM era) AND xid >= pg_snapshot_xmax($1::pg_snapshot)
+  UNION ALL
+  SELECT own.* FROM pg_snapshot_xip($1::pg_snapshot) AS running, LATERAL (
+    SELECT ${columns} FROM journal WHERE epoch = (SELECT epoch FROM era) AND xid = running OFFSET 0) AS own
+  LIMIT ${MAX_CATCH_UP_ROWS}`;
+
 export async function readChanges(source: Queryable, since: Position): Promise<Changes> {
-  return queryOne<Changes>(
+  const { touched, providers, ...changes } = await queryOne<ChangesRow>(
     source,
     `WITH ${ERA},
-     unseen AS MATERIALIZED (
-       SELECT id, kind, consumer_uuid, provider_uuids, before, after FROM journal
-       WHERE epoch = (SELECT epoch FROM era) AND xid >= pg_snapshot_xmax($1::pg_snapshot)
-       UNION ALL
-       SELECT own.* FROM pg_snapshot_xip($1::pg_snapshot) AS running, LATERAL (
-         SELECT id, kind, consumer_uuid, provider_uuids, before, after FROM journal
-         WHERE epoch = (SELECT epoch FROM era) AND xid = running OFFSET 0) AS own
-       LIMIT $2
-     ),
+     unseen AS MATERIALIZED (${unseenRows('id, kind, consumer_uuid, provider_uuids, before, after')}),
      touched AS MATERIALIZED (SELECT ARRAY(SELECT DISTINCT unnest(provider_uuids) FROM unseen) AS uuids)
      SELECT ${POSITION_COLUMNS},
        to_json(ARRAY(
@@ -75,7 +82,21 @@ export async function readChanges(source: Queryable, since: Position): Promise<C
        (SELECT ${VOCABULARY_JSON} WHERE EXISTS (SELECT FROM unseen WHERE kind ^@ 'trait.' OR kind ^@ 'resource_class.')) AS vocabulary,
        (SELECT ${RULES_JSON} WHERE EXISTS (SELECT FROM unseen WHERE kind ^@ 'policy.' OR kind ^@ 'source.' OR kind ^@ 'template.' OR kind = 'project.limits')) AS rules
      FROM era, touched`,
-    [since.snapshot, MAX_CATCH_UP_ROWS],
+    [since.snapshot],
+  );
+  const present = new Set(providers.map(({ uuid }) => uuid));
+  return { ...changes, providers: providers.map(providerFrom), removed: touched.filter((uuid) => !present.has(uuid)) };
+}
+
+/** Only which transactions have journalled, in the order written, and how many rows each. */
+export function readWriters(source: Queryable, since: Position): Promise<Position & { writers: Writer[] }> {
+  return queryOne(
+    source,
+    `WITH ${ERA} SELECT ${POSITION_COLUMNS}, to_json(ARRAY(
+       SELECT json_build_object('xid', xid, 'rows', count(*)) FROM (${unseenRows('id, xid')}) AS unseen
+       GROUP BY xid ORDER BY min(id))) AS writers
+     FROM era`,
+    [since.snapshot],
   );
 }
 

@@ -4,6 +4,7 @@ import { recordOf } from '../../../core/ledger/consumer.ts';
 import { unique } from '../../../support/collections.ts';
 import type { Database } from '../connection/database.ts';
 import { queryOne, type Transaction } from '../connection/session.ts';
+import type { Changes } from './fleet-reads.ts';
 
 const PRUNE_BATCH_ROWS = 10_000;
 
@@ -13,6 +14,11 @@ export interface Author {
   readonly requestId: string | null;
   /** Why, when the change is not what the request itself asked for. */
   readonly cause?: string;
+}
+
+export interface AuthoredChanges {
+  readonly author: Author;
+  readonly changes: readonly ConsumerChange[];
 }
 
 /** What an event of each kind holds. The events route serves it as it is, so the API's description fixes its form. */
@@ -35,7 +41,11 @@ export type JournalEntry = Pick<Payload, 'kind'> &
     readonly providers?: readonly string[];
   };
 
-export function consumerEntry(author: Author, { uuid, before, after }: ConsumerChange): JournalEntry {
+type ConsumerEntry = JournalEntry &
+  Required<Pick<JournalEntry, 'providers'>> &
+  Pick<Changes['events'][number], 'before' | 'after'>;
+
+export function consumerEntry(author: Author, { uuid, before, after }: ConsumerChange): ConsumerEntry {
   const allocations = [...(before?.allocations ?? []), ...(after?.allocations ?? [])];
   return {
     kind: before ? (after ? 'consumer.updated' : 'consumer.deleted') : 'consumer.created',
@@ -47,8 +57,22 @@ export function consumerEntry(author: Author, { uuid, before, after }: ConsumerC
   };
 }
 
+export function consumerEntries(history: readonly AuthoredChanges[]): ConsumerEntry[] {
+  return history.flatMap(({ author, changes }) => changes.map((change) => consumerEntry(author, change)));
+}
+
+/** It takes the JSON of journalRows. */
+export const insertJournalSql = (rows: string): string => `
+  INSERT INTO journal (epoch, kind, actor, request_id, cause, consumer_uuid, provider_uuids, before, after)
+  SELECT (SELECT journal_epoch()), kind, actor, request_id, cause, consumer, providers, before, after
+  FROM json_to_recordset(${rows})
+    AS entry (kind text, actor text, request_id text, cause text, consumer uuid, providers uuid[], before json, after json)`;
+
 export function record(transaction: Transaction, entries: readonly JournalEntry[]): void {
-  if (entries.length === 0) return;
+  if (entries.length > 0) transaction.send(insertJournalSql('$1'), [journalRows(entries)]);
+}
+
+export function journalRows(entries: readonly JournalEntry[]): string {
   const rows = entries.map(({ kind, author, consumer, providers = [], before, after }) => {
     return {
       kind,
@@ -61,13 +85,7 @@ export function record(transaction: Transaction, entries: readonly JournalEntry[
       after,
     };
   });
-  transaction.send(
-    `INSERT INTO journal (epoch, kind, actor, request_id, cause, consumer_uuid, provider_uuids, before, after)
-     SELECT (SELECT journal_epoch()), kind, actor, request_id, cause, consumer, providers, before, after
-     FROM json_to_recordset($1)
-       AS entry (kind text, actor text, request_id text, cause text, consumer uuid, providers uuid[], before json, after json)`,
-    [JSON.stringify(rows)],
-  );
+  return JSON.stringify(rows);
 }
 
 /** Deletes one batch of the oldest rows that are past the retention time and in usage history, and says how many. */
