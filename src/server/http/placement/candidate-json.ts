@@ -17,6 +17,7 @@ const CLOSING = Buffer.from('}}');
 
 /** A tree is replaced whenever one of its providers changes, which drops its entry. */
 const treeSummaries = new WeakMap<Tree, Buffer>();
+const uuids = new WeakMap<TreeProvider, Uint8Array>();
 
 /** An allocation request with a comma before it, and where each slot's UUID goes. */
 interface Template {
@@ -53,7 +54,7 @@ function requestWriter({ slots }: SearchResult, version: number): (candidates: r
     const chunk = joined(templates.map(({ bytes }) => bytes));
     let start = 0;
     templates.forEach(({ bytes, gaps }, index) => {
-      for (const { offset, slot } of gaps) writeUuid(chunk, start + offset, candidates[index]![slot]!);
+      for (const { offset, slot } of gaps) chunk.set(uuidBytes(candidates[index]![slot]!), start + offset);
       start += bytes.length;
     });
     return chunk;
@@ -111,9 +112,8 @@ function summaryWriter({ slots }: SearchResult, version: number): (candidates: r
   };
 }
 
-/** Buffer's own write costs more to call than this takes. */
-function writeUuid(chunk: Buffer, start: number, { uuid }: TreeProvider): void {
-  for (let at = 0; at < UUID_LENGTH; at++) chunk[start + at] = uuid.charCodeAt(at);
+function uuidBytes(provider: TreeProvider): Uint8Array {
+  return entryOf(uuids, provider, () => new Uint8Array(Buffer.from(provider.uuid)));
 }
 
 function treeSummary(tree: Tree): Buffer {
