@@ -1,6 +1,7 @@
 // A keep-alive client on node:http, because fetch costs more than the cheapest requests being measured.
 import http from 'node:http';
 import https from 'node:https';
+import { urlToHttpOptions } from 'node:url';
 
 /** The first with same_subtree, so that older servers can be measured too. */
 const MICROVERSION = 'placement 1.36';
@@ -14,6 +15,7 @@ export function connect(url, token = 'admin') {
   const base = new URL(url);
   const transport = base.protocol === 'https:' ? https : http;
   const agent = new transport.Agent({ keepAlive: true });
+  const { hostname, port } = urlToHttpOptions(base);
   const prefix = base.pathname.replace(/\/+$/, '');
   const usualHeaders = { accept: 'application/json', 'openstack-api-version': MICROVERSION, 'x-auth-token': token };
 
@@ -22,7 +24,7 @@ export function connect(url, token = 'admin') {
     new Promise((resolve, reject) => {
       const headers = body ? { ...usualHeaders, 'content-type': 'application/json' } : usualHeaders;
       const startMs = performance.now();
-      const request = transport.request(base, { agent, method, path: prefix + path, headers });
+      const request = transport.request({ hostname, port, agent, method, path: prefix + path, headers });
       const timer = setTimeout(() => request.destroy(new Error(`no answer in ${timeoutMs / 1000} s`)), timeoutMs);
       const fail = (error) => {
         clearTimeout(timer);

@@ -38,9 +38,15 @@ async function measureAudit(databaseUrl, consumers, { serveFlags }) {
   try {
     await writeFile(file, ['uuid,host', ...owners.filter((_, n) => n % ONE_ORPHAN_IN !== 0)].join('\n'));
     return await withBerth(databaseUrl, serveFlags, async ({ api, memory }) => {
+      const serverIdleMebibytes = (await memory()).residentMebibytes;
       const times = [];
       while (times.length < RUNS) times.push(await timeAudit(api.url, file, consumers / ONE_ORPHAN_IN));
-      return { consumers, medianMs: median(times), serverPeakMebibytes: (await memory()).peakMebibytes };
+      return {
+        consumers,
+        medianMs: median(times),
+        serverIdleMebibytes,
+        serverPeakMebibytes: (await memory()).peakMebibytes,
+      };
     });
   } finally {
     await rm(folder, { recursive: true });

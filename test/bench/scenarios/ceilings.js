@@ -15,7 +15,7 @@ import { candidatesPath, flatQuery, LIMIT, nestedQuery } from '../workloads/quer
 
 export const ceilings = {
   name: 'ceilings',
-  about: 'Berth beside a server that only sends stored answers and parses claims',
+  about: 'Berth beside a server that only sends stored answers and commits claims unchecked',
   run: (options) =>
     withOwnTarget(options, async (berth) => {
       const { fleet } = berth;
@@ -29,7 +29,7 @@ export const ceilings = {
       for (const path of Object.values(paths)) stored[path] = (await berth.api.send('GET', path)).text;
       const child = fork(new URL('../bare-server.js', import.meta.url));
       try {
-        child.send(stored);
+        child.send({ stored, databaseUrl: berth.databaseUrl });
         const [port] = await once(child, 'message');
         const bare = { label: 'ceiling', api: connect(`http://127.0.0.1:${port}`) };
         const workloads = Object.entries(bareRuns(bare.api, fleet, paths, options)).map(([name, runBare]) => {
@@ -51,16 +51,16 @@ function bareRuns(api, fleet, paths, { seconds }) {
     return { value: median(times), unit: 'ms' };
   };
   const rate = (act) => () => measureWarmRate({ seconds }, act);
-  const claim = (turn) =>
-    api.call('PUT', `/allocations/${randomUUID()}`, {
-      body: firstClaim(fleet, 'bench', smallClaimOn(fleet.flatHost(turn))),
-    });
+  const claimOn = (provider) =>
+    api.call('PUT', `/allocations/${randomUUID()}`, { body: firstClaim(fleet, 'bench', smallClaimOn(provider)) });
+  const claim = (turn) => claimOn(fleet.flatHost(turn));
   return {
     'candidates-flat': latency(paths.flat),
     'candidates-nested': latency(paths.nested),
     'claims-spread': rate(claim),
-    'claims-hot': rate(claim),
+    'claims-hot': rate(() => claimOn(fleet.uuid('pool'))),
     'find-and-claim': rate((turn) => api.get(paths.zone).then(() => claim(turn))),
+    placements: rate(claim),
     'project-usage': rate(() => api.get(paths.usage)),
   };
 }
