@@ -26,7 +26,7 @@ export function assumedLedger(fleet: Fleet, claims: readonly Claim[]): Ledger {
     for (const { provider: uuid, resourceClass } of allocations) {
       const known = fleet.providers.get(uuid);
       const inventory = known?.inventories.get(resourceClass);
-      // A counter is below zero only after an edit by hand, which a claim on the locked rows puts right.
+      // A counter is below zero only after an edit by hand. That takes the locked path, which puts it right.
       if (!known || !inventory || inventory.used < 0) continue;
       const provider = entryOf(providers, uuid, () => ({
         uuid,

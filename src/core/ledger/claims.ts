@@ -1,4 +1,4 @@
-// How a claim is decided. server/operations/claims/claim-batcher.ts locks the rows, calls this, and saves the result.
+// How a claim is decided. server/operations/claims/claim-batcher.ts gets the rows, calls this, and saves the result.
 import { addTo, entryOf, unique } from '../../support/collections.ts';
 import { NO_LABELS } from '../labels/labels.ts';
 import type { Allocation, Consumer, FormerConsumer } from './consumer.ts';
@@ -40,7 +40,7 @@ export interface LedgerProvider {
   readonly inventories: Map<string, Inventory>;
 }
 
-/** The locked rows. Deciding changes them in place, so each request sees those before it. */
+/** The rows that a batch touches. Deciding changes them in place, so each request sees those before it. */
 export interface Ledger {
   readonly consumers: Map<string, Consumer>;
   readonly providers: ReadonlyMap<string, LedgerProvider>;

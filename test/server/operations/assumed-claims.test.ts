@@ -52,6 +52,14 @@ describeOnPostgres('a first claim, when memory is behind the database', () => {
     expect(body).toEqual({ usages: { VCPU: used, DISK_GB: 0 }, resource_provider_generation: 2 });
   });
 
+  test('leaves no counter below zero, where it would be room for more claims', async () => {
+    const host = await knownHost();
+    await editVcpu(host, 'used = -50');
+    await must(claim(berth.api, randomUUID(), { [host]: { VCPU: 1 } }));
+    await must(claim(berth.api, randomUUID(), { [host]: { VCPU: 10 } }));
+    expect((await claim(berth.api, randomUUID(), { [host]: { VCPU: 1 } })).status).toBe(409);
+  });
+
   test('meets a limit that memory does not have', async () => {
     const host = await knownHost();
     await berth.store.sql(`INSERT INTO quotas VALUES ('limited', '{"VCPU": 1}', '{}', '{}', '{}')`);

@@ -1,4 +1,5 @@
 // How a claim reaches the database: lock, read, decide (core/ledger/claims.ts), write and journal, commit.
+// First claims are decided on the fleet in memory instead, and PostgreSQL checks that decision under the same locks.
 import { assumedLedger, drawsIn, isFirstClaim } from '../../../core/fleet/assumed-ledger.ts';
 import { applyClaims, applyRelease, verdictOf, type Claim, type Ledger } from '../../../core/ledger/claims.ts';
 import { Refusal } from '../../../core/ledger/refusal.ts';

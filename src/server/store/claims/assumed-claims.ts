@@ -25,7 +25,7 @@ const SAVE = `
   sound AS MATERIALIZED (
     SELECT WHERE cardinality($1) = (
         SELECT count(*) FROM draw JOIN inventories USING (provider_uuid, resource_class, ${SETTINGS})
-        WHERE used <= most_used)
+        WHERE used BETWEEN 0 AND most_used)
       AND cardinality($11::uuid[]) = (
         SELECT count(*) FROM providers WHERE uuid = ANY ($11) AND xmax = pg_current_xact_id_if_assigned()::xid)
       AND NOT EXISTS (SELECT FROM consumers WHERE uuid = ANY ($13::uuid[]))

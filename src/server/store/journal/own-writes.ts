@@ -40,7 +40,8 @@ export class OwnWrites {
 
   add(write: OwnWrite, { server }: Position): void {
     const { xid, started } = write.stamp;
-    if (xid === null || !server.endsWith(` ${started}`) || this.#eventCount > MAX_EVENTS) return;
+    if (xid === null || write.events.length === 0 || !server.endsWith(` ${started}`)) return;
+    if (this.#eventCount > MAX_EVENTS) return;
     this.#byXid.set(xid, write);
     this.#eventCount += write.events.length;
   }
