@@ -29,11 +29,15 @@ export interface Engine {
   readonly outOfMemory: () => boolean;
   /** Memory never shrinks, so an engine that has reached the limit is not kept. */
   readonly bloated: () => boolean;
-  /**
-   * Copies the memory in use, and gives the means to put it back. Between calls that is all the state that QuickJS has. A
-   * handle that is made after the copy is void once it is put back, and must not be disposed.
-   */
-  readonly save: () => () => void;
+  /** Copies the memory in use. Between calls that is all the state that QuickJS has. */
+  readonly save: () => Image;
+}
+
+export interface Image {
+  /** A handle that was made after the copy is then void, and must not be disposed. */
+  readonly restore: () => void;
+  /** Zeroes what later runs have left past the copy's end, which another copy would take for memory in use. */
+  readonly wipeRest: () => void;
 }
 
 /** QuickJS's own memory limit does not hold in WebAssembly, so the memory's growth is watched instead. */
@@ -63,15 +67,23 @@ export async function startEngine(): Promise<Engine> {
   return { quickjs, outOfMemory: () => outOfMemory, bloated: () => outOfMemory || full(), save: () => save(memory) };
 }
 
+function save(memory: Memory): Image {
+  const bytes = (): Buffer => Buffer.from(memory.buffer);
+  const end = usedEnd(bytes());
+  const globals = Buffer.from(bytes().subarray(0, STACK.start));
+  const heap = Buffer.from(bytes().subarray(STACK.end, end));
+  return {
+    restore: () => {
+      bytes().set(globals);
+      bytes().set(heap, STACK.end);
+    },
+    wipeRest: () => void bytes().fill(0, end, usedEnd(bytes())),
+  };
+}
+
 /** The allocator marks where its free space starts, so no page after the last that holds anything is in use. */
-function save(memory: Memory): () => void {
-  const bytes = Buffer.from(memory.buffer);
+function usedEnd(bytes: Buffer): number {
   let end = bytes.length;
   while (BLANK_PAGE.compare(bytes, end - BLANK_PAGE.length, end) === 0) end -= BLANK_PAGE.length;
-  const [globals, heap] = [Buffer.from(bytes.subarray(0, STACK.start)), Buffer.from(bytes.subarray(STACK.end, end))];
-  return () => {
-    const current = new Uint8Array(memory.buffer);
-    current.set(globals);
-    current.set(heap, STACK.end);
-  };
+  return end;
 }

@@ -3,7 +3,7 @@ import { LOOKUPS, MEMORY_MIB, RUNNING_MS, TEXT_CHARACTERS, WALL_MS } from './lim
 
 export const SCRIPT_FILE = 'script.js';
 const SCRIPT_FRAME = /[ (]script\.js:(\d+)/;
-const PLAIN_LOOP_AHEAD = /^[^}]*?\b(?:while ?\(|for ?\(;)[^().]*\)/;
+const PLAIN_LOOP_AHEAD = /^(?:(?!\b(?:for|while)\b)[^}])*\b(?:while ?\(|for ?\(;)[^().]*\)/;
 
 const RAN_TOO_LONG = `The script ran past its time limit of ${RUNNING_MS} ms`;
 
@@ -12,7 +12,7 @@ export const TOO_SLOW = `The script and its lookups ran past their time limit of
 
 /**
  * QuickJS notes a position only at steps that can throw. A loop whose condition calls nothing and reads no property starts
- * with none, and may show as the statement before it. So the line moves on to such a loop if one follows in the same block.
+ * with none, and may show as the statement before it. So the line moves on if the block's next loop is such a one.
  */
 export function outOfTime(stack: string, source: string): string {
   const line = lineOf(stack);

@@ -2,7 +2,7 @@ import type { QuickJSContext, QuickJSHandle } from 'quickjs-emscripten';
 import { binaryJson } from './binary-json.ts';
 import type { BuiltIns } from './built-ins.ts';
 import { stockBytes } from './candidates.ts';
-import type { Engine } from './engine.ts';
+import type { Engine, Image } from './engine.ts';
 import { crashed, outOfMemory, outOfTime, SCRIPT_FILE } from './faults.ts';
 import { STACK_KIB } from './limits.ts';
 import type { Input, Job } from './messages.ts';
@@ -19,7 +19,7 @@ export class Realm {
   readonly #engine: Engine;
   readonly #context: QuickJSContext;
   readonly #prelude: QuickJSHandle;
-  #restore: () => void;
+  #image: Image;
   #savedStock: ArrayBuffer | undefined;
   #isStockUsed = false;
   #builtIns: BuiltIns | undefined;
@@ -40,7 +40,7 @@ export class Realm {
     });
     const install = context.evalCode(PRELUDE, 'prelude', { type: 'global' }).unwrap();
     this.#prelude = context.callFunction(install, context.undefined, host).unwrap();
-    this.#restore = engine.save();
+    this.#image = engine.save();
   }
 
   /** Leaves the target or the refusal in `builtIns`. */
@@ -61,11 +61,12 @@ export class Realm {
   reset(): boolean {
     if (this.#broken || this.#engine.bloated()) return false;
     this.#builtIns = undefined;
-    this.#restore();
+    this.#image.restore();
     if (this.#isStockUsed && this.#savedStock !== stockBytes()) {
+      this.#image.wipeRest();
       this.#putStock();
       this.#savedStock = stockBytes();
-      this.#restore = this.#engine.save();
+      this.#image = this.#engine.save();
     }
     this.#isStockUsed = false;
     return !this.#engine.bloated();

@@ -144,6 +144,7 @@ describe('a faulty script is refused, and the next run is unharmed', () => {
     ['throw { get stack() { for (;;); } }', /time limit/],
     ['let i = 1;\nwhile (i) i++', /time limit .* near line 3/],
     ['let i = 1; if (request) i++;\nwhile (i) i++', /time limit .* near line 3/],
+    ['for (let i = 0; ; i++) Math.sqrt(i);\nlet n = 2;\nwhile (n > 0) n--;', /time limit .* near line 2/],
     ['\n\nwhile (true) {}', /time limit .* near line 4/],
     ['for (;;) try { while (request); } catch {}', /time limit .* near line 2/],
     ['/(a+)+$/.test("a".repeat(50) + "b")', /time limit .* near line 2/],
