@@ -19,20 +19,15 @@ const MAX_SPELT_CHARACTERS = 4 * MAX_CHARACTERS;
 const documents = new Memo<RequestDocument>(256, 2048);
 
 export function checkedRequest(given: Request): RequestDocument {
-  const text = JSON.stringify(given);
-  if (text.length > MAX_CHARACTERS)
+  if (JSON.stringify(given).length > MAX_CHARACTERS)
     throw new Refusal(400, `A request may have at most ${MAX_CHARACTERS} characters as JSON.`);
-  return documents.get(text, () => parsed(given));
-}
-
-function parsed(given: Request): RequestDocument {
   const pairs = Object.entries(given).flatMap(([key, value]) =>
     valuesOf(key, value).map((text) => [key, text] as const),
   );
   const query = new URLSearchParams(repeatGroups(pairs, (why) => new Refusal(400, why))).toString();
   if (query.length > MAX_SPELT_CHARACTERS)
     throw new Refusal(400, 'With its counts spelt out, the request is too large.');
-  return documentOf(parseCandidateQuery(new Query(query), LATEST));
+  return documents.get(query, () => documentOf(parseCandidateQuery(new Query(query), LATEST)));
 }
 
 function valuesOf(key: string, value: number | Terms | Amounts): string[] {
