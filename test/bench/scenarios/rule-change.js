@@ -1,5 +1,6 @@
 // A rule is added and then changed on a large fleet, while other clients claim and read.
 import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { runSql } from '../../support/postgres.js';
 import { describeFleet, SMALL_CLAIM } from '../fleet/plan.js';
 import { firstClaim } from '../fleet/through-api.js';
@@ -16,19 +17,19 @@ const LABEL_MEMBERS = `UPDATE consumers SET labels = jsonb_build_object('bench-g
 export const ruleChange = {
   name: 'rule-change',
   about: 'how long claims, reads and placements wait after an apart rule changes, with --providers and --consumers',
-  run: ({ databaseUrl: serverUrl, serveFlags, providers, consumers }) =>
+  run: ({ databaseUrl: serverUrl, serveFlags, providers, consumers, seconds }) =>
     withDatabase(serverUrl, async (databaseUrl) => {
       const fleet = describeFleet(providers, consumers);
       await withBerth(databaseUrl, serveFlags, () => {});
       await fillDatabase(databaseUrl, fleet);
       await runSql(databaseUrl, LABEL_MEMBERS);
       await runSql(databaseUrl, 'VACUUM ANALYZE consumers');
-      const rows = await withBerth(databaseUrl, serveFlags, (berth) => measureChanges(berth, fleet));
+      const rows = await withBerth(databaseUrl, serveFlags, (berth) => measureChanges(berth, fleet, seconds));
       return [{ title: 'rule-change', rows }];
     }),
 };
 
-async function measureChanges({ api }, fleet) {
+async function measureChanges({ api }, fleet, seconds) {
   const place = () => {
     const labels = { 'bench-group': 'abcd' };
     const consumer = { uuid: randomUUID(), project_id: 'bench', user_id: 'bench', labels };
@@ -43,20 +44,22 @@ async function measureChanges({ api }, fleet) {
   // The first of each also builds what later ones reuse.
   await Promise.all([place(), claim(0), read()]);
 
-  const rows = [];
-  for (const [rule, document] of Object.entries(CHANGES)) {
-    const { generation } = await api.get('/berth/v1/policy');
-    await api.call('PUT', '/berth/v1/policy', { body: { generation, rules: [document] } });
-    const placing = place();
+  const rowFor = async (rule, placing) => {
     const [placed, claims, reads] = await Promise.all([placing, timesUntil(placing, claim), timesUntil(placing, read)]);
-    rows.push({
+    return {
       rule,
       firstPlacementMs: placed.ms,
       claimsMeanwhile: claims.length,
       slowestClaimMs: Math.max(...claims),
       readsMeanwhile: reads.length,
       slowestReadMs: Math.max(...reads),
-    });
+    };
+  };
+  const rows = [await rowFor('none', sleep(seconds * 1000).then(place))];
+  for (const [rule, document] of Object.entries(CHANGES)) {
+    const { generation } = await api.get('/berth/v1/policy');
+    await api.call('PUT', '/berth/v1/policy', { body: { generation, rules: [document] } });
+    rows.push(await rowFor(rule, place()));
   }
   return rows;
 }

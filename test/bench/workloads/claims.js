@@ -5,7 +5,7 @@ import { checkCandidateCount } from './checks.js';
 import { smallClaimOn, withHoldings } from './holdings.js';
 import { candidatesPath, flatQuery } from './queries.js';
 
-export const CHOICES = 10;
+export const CHOICES = 50;
 const MOST_CLAIMS = 2_000_000;
 
 export const claimsSpread = claimWorkload({
