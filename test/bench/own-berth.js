@@ -17,6 +17,7 @@ import { stopIfInterrupted } from './load.js';
 const MAIN = fileURLToPath(new URL('../../dist/cli/main.js', import.meta.url));
 const START_TIMEOUT_MS = 300_000;
 const START_POLL_MS = 10;
+const USAGE_POLL_MS = 200;
 const STOP_TIMEOUT_MS = 15_000;
 /** A long run would otherwise fill the disk with its request log. */
 const EMPTY_LOG_EVERY_MS = 60_000;
@@ -69,6 +70,14 @@ export async function withBerth(databaseUrl, flags = [], use, env = {}) {
     clearTimeout(killer);
     await log.close();
     await rm(folder, { recursive: true });
+  }
+}
+
+/** The first start on a filled database derives its usage history, once, beside whatever else it is asked. */
+export async function untilUsageIsDerived(databaseUrl) {
+  while ((await runSql(databaseUrl, 'SELECT FROM usage_progress')).length === 0) {
+    stopIfInterrupted();
+    await sleep(USAGE_POLL_MS);
   }
 }
 

@@ -3,7 +3,7 @@ import { runSql } from '../../support/postgres.js';
 import { CONSUMERS_PER_HOST, describeFleet } from '../fleet/plan.js';
 import { fillDatabase } from '../fleet/through-sql.js';
 import { CLIENTS, repeat } from '../load.js';
-import { withBerth, withDatabase } from '../own-berth.js';
+import { untilUsageIsDerived, withBerth, withDatabase } from '../own-berth.js';
 import { progress } from '../report.js';
 import { median } from '../statistics.js';
 
@@ -71,6 +71,7 @@ function timeAll({ databaseUrl: serverUrl, serveFlags }, hosts) {
     await fillDatabase(databaseUrl, fleet);
     await runSql(databaseUrl, LABELS);
     await withBerth(databaseUrl, serveFlags, async ({ api }) => {
+      await untilUsageIsDerived(databaseUrl);
       await timeEmptying(api, UNKEEPABLE, 'a rule');
       await timeEmptying(api, KEEPABLE);
       const path = '/berth/v1/resilience?by=host&assume_same_resources=true';

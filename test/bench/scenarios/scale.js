@@ -1,7 +1,7 @@
 import { compare, measure } from '../comparison.js';
 import { describeFleet } from '../fleet/plan.js';
 import { fillDatabase } from '../fleet/through-sql.js';
-import { withBerth, withDatabase } from '../own-berth.js';
+import { untilUsageIsDerived, withBerth, withDatabase } from '../own-berth.js';
 import { candidatesNone, candidatesOne } from '../workloads/candidates.js';
 import { claimsSpread } from '../workloads/claims.js';
 import { projectUsage } from '../workloads/project-usage.js';
@@ -21,6 +21,8 @@ export const scale = {
 
 async function measureAtScale(target, options) {
   const memory = [{ when: 'after start', ...(await target.memory()) }];
+  await untilUsageIsDerived(target.databaseUrl);
+  memory.push({ when: 'after deriving usage', ...(await target.memory()) });
   const columns = await measure([target], [candidatesOne, candidatesNone, projectUsage, claimsSpread], options);
   memory.push({ when: 'after the workloads', ...(await target.memory()) });
   const { providers, consumers } = options;

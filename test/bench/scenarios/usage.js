@@ -1,10 +1,9 @@
 import { randomUUID } from 'node:crypto';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { Client } from 'pg';
 import { runSql } from '../../support/postgres.js';
 import { numbered } from '../fleet/plan.js';
 import { measureRate } from '../load.js';
-import { withBerth, withDatabase } from '../own-berth.js';
+import { untilUsageIsDerived, withBerth, withDatabase } from '../own-berth.js';
 import { progress } from '../report.js';
 import { median } from '../statistics.js';
 
@@ -29,9 +28,7 @@ export const usage = {
       progress(`Writing the journal of ${CONSUMERS} consumers`);
       await runSql(databaseUrl, monthOfJournal(from, hosts.length));
       return withBerth(databaseUrl, flags, async ({ api, memory }) => {
-        const catchUpMs = await timed(async () => {
-          while ((await runSql(databaseUrl, 'SELECT FROM usage_progress')).length === 0) await sleep(200);
-        });
+        const catchUpMs = await timed(() => untilUsageIsDerived(databaseUrl));
         const [{ bytes }] = await runSql(databaseUrl, "SELECT pg_total_relation_size('usage_segments') AS bytes");
         const stored = { catchUpMs, mebibytes: bytes / 2 ** 20, peakMebibytes: (await memory()).peakMebibytes };
         return [
