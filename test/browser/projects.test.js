@@ -74,6 +74,8 @@ site.test('a reader sees their own project, and no other', async ({ page, open, 
   await page.getByRole('heading', { level: 1, name: 'web' }).waitFor();
   await page.getByRole('img', { name: /^Memory: a mean of/ }).waitFor();
   await follow(page, 'Projects');
+  // Until the view changes, the tables are the legends of the project's charts.
+  await page.getByRole('heading', { level: 1, name: 'Projects' }).waitFor();
   await page.getByRole('table').waitFor();
   assert.deepEqual(await page.getByRole('table').getByRole('link').allTextContents(), ['web']);
   refusals.push(403);
