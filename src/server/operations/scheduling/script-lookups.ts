@@ -9,6 +9,7 @@ import type { Resident } from '../../../core/policy/rule-groups.ts';
 import type { FleetDraft } from '../../../core/scheduling/fleet-draft.ts';
 import type { Lookups, ScriptInstance } from '../../../core/scheduling/script-contract.ts';
 import { entryOf } from '../../../support/collections.ts';
+import { Memo } from '../../../support/memo.ts';
 import { excerpt } from '../../../support/text.ts';
 import type { Queryable } from '../../store/connection/session.ts';
 import { readProjectLabels } from '../../store/labels.ts';
@@ -23,7 +24,7 @@ interface StoredInstances {
 }
 
 interface Reads {
-  readonly projects: Map<string, Promise<Labels>>;
+  readonly projects: Memo<Promise<Labels>>;
   readonly instances: Map<string, StoredInstances[]>;
   instanceCount: number;
 }
@@ -35,7 +36,11 @@ interface Reads {
 const readsByDraft = new WeakMap<FleetDraft, Reads>();
 
 export function lookupsFor(draft: FleetDraft, source: Queryable, self: string, offered: readonly Tree[]): Lookups {
-  const reads = entryOf(readsByDraft, draft, () => ({ projects: new Map(), instances: new Map(), instanceCount: 0 }));
+  const reads = entryOf(readsByDraft, draft, () => ({
+    projects: new Memo<Promise<Labels>>(MAX_PROJECTS_KEPT),
+    instances: new Map(),
+    instanceCount: 0,
+  }));
   // A host from a template may be on the draft, or only on offer.
   const hostNamed = (name: string): Tree => {
     const host =
@@ -45,10 +50,7 @@ export function lookupsFor(draft: FleetDraft, source: Queryable, self: string, o
     return host;
   };
   return {
-    project: async (name) => {
-      if (reads.projects.size >= MAX_PROJECTS_KEPT) reads.projects.clear();
-      return { name, labels: await entryOf(reads.projects, name, () => readProjectLabels(source, name)) };
-    },
+    project: async (name) => ({ name, labels: await reads.projects.get(name, () => readProjectLabels(source, name)) }),
     hostResources: async (name) => figuresOf(hostNamed(name).providers),
     instances: async ({ project, location }) => {
       const providers = location === undefined ? undefined : hostNamed(location).providers.map(({ uuid }) => uuid);
