@@ -119,6 +119,7 @@ function isScarce({ table, policy, fleet }: FleetDraft, resourceClass: string): 
   );
 }
 
+/** A scan asks this of every host, so it makes no list of the classes for `hasAny`. */
 function hasRareClass({ table: { rareClasses } }: FleetDraft, host: Tree): boolean {
   if (rareClasses.size > 0) for (const name of classesOf(host).keys()) if (rareClasses.has(name)) return true;
   return false;

@@ -23,16 +23,16 @@ export function operation<Id extends BerthOperationId>(id: Id, handler: Handler<
   const handle: Route['handle'] = async (call) => {
     const { parameters, 'x-ignores-unknown-query': isLenient } = call.operation;
     const query = isLenient ? undefined : call.query();
-    const input = {
-      candidateRequest: (): CandidateRequest => parseCandidateQuery(call.query(), LATEST),
-      ...call,
+    const checked = {
       query: valuesIn(query, parameters),
       body: call.body(),
       path: Object.fromEntries(
         parameters.flatMap((each) => (each.in === 'path' ? [[each.name, inPath(call, path, each)]] : [])),
       ),
-    } as unknown as Parameters<Handler<Id>>[0];
-    const body = (await handler(input)) as { id?: number; dry_run?: boolean };
+    } as Omit<Operations[Id], 'reply'>;
+    const candidateRequest = (): CandidateRequest => parseCandidateQuery(call.query(), LATEST);
+    // V8 is slow to add a key to a literal that starts with a spread.
+    const body = (await handler({ candidateRequest, ...call, ...checked })) as { id?: number; dry_run?: boolean };
     if (body?.dry_run && status === 201) return { status: 200, body };
     return { status, body, location: status === 201 && body.id ? `${path}/${body.id}` : undefined };
   };
