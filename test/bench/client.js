@@ -15,7 +15,7 @@ export function connect(url, token = 'admin') {
   const base = new URL(url);
   const transport = base.protocol === 'https:' ? https : http;
   const agent = new transport.Agent({ keepAlive: true });
-  const { hostname, port } = urlToHttpOptions(base);
+  const { hostname, port, auth } = urlToHttpOptions(base);
   const prefix = base.pathname.replace(/\/+$/, '');
   const usualHeaders = { accept: 'application/json', 'openstack-api-version': MICROVERSION, 'x-auth-token': token };
 
@@ -24,7 +24,7 @@ export function connect(url, token = 'admin') {
     new Promise((resolve, reject) => {
       const headers = body ? { ...usualHeaders, 'content-type': 'application/json' } : usualHeaders;
       const startMs = performance.now();
-      const request = transport.request({ hostname, port, agent, method, path: prefix + path, headers });
+      const request = transport.request({ hostname, port, auth, agent, method, path: prefix + path, headers });
       const timer = setTimeout(() => request.destroy(new Error(`no answer in ${timeoutMs / 1000} s`)), timeoutMs);
       const fail = (error) => {
         clearTimeout(timer);
